@@ -1,0 +1,103 @@
+//! The shape of cloth in wind, as three bends in a row, each of which keeps lengths.
+
+use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
+
+use crate::smoothstep;
+
+/// Cloth pinned along one edge.
+#[derive(Clone, Copy, Debug)]
+pub struct FlagRecord {
+    /// One end of the pinned edge, and the cloth's length from there to its free edge.
+    pub(super) corner: Vec4,
+    /// The unit direction of the pinned edge, and its length.
+    pub(super) pin: Vec4,
+    /// The unit direction to the free edge at rest, and how far the cloth has swung at the pin.
+    pub(super) fly: Vec4,
+    /// The cloth's unit normal at rest, and how much farther the free edge has swung.
+    pub(super) side: Vec4,
+    /// The angle of the hanging folds (negative if they hang from the far end), their number per
+    /// radian, their phase, and 1 if a wall stands behind the cloth.
+    pub(super) folds: Vec4,
+    /// The flutter's slope at the free edge, its wavenumber, and the phases of its two waves.
+    pub(super) flutter: Vec4,
+}
+
+impl FlagRecord {
+    /// The two ends of the pinned edge, and the farthest from it that the cloth can get.
+    pub fn reach(&self) -> ([Vec3; 2], f32) {
+        let corner = self.corner.xyz();
+        ([corner, corner + self.pin.xyz() * self.pin.w], self.corner.w * 1.1)
+    }
+
+    pub(super) fn bend(&self, point: Vec3, mask: f32, thickness: f32) -> Vec3 {
+        let offset = point - self.corner.xyz();
+        let flat = Vec3::new(
+            offset.dot(self.fly.xyz()),
+            offset.dot(self.pin.xyz()),
+            offset.dot(self.side.xyz()),
+        );
+        if flat.x <= 0.0 || mask <= 0.0 {
+            return point;
+        }
+        let hung = self.hang(self.flutter(flat, mask), mask, thickness * self.corner.w);
+        let bent = self.swing(hung, mask, flat.x);
+        self.corner.xyz()
+            + self.fly.xyz() * bent.x
+            + self.pin.xyz() * bent.y
+            + self.side.xyz() * bent.z
+    }
+
+    /// Two slanting waves that grow toward the free edge. The cloth draws in by what they take up.
+    fn flutter(&self, flat: Vec3, mask: f32) -> Vec3 {
+        let [tip_slope, wavenumber, phase, second_phase] = self.flutter.to_array();
+        let out = flat.x / self.corner.w;
+        let slope = tip_slope * mask * out / (out + 0.08).sqrt();
+        let main = wavenumber * (flat.x - 0.4 * flat.y) - phase;
+        let second = wavenumber * 1.7 * (flat.x + 0.5 * flat.y) - second_phase;
+        let across = slope / wavenumber * (main.sin() + 0.26 * second.sin() + 1.26 * self.folds.w);
+        let taken = slope * slope * (0.19 * flat.x + 0.14 * (2.0 * main).sin() / wavenumber);
+        Vec3::new(flat.x - taken, flat.y, flat.z + across)
+    }
+
+    /// Gathers the cloth into a pleated cone round its upper corner. The pleats swing to and fro by
+    /// a sine, whose integral is a series of Bessel functions.
+    fn hang(&self, flat: Vec3, mask: f32, thickness: f32) -> Vec3 {
+        let [signed_angle, count, phase, _] = self.folds.to_array();
+        let from_far_end = |y: f32| if signed_angle < 0.0 { self.pin.w - y } else { y };
+        let (down, angle) = (from_far_end(flat.y), signed_angle.abs() * mask);
+        let q = angle * angle * 0.25;
+        let j = Vec4::new(
+            1.0 - q * (1.0 - q / 4.0 * (1.0 - q / 9.0)),
+            angle * 0.5 * (1.0 - q / 2.0 * (1.0 - q / 6.0)),
+            q / 2.0 * (1.0 - q / 3.0 * (1.0 - q / 8.0)),
+            angle * q / 12.0 * (1.0 - q / 4.0),
+        );
+        let pleat = |at: f32| {
+            Vec2::new(
+                j.z * (2.0 * at).sin(),
+                -2.0 * (j.y * at.cos() + j.w / 3.0 * (3.0 * at).cos()),
+            )
+        };
+        let around = flat.x.atan2(down);
+        let at = count * around + phase;
+        let gathered = Vec2::new(j.x * around, 0.0) + (pleat(at) - pleat(phase)) / count;
+
+        let ((sin, cos), (sin_across, cos_across)) = (gathered.x.sin_cos(), gathered.y.sin_cos());
+        let (sin_lean, cos_lean) =
+            (angle * at.sin() * smoothstep(0.0, 0.15 * self.corner.w, flat.x)).sin_cos();
+        let hung = Vec3::new(sin * cos_across, cos * cos_across, sin_across) * flat.x.hypot(down)
+            + Vec3::new(-cos * sin_lean, sin * sin_lean, cos_lean) * thickness;
+        Vec3::new(hung.x, from_far_end(hung.y), hung.z + flat.z - thickness)
+    }
+
+    /// Turns the cloth about its pinned edge, along an arc.
+    fn swing(&self, hung: Vec3, mask: f32, from_pin: f32) -> Vec3 {
+        let (root, half_arc) =
+            (self.fly.w * mask, 0.5 * self.side.w * mask * hung.x / self.corner.w);
+        let chord = hung.x * (1.0 - half_arc * half_arc / 6.0);
+        let turned = Vec2::from_angle(root + 2.0 * half_arc).perp();
+        let normal = Vec2::Y.lerp(turned, smoothstep(0.0, 0.08 * self.corner.w, from_pin));
+        let swung = Vec2::from_angle(root + half_arc) * chord + normal * hung.z;
+        Vec3::new(swung.x, hung.y, swung.y)
+    }
+}

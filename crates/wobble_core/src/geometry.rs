@@ -1,0 +1,91 @@
+use glam::{Affine3A, Vec3};
+
+/// The points where `normal · p = offset`. "Below" is the side away from the normal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Plane {
+    /// Need not have unit length; heights scale with it.
+    pub normal: Vec3,
+    /// The value of `normal · p` on the plane.
+    pub offset: f32,
+}
+
+impl Plane {
+    /// The plane with this normal that holds `point`.
+    pub fn through(point: Vec3, normal: Vec3) -> Self {
+        let offset = normal.dot(point);
+        Self { normal, offset }
+    }
+
+    /// How far `point` is above the plane, in lengths of the normal.
+    pub fn height(&self, point: Vec3) -> f32 {
+        self.normal.dot(point) - self.offset
+    }
+
+    /// The point of the plane that is nearest to `point`.
+    pub fn project(&self, point: Vec3) -> Vec3 {
+        point - self.normal * (self.height(point) / self.normal.length_squared())
+    }
+}
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Bounds {
+    /// The lowest corner.
+    pub min: Vec3,
+    /// The highest corner.
+    pub max: Vec3,
+}
+
+impl Bounds {
+    /// The smallest box round the finite points; a point at the origin if there are none.
+    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points
+            .into_iter()
+            .filter(|point| point.is_finite())
+            .map(|point| (point, point))
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+            .map_or_else(Self::default, |(min, max)| Self { min, max })
+    }
+
+    /// The middle of the box.
+    pub fn center(&self) -> Vec3 {
+        (self.min + self.max) * 0.5
+    }
+
+    /// The length of each side.
+    pub fn extent(&self) -> Vec3 {
+        self.max - self.min
+    }
+
+    /// The longest side.
+    pub fn size(&self) -> f32 {
+        self.extent().max_element()
+    }
+
+    /// The eight corners, after `transform`.
+    pub fn corners(&self, transform: Affine3A) -> [Vec3; 8] {
+        std::array::from_fn(|i| {
+            let high = glam::BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0);
+            transform.transform_point3(Vec3::select(high, self.max, self.min))
+        })
+    }
+}
+
+/// WGSL's `smoothstep`: 0 at `from`, 1 at `to`, and level at both.
+pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
+    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
+
+/// The share of a gap that closes in `dt` under exponential decay.
+pub(crate) fn approach(dt: f32, time_constant: f32) -> f32 {
+    1.0 - (-dt / time_constant).exp()
+}
+
+/// A repeatable value in `0..1` that looks unrelated for neighbouring seeds.
+pub(crate) fn scatter(seed: u32) -> f32 {
+    let mut bits = seed.wrapping_add(1).wrapping_mul(0x9e37_79b9);
+    bits = (bits ^ (bits >> 15)).wrapping_mul(0x85eb_ca6b);
+    bits = (bits ^ (bits >> 13)).wrapping_mul(0xc2b2_ae35);
+    (bits >> 8) as f32 / (1 << 24) as f32
+}

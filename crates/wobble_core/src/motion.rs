@@ -1,0 +1,87 @@
+//! Works out how an object moves from where it is each frame.
+
+use glam::{Affine3A, Mat3, Vec3};
+
+/// A change of speed above this many times √(g·size), in one frame, is a jump and not motion.
+const JUMP: f32 = 10.0;
+/// The same for turning, in radians a second.
+const JUMP_SPIN: f32 = 60.0;
+const EARTH_GRAVITY: f32 = 9.81;
+
+/// How an object moved in one frame, in the world.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Movement {
+    /// In metres a second.
+    pub velocity: Vec3,
+    /// The change of velocity since the last frame. Zero on spawning and over a teleport.
+    pub kick: Vec3,
+    /// The axis of turning, as long as its rate in radians a second.
+    pub spin: Vec3,
+    /// The change of spin since the last frame.
+    pub twist: Vec3,
+}
+
+/// One frame's knowledge of an object.
+#[derive(Clone, Copy, Debug)]
+pub struct Sighting {
+    /// From the object's space to the world.
+    pub pose: Affine3A,
+    /// Seconds since the last sighting, on the clock that moves the object.
+    pub elapsed: f32,
+    /// The velocity, if the game knows it.
+    pub velocity: Option<Vec3>,
+    /// Whether the game says that it jumped here.
+    pub teleported: bool,
+}
+
+/// Remembers an object's last pose and speed.
+#[derive(Clone, Debug, Default)]
+pub struct Tracker {
+    pose: Option<Affine3A>,
+    last: Movement,
+    speed_known: bool,
+}
+
+impl Tracker {
+    /// The movement of the object's point `center`. `size` is the object's, in the world.
+    pub fn follow(&mut self, seen: Sighting, center: Vec3, size: f32) -> Movement {
+        let coasting = Movement { kick: Vec3::ZERO, twist: Vec3::ZERO, ..self.last };
+        let Some(before) = self.pose.replace(seen.pose) else {
+            return coasting;
+        };
+        self.speed_known &= !seen.teleported;
+        if seen.teleported || seen.elapsed <= 0.0 {
+            return coasting;
+        }
+        // Differences first: far from the origin, the sums would round the motion away.
+        let travel = Vec3::from(seen.pose.translation - before.translation)
+            + (seen.pose.matrix3 - before.matrix3) * center;
+        let velocity = seen.velocity.unwrap_or(travel / seen.elapsed);
+        let turn = if seen.pose.matrix3 == before.matrix3 {
+            Vec3::ZERO
+        } else {
+            rotation_vector((seen.pose.matrix3 * before.matrix3.inverse()).into())
+        };
+        let spin = turn / seen.elapsed;
+        let (kick, twist) = (velocity - self.last.velocity, spin - self.last.spin);
+
+        let jumped = seen.velocity.is_none()
+            && kick.length() > (JUMP * (EARTH_GRAVITY * size).sqrt()).max(size / seen.elapsed);
+        let flipped = twist.length() > JUMP_SPIN.max(1.0 / seen.elapsed);
+        if !(velocity.is_finite() && spin.is_finite()) || (self.speed_known && (jumped || flipped))
+        {
+            self.speed_known = false;
+            return coasting;
+        }
+        self.last = Movement { velocity, spin, ..Movement::default() };
+        // A first speed that is itself a jump must not be braked from on the next frame.
+        let trusted = std::mem::replace(&mut self.speed_known, !(jumped || flipped));
+        if trusted { Movement { kick, twist, ..self.last } } else { self.last }
+    }
+}
+
+fn rotation_vector(turn: Mat3) -> Vec3 {
+    let Mat3 { x_axis: x, y_axis: y, z_axis: z } = turn;
+    let (axis, twice_sine) = Vec3::new(y.z - z.y, z.x - x.z, x.y - y.x).normalize_and_length();
+    axis * twice_sine.atan2(x.x + y.y + z.z - 1.0)
+}

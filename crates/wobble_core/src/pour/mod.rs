@@ -1,0 +1,41 @@
+//! Liquid that leaves one vessel, flies, and lands in another.
+
+mod contents;
+mod grid;
+mod outflow;
+
+use glam::{Affine3A, Vec3};
+
+use crate::vessel::Opening;
+
+pub use contents::{Contents, Substance};
+pub use grid::MouthGrid;
+pub use outflow::{Outflow, outflow};
+
+/// A little of a stream, in free fall.
+#[derive(Clone, Copy, Debug)]
+pub struct Parcel {
+    /// In the world.
+    pub position: Vec3,
+    /// In metres a second.
+    pub velocity: Vec3,
+    /// In cubic metres.
+    pub volume: f64,
+    /// What it is made of.
+    pub substance: Substance,
+}
+
+impl Parcel {
+    /// Follows the parabola exactly for `dt` seconds.
+    pub fn fly(&mut self, gravity: Vec3, dt: f32) {
+        self.position += (self.velocity + gravity * (0.5 * dt)) * dt;
+        self.velocity += gravity * dt;
+    }
+}
+
+/// Whether the straight path between two points of the world goes in through `opening`.
+pub fn enters(opening: &Opening, local_from_world: Affine3A, path: [Vec3; 2]) -> bool {
+    let [from, to] = path.map(|point| local_from_world.transform_point3(point));
+    let (start, end) = (opening.plane.height(from), opening.plane.height(to));
+    start >= 0.0 && end < 0.0 && opening.contains(from.lerp(to, start / (start - end)))
+}

@@ -1,0 +1,56 @@
+//! A damped oscillator stepped in closed form, so that no time step can upset it.
+
+use std::ops::{Add, Mul};
+
+/// The exact map of `x'' + 2·decay·x' + ω²·x = 0` over one step.
+#[derive(Clone, Copy)]
+pub(crate) struct SpringStep([f32; 4]);
+
+impl SpringStep {
+    pub fn new(omega: f32, decay: f32, dt: f32) -> Self {
+        let discriminant = omega * omega - decay * decay;
+        let root = discriminant.abs().sqrt();
+        let (even, odd) = if root * dt < 1e-2 {
+            let fade = (-decay * dt).exp();
+            (fade * (1.0 - 0.5 * discriminant * dt * dt), fade * dt)
+        } else if discriminant > 0.0 {
+            let fade = (-decay * dt).exp();
+            let (sin, cos) = (root * dt).sin_cos();
+            (fade * cos, fade * sin / root)
+        } else {
+            let (slow, fast) = (((root - decay) * dt).exp(), ((-root - decay) * dt).exp());
+            ((slow + fast) * 0.5, (slow - fast) * 0.5 / root)
+        };
+        Self([even + decay * odd, odd, -omega * omega * odd, even - decay * odd])
+    }
+
+    /// The position and rate after the step, for a spring that rests at `rest`.
+    pub fn apply<T>(self, position: T, rate: T, rest: T) -> (T, T)
+    where
+        T: Copy + Add<Output = T> + Mul<f32, Output = T>,
+    {
+        let [xx, xv, vx, vv] = self.0;
+        let stretch = position + rest * -1.0;
+        (rest + stretch * xx + rate * xv, stretch * vx + rate * vv)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_long_step_equals_many_euler_steps() {
+        for damping in [0.0, 0.1, 1.0, 3.0] {
+            let (omega, decay) = (9.0, 9.0 * damping);
+            let (mut x, mut v) = (1.0f64, -2.0f64);
+            for _ in 0..400_000 {
+                v += (-omega * omega * (x - 0.25) - 2.0 * decay * v) * 1e-6;
+                x += v * 1e-6;
+            }
+            let stepped = SpringStep::new(omega as f32, decay as f32, 0.4).apply(1.0, -2.0, 0.25);
+            assert!((stepped.0 - x as f32).abs() < 1e-3, "damping {damping}");
+            assert!((stepped.1 - v as f32).abs() < 1e-3, "damping {damping}");
+        }
+    }
+}

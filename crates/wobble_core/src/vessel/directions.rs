@@ -1,0 +1,79 @@
+//! A grid over the directions that a plane can face, for tables to be built on.
+
+use glam::{Mat3, Vec3};
+
+use crate::mesh::Solid;
+
+/// Three faces of a cube, `side` nodes along each edge; the other three are their opposites.
+///
+/// The cube lives in the space where the cavity's covariance is the identity. Every vessel is
+/// about as round as it can be there, so one grid suits a test tube and a tray.
+#[derive(Clone, Debug)]
+pub(super) struct DirectionGrid {
+    side: usize,
+    round_from_normal: Mat3,
+}
+
+/// A normal, as `scale` times a weighted sum of four nodes. `scale` is negative on the far side.
+pub(super) struct Corners {
+    pub nodes: [usize; 4],
+    pub weights: [f32; 4],
+    pub scale: f32,
+}
+
+impl DirectionGrid {
+    pub fn new(solid: &Solid, side: usize) -> Self {
+        // Cholesky with Y first, which keeps a flat base on a node.
+        let Mat3 { x_axis: x, y_axis: y, z_axis: z } = solid.covariance;
+        let least = (x.x + y.y + z.z) * 1e-10;
+        let along_y = y / y.y.max(least).sqrt();
+        let rest = x - along_y * along_y.x;
+        let along_x = (rest / rest.x.max(least).sqrt()).with_y(0.0);
+        let along_z = Vec3::Z * (z.z - along_y.z.powi(2) - along_x.z.powi(2)).max(least).sqrt();
+        Self { side, round_from_normal: Mat3::from_cols(along_x, along_y, along_z).transpose() }
+    }
+
+    /// The normal at each node, not of unit length.
+    pub fn normals(&self) -> impl Iterator<Item = Vec3> + '_ {
+        let normal_from_round = self.round_from_normal.inverse();
+        (0..3 * self.side * self.side).map(move |node| {
+            let face = node / (self.side * self.side);
+            let mut round = Vec3::AXES[face];
+            round[(face + 1) % 3] = self.coordinate(node / self.side % self.side);
+            round[(face + 2) % 3] = self.coordinate(node % self.side);
+            normal_from_round * round
+        })
+    }
+
+    /// Nodes crowd toward the axes, where flat faces make the level change abruptly.
+    fn coordinate(&self, index: usize) -> f32 {
+        let even = 2.0 * index as f32 / (self.side - 1) as f32 - 1.0;
+        even * (0.5 + 0.5 * even.abs())
+    }
+
+    fn cell(&self, coordinate: f32) -> (usize, f32) {
+        let even = ((0.25 + 2.0 * coordinate.abs()).sqrt() - 0.5).copysign(coordinate);
+        let index = (((even + 1.0) * 0.5 * (self.side - 1) as f32) as usize).min(self.side - 2);
+        let (low, high) = (self.coordinate(index), self.coordinate(index + 1));
+        (index, (coordinate - low) / (high - low))
+    }
+
+    pub fn corners(&self, normal: Vec3) -> Corners {
+        let round = self.round_from_normal * normal;
+        let face = round.abs().max_position();
+        let scale = round[face];
+        let (row, down) = self.cell(round[(face + 1) % 3] / scale);
+        let (column, across) = self.cell(round[(face + 2) % 3] / scale);
+        let first = (face * self.side + row) * self.side + column;
+        Corners {
+            nodes: [first, first + 1, first + self.side, first + self.side + 1],
+            weights: [
+                (1.0 - down) * (1.0 - across),
+                (1.0 - down) * across,
+                down * (1.0 - across),
+                down * across,
+            ],
+            scale,
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Chooses the space in a model that is meant to hold liquid.
+
+use glam::Vec3;
+
+use super::maze::{Maze, SAME_SURFACE};
+
+/// A basin or an inner chamber is the cavity if it has this share of the volume that the model
+/// shuts in. Less is a dent, such as a barrel's sunken lid.
+const WORTH_FILLING: f32 = 0.2;
+/// A basin that opens to a side or downward must be larger, to be believed.
+const WORTH_TURNING: f32 = 0.6;
+/// The least share of the lattice that counts as holding anything.
+const SMALLEST: f32 = 0.001;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    /// The inside of one closed skin.
+    Skin,
+    /// A closed chamber behind a wall of its own.
+    Chamber,
+    /// Open, and holding water when this direction is up.
+    Basin(Vec3),
+}
+
+pub(super) struct Hollow {
+    pub kind: Kind,
+    pub nodes: Vec<usize>,
+}
+
+/// With `solid`, the model is the liquid itself, so only its inside counts.
+pub(super) fn find(maze: &Maze, solid: bool) -> Option<Hollow> {
+    let spill = maze.spill_layers(Vec3::Y);
+    let shut_in = |node: usize| spill[node].is_none() && !maze.sealed[node];
+    let skin = largest(maze.groups(true, shut_in));
+    let smallest = maze.lattice.len() as f32 * SMALLEST;
+    let enough =
+        |nodes: &[usize], share: f32| nodes.len() as f32 >= smallest.max(skin.len() as f32 * share);
+
+    if !solid {
+        let (basin, chamber) = (basin(maze, &spill), chamber(maze, &spill, shut_in));
+        if basin.len() >= chamber.len() && enough(&basin, WORTH_FILLING) {
+            return Some(Hollow { kind: Kind::Basin(Vec3::Y), nodes: basin });
+        }
+        if enough(&chamber, WORTH_FILLING) {
+            return Some(Hollow { kind: Kind::Chamber, nodes: chamber });
+        }
+        // A model that fills much of its box has no room for a basin of that size.
+        if skin.len() * 3 < maze.lattice.len() {
+            for up in [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X, Vec3::NEG_Y] {
+                let nodes = self::basin(maze, &maze.spill_layers(up));
+                if enough(&nodes, WORTH_TURNING) && nodes.len() * 12 > maze.lattice.len() {
+                    return Some(Hollow { kind: Kind::Basin(up), nodes });
+                }
+            }
+        }
+    }
+    enough(&skin, 0.0).then_some(Hollow { kind: Kind::Skin, nodes: skin })
+}
+
+fn largest(groups: Vec<Vec<usize>>) -> Vec<usize> {
+    groups.into_iter().max_by_key(Vec::len).unwrap_or_default()
+}
+
+fn basin(maze: &Maze, spill: &[Option<(u8, u8)>]) -> Vec<usize> {
+    largest(maze.groups(false, |node| spill[node].is_some_and(|(layer, level)| level > layer)))
+}
+
+/// The largest shut-in space that has more than a single surface between it and the outside.
+fn chamber(maze: &Maze, spill: &[Option<(u8, u8)>], shut_in: impl Fn(usize) -> bool) -> Vec<usize> {
+    let rooms = maze.groups(false, shut_in);
+    let mut room_of = vec![None; spill.len()];
+    for (room, nodes) in (0u32..).zip(&rooms) {
+        nodes.iter().for_each(|&node| room_of[node] = Some(room));
+    }
+    let mut walls = vec![(0, 0); rooms.len()];
+    for (link, next) in maze.cut_links() {
+        let single = link[link.len() - 1].along - link[0].along < SAME_SURFACE;
+        for (here, there) in [(link[0].node, next), (next, link[0].node)] {
+            if let Some(room) = room_of[here] {
+                let (all, exposed) = &mut walls[room as usize];
+                *all += 1;
+                *exposed += usize::from(single && spill[there].is_some());
+            }
+        }
+    }
+    let sheltered = |room: u32| walls[room as usize].1 * 20 < walls[room as usize].0;
+    largest(maze.groups(true, |node| room_of[node].is_some_and(sheltered)))
+}

@@ -1,0 +1,237 @@
+//! What a model can hold, and where the surface lies for any fill and tilt.
+//!
+//! Everything here is in the model's own space. An affine map keeps shares of volume, so one
+//! [`Vessel`] serves every scale, mirror and pivot.
+
+mod brim;
+mod cavity;
+mod directions;
+mod field;
+mod hollow;
+mod lattice;
+mod level;
+mod maze;
+mod opening;
+mod section;
+mod wetted;
+
+use glam::Vec3;
+
+use crate::mesh::{Solid, TriMesh, centroid, inset, simplify_inward};
+use crate::{Bounds, Plane};
+use cavity::Cavity;
+use level::LevelTable;
+use section::SectionTable;
+
+pub use field::DistanceField;
+pub use opening::Opening;
+pub use section::Section;
+
+/// A dense cavity is drawn and queried with about this many triangles.
+const TRIANGLE_BUDGET: usize = 6_000;
+/// The wall of a closed skin, as a share of its narrowest side, unless one is given.
+const USUAL_WALL: f32 = 0.025;
+/// The drawn liquid stands off the wall by this share of its size, so that they do not z-fight.
+const CLEARANCE: f32 = 0.0015;
+
+/// Why a model holds nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum VesselError {
+    /// There is nothing to measure.
+    #[error("it has no triangles with a finite size; give it a triangle mesh")]
+    NoSurface,
+    /// All of it lies in one plane.
+    #[error("it is flat; use a closed or cup-shaped mesh")]
+    Flat,
+    /// Nothing is shut in, and water runs out of it whichever way up it is.
+    #[error("it is neither closed nor cup-shaped; close its holes, or set cavity to \"mesh\"")]
+    Leaks,
+    /// The wall leaves no room.
+    #[error("its wall is so thick that no room is left inside; make `wall` smaller")]
+    WallTooThick,
+}
+
+/// What the user knows about a model.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct VesselHints {
+    /// The model is the liquid itself, not a container.
+    pub is_liquid: bool,
+    /// How far inside a single skin the liquid stays, in the model's units.
+    pub wall: Option<f32>,
+}
+
+/// A cavity with its tables. Build it once for each shape.
+#[derive(Clone, Debug)]
+pub struct Vessel {
+    solid: Solid,
+    bounds: Bounds,
+    closed: TriMesh,
+    opening: Option<Opening>,
+    open: bool,
+    single_skin: bool,
+    levels: LevelTable,
+    sections: SectionTable,
+    field: DistanceField,
+    walls: TriMesh,
+}
+
+impl Vessel {
+    /// Finds the cavity of `model`, which may be unwelded, seamed, flipped or doubled. `others` is
+    /// the rest of the prop, which holds nothing but may cork the opening.
+    pub fn new(model: &TriMesh, others: &TriMesh, hints: VesselHints) -> Result<Self, VesselError> {
+        let Cavity { mut mesh, borders, brim, single_skin } = cavity::find(model, hints.is_liquid)?;
+        let skin = mesh.bounds();
+        let on_brim =
+            |p: &Vec3| brim.is_some_and(|brim| brim.height(*p).abs() < skin.size() * 1e-4);
+        let at_brim: Vec<bool> = mesh.positions.iter().map(on_brim).collect();
+
+        let usual = if hints.is_liquid || brim.is_some() { 0.0 } else { USUAL_WALL };
+        let wall = hints.wall.unwrap_or(usual * skin.extent().min_element());
+        if single_skin && wall > 0.0 {
+            if wall >= skin.extent().min_element() * 0.5 {
+                return Err(VesselError::WallTooThick);
+            }
+            inset_walls(&mut mesh, &borders, wall);
+            for (position, _) in mesh.positions.iter_mut().zip(&at_brim).filter(|(_, at)| **at) {
+                *position = brim.map_or(*position, |brim| brim.project(*position));
+            }
+        }
+        let solid = mesh.solid();
+        if !(solid.volume > skin.size().powi(3) * 1e-7 && solid.covariance.is_finite()) {
+            return Err(if wall > 0.0 { VesselError::WallTooThick } else { VesselError::Leaks });
+        }
+
+        let mouth = (mesh.triangles.iter())
+            .filter(|triangle| triangle.iter().all(|&vertex| at_brim[vertex as usize]))
+            .map(|&triangle| mesh.corners(triangle));
+        let opening = brim.and_then(|brim| Opening::new(brim.normal, mouth.collect()));
+        let open = opening.as_ref().is_some_and(|opening| {
+            [model, others].iter().all(|stopper| !opening.is_stopped_by(stopper, skin.size()))
+        });
+
+        let levels = LevelTable::new(&mesh, &solid);
+        let closed = simplify_inward(&mesh, TRIANGLE_BUDGET);
+        let mut walls = simplify_inward(&bordering(&mesh, &borders), TRIANGLE_BUDGET);
+        inset(&mut walls, skin.size() * CLEARANCE);
+        Ok(Self {
+            sections: SectionTable::new(&closed, &solid, &levels),
+            field: DistanceField::new(&walls, &closed),
+            bounds: mesh.bounds(),
+            opening: opening.or_else(|| mouth_of_closed(&mesh, &levels)),
+            solid,
+            closed,
+            open,
+            single_skin,
+            levels,
+            walls,
+        })
+    }
+
+    /// The cavity's volume, centre and spread.
+    pub fn solid(&self) -> &Solid {
+        &self.solid
+    }
+
+    /// The box round the cavity.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// Whether the model is open, with no cork or lid.
+    pub fn is_open(&self) -> bool {
+        self.open
+    }
+
+    /// Whether the model is one surface, with no inner wall.
+    pub fn is_single_skin(&self) -> bool {
+        self.single_skin
+    }
+
+    /// Where it pours from when it is open. A closed vessel opens at its top.
+    pub fn opening(&self) -> Option<&Opening> {
+        self.opening.as_ref()
+    }
+
+    /// The surface to draw the liquid with: welded, and facing outward.
+    pub fn walls(&self) -> &TriMesh {
+        &self.walls
+    }
+
+    /// [`Self::walls`] pushed outward by `distance`, as glass round a modelled liquid.
+    pub fn shell(&self, distance: f32) -> TriMesh {
+        let mut shell = self.walls.clone();
+        inset(&mut shell, -distance - self.bounds.size() * CLEARANCE);
+        shell
+    }
+
+    /// The distance to the walls.
+    pub fn field(&self) -> &DistanceField {
+        &self.field
+    }
+
+    /// The plane with this normal that has `fill` of the cavity below it.
+    pub fn level(&self, normal: Vec3, fill: f32) -> Plane {
+        self.levels.plane(normal, fill.clamp(0.0, 1.0))
+    }
+
+    /// The share of the cavity that is below `plane`.
+    pub fn fill_below(&self, plane: Plane) -> f32 {
+        self.levels.share_below(plane)
+    }
+
+    /// The free surface at this tilt and fill.
+    pub fn section(&self, normal: Vec3, fill: f32) -> Section {
+        self.sections.at(normal, fill)
+    }
+
+    /// The centre of the liquid below `plane`. Unlike the other queries, it visits every triangle.
+    pub fn center_of_mass(&self, plane: Plane) -> Vec3 {
+        self.closed.solid_below(plane).centroid
+    }
+
+    /// The memory that this keeps.
+    pub fn bytes(&self) -> usize {
+        let mesh = |mesh: &TriMesh| 12 * (mesh.positions.len() + mesh.triangles.len());
+        let mouth =
+            self.opening.as_ref().map_or(0, |opening| size_of_val(opening.triangles.as_slice()));
+        self.levels.bytes()
+            + self.sections.bytes()
+            + size_of_val(self.field.texels())
+            + mesh(&self.closed)
+            + mesh(&self.walls)
+            + mouth
+    }
+
+    /// The share of the cavity's wall that `part` of the model forms or closely follows.
+    pub fn share_lined_by(&self, part: &TriMesh) -> f32 {
+        let reach = self.field.cell() * 1.9;
+        let near = part.triangles.iter().filter(|&&triangle| {
+            self.field.sample(centroid(part.corners(triangle))).1.abs() < reach
+        });
+        part.subset(near.copied()).area() / self.walls.area()
+    }
+}
+
+fn bordering(mesh: &TriMesh, borders: &[bool]) -> TriMesh {
+    mesh.subset(mesh.triangles.iter().zip(borders).filter(|(_, keep)| **keep).map(|(t, _)| *t))
+}
+
+/// Caps inside the liquid are left out, or they would pull the two sides of a seam apart.
+fn inset_walls(mesh: &mut TriMesh, borders: &[bool], wall: f32) {
+    let all = mesh.triangles.clone();
+    let mut keep = borders.iter();
+    mesh.triangles.retain(|_| keep.next() == Some(&true));
+    inset(mesh, wall);
+    mesh.triangles = all;
+}
+
+/// A bottle modelled shut is uncorked by cutting off its very top.
+fn mouth_of_closed(cavity: &TriMesh, levels: &LevelTable) -> Option<Opening> {
+    let bounds = cavity.bounds();
+    let offset = (bounds.max.y - bounds.extent().y * 0.01).min(levels.plane(Vec3::Y, 0.999).offset);
+    let mut body = cavity.below(Plane { normal: Vec3::Y, offset });
+    let first_cap = body.triangles.len();
+    body.close_holes();
+    Opening::new(Vec3::Y, body.faces().skip(first_cap).collect())
+}

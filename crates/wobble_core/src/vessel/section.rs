@@ -1,0 +1,106 @@
+//! The shape of the liquid's free surface, at any tilt and fill, in constant time.
+
+use std::f32::consts::PI;
+
+use glam::{Mat3, Vec3};
+
+use super::directions::DirectionGrid;
+use super::level::LevelTable;
+use crate::mesh::{Solid, TriMesh};
+
+const SIDE: usize = 7;
+const FILLS: usize = 17;
+
+/// Where a plane cuts a cavity.
+#[derive(Clone, Copy, Debug)]
+pub struct Section {
+    /// The area of the cut.
+    pub area: f32,
+    /// The centre of that area.
+    pub centroid: Vec3,
+    /// The covariance of its points.
+    pub covariance: Mat3,
+}
+
+const NOTHING: Section = Section { area: 0.0, centroid: Vec3::ZERO, covariance: Mat3::ZERO };
+
+#[derive(Clone, Debug)]
+pub(super) struct SectionTable {
+    grid: DirectionGrid,
+    rows: Vec<[Section; FILLS]>,
+}
+
+impl SectionTable {
+    pub fn new(cavity: &TriMesh, solid: &Solid, levels: &LevelTable) -> Self {
+        let grid = DirectionGrid::new(solid, SIDE);
+        let row = |normal: Vec3| {
+            let normal = normal.normalize();
+            let heights = std::array::from_fn(|index| {
+                let fill = 0.5 - 0.5 * (PI * index as f32 / (FILLS - 1) as f32).cos();
+                -levels.plane(normal, fill.clamp(0.003, 0.997)).height(solid.centroid)
+            });
+            cut(cavity, solid.centroid, normal, heights)
+        };
+        Self { rows: grid.normals().map(row).collect(), grid }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.rows.as_slice())
+    }
+
+    pub fn at(&self, normal: Vec3, fill: f32) -> Section {
+        let corners = self.grid.corners(normal);
+        let turned = (1.0 - 2.0 * fill.clamp(0.0, 1.0)) * corners.scale.signum();
+        let at = turned.acos() / PI * (FILLS - 1) as f32;
+        let index = (at as usize).min(FILLS - 2);
+        let part = at - index as f32;
+        let mut sum = NOTHING;
+        for (node, weight) in corners.nodes.into_iter().zip(corners.weights) {
+            for (section, share) in self.rows[node][index..].iter().zip([1.0 - part, part]) {
+                sum.area += section.area * (weight * share);
+                sum.centroid += section.centroid * (weight * share);
+                sum.covariance += section.covariance * (weight * share);
+            }
+        }
+        sum
+    }
+}
+
+/// The sections at `heights` above `center`, summed as fans over the edges of each cut.
+fn cut(cavity: &TriMesh, center: Vec3, normal: Vec3, heights: [f32; FILLS]) -> [Section; FILLS] {
+    let square = |v: Vec3| Mat3::from_cols(v * v.x, v * v.y, v * v.z);
+    let cuts_below: Vec<usize> = (cavity.positions.iter())
+        .map(|&p| heights.partition_point(|&height| height < normal.dot(p - center)))
+        .collect();
+    let mut sums = [NOTHING; FILLS];
+    for &triangle in &cavity.triangles {
+        let counts = triangle.map(|vertex| cuts_below[vertex as usize]);
+        for index in
+            counts[0].min(counts[1]).min(counts[2])..counts[0].max(counts[1]).max(counts[2])
+        {
+            let face = cavity.corners(triangle).map(|p| p - center - normal * heights[index]);
+            let mut ends = [Vec3::ZERO; 2];
+            for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+                if (counts[from] > index) != (counts[to] > index) {
+                    let along = normal.dot(face[from]) / normal.dot(face[from] - face[to]);
+                    let along = if along.is_finite() { along.clamp(0.0, 1.0) } else { 0.0 };
+                    ends[usize::from(counts[to] > index)] = face[from].lerp(face[to], along);
+                }
+            }
+            let [a, b] = ends;
+            let area = normal.dot(a.cross(b)) * 0.5;
+            sums[index].area += area;
+            sums[index].centroid += (a + b) * (area / 3.0);
+            sums[index].covariance += (square(a) + square(b) + square(a + b)) * (area / 12.0);
+        }
+    }
+    std::array::from_fn(|index| {
+        let Section { area, centroid, covariance } = sums[index];
+        let per_area = if area > 1e-30 { 1.0 / area } else { 0.0 };
+        Section {
+            area: area.max(0.0),
+            centroid: center + normal * heights[index] + centroid * per_area,
+            covariance: covariance * per_area - square(centroid * per_area),
+        }
+    })
+}

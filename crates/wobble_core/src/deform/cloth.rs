@@ -117,19 +117,17 @@ impl Cloth {
         // Sheets are the shells that reach well out in both directions; poles and bars do not.
         let heights = pole.map_or(Vec2::new(f32::MIN, f32::MAX), |(_, heights)| heights);
         let in_rows = |p: &Vec3| (heights.x..=heights.y).contains(&p.y);
-        let all = Bounds::of(part.positions.iter().copied().filter(in_rows));
+        let all = Bounds::of(part.faces().flatten().filter(in_rows));
         let is_sheet = |shell: &Bounds| {
             let rows = shell.max.y.min(all.max.y) - shell.min.y.max(all.min.y);
             shell.extent().x >= 0.45 * all.extent().x && rows >= 0.3 * all.extent().y
         };
         let any_sheet = shells.iter().any(is_sheet);
         let sheet_points = || {
-            let on_sheet = part
-                .positions
-                .iter()
-                .zip(&shell_of)
-                .filter(|(_, s)| !any_sheet || is_sheet(&shells[**s]));
-            on_sheet.map(|(point, _)| *point).filter(in_rows)
+            let vertices = part.triangles.as_flattened().iter().map(|&vertex| vertex as usize);
+            let on_sheet =
+                vertices.filter(|&vertex| !any_sheet || is_sheet(&shells[shell_of[vertex]]));
+            on_sheet.map(|vertex| part.positions[vertex]).filter(in_rows)
         };
         let mut sheet = Bounds::of(sheet_points());
 

@@ -103,6 +103,9 @@ pub struct Deformation {
 }
 
 impl Deformation {
+    /// The `Vec4`s that [`Self::pack`] gives a wave, a flag, a pulse and a jelly.
+    pub const TEXELS: [usize; 4] = [2, 6, 2, 4 + MAX_RIPPLES / 4 + MAX_RIPPLES];
+
     /// Moves a spot. Swell, ripples and wave add up over the rest shape; then the body sways, and
     /// last the flag bends. The glowing `core` of a shell is neither lifted nor cracked.
     pub fn apply(&self, rest: Spot, handles: &Handles, core: bool) -> Spot {

@@ -1,6 +1,7 @@
 //! Triangle meshes: welding, cutting, refining and measuring.
 
 mod clip;
+mod crease;
 mod fields;
 mod measure;
 mod plates;
@@ -15,6 +16,7 @@ use glam::{Affine3A, Vec3};
 
 use crate::Bounds;
 
+pub use crease::creased_normals;
 pub use fields::{directions, gradients};
 pub use measure::Solid;
 pub use plates::{Plates, crack};

@@ -4,9 +4,7 @@ mod contents;
 mod grid;
 mod outflow;
 
-use glam::{Affine3A, Vec3};
-
-use crate::vessel::Opening;
+use glam::Vec3;
 
 pub use contents::{Contents, Substance};
 pub use grid::MouthGrid;
@@ -31,11 +29,4 @@ impl Parcel {
         self.position += (self.velocity + gravity * (0.5 * dt)) * dt;
         self.velocity += gravity * dt;
     }
-}
-
-/// Whether the straight path between two points of the world goes in through `opening`.
-pub fn enters(opening: &Opening, local_from_world: Affine3A, path: [Vec3; 2]) -> bool {
-    let [from, to] = path.map(|point| local_from_world.transform_point3(point));
-    let (start, end) = (opening.plane.height(from), opening.plane.height(to));
-    start >= 0.0 && end < 0.0 && opening.contains(from.lerp(to, start / (start - end)))
 }

@@ -108,8 +108,8 @@ fn unsigned_distances(lattice: Lattice, walls: &TriMesh) -> Vec<f32> {
     for backward in [false, true, false, true] {
         for index in 0..nodes.len() {
             let node = if backward { nodes.len() - 1 - index } else { index };
-            for axis in 0..3 {
-                let (layer, stride) = (nodes[node][axis], lattice.stride(axis));
+            for (axis, layer) in nodes[node].to_array().into_iter().enumerate() {
+                let stride = lattice.stride(axis);
                 let offset = match backward {
                     false if layer > 0 => to_wall[node - stride] - Vec3::AXES[axis],
                     true if layer + 1 < lattice.dims[axis] => {

@@ -7,7 +7,7 @@ use crate::mesh::{TriMesh, area_vector, weights_along_z};
 
 const LONGEST_SIDE: f32 = 160.0;
 /// Keeps nodes off the round coordinates where modellers put their vertices.
-const JITTER: Vec3 = Vec3::new(0.318_31, 0.414_21, 0.271_83);
+const JITTER: Vec3 = Vec3::new(0.337_13, 0.414_21, 0.271_83);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Lattice {

@@ -29,8 +29,13 @@ impl Opening {
         Some(Self { plane: Plane::through(center, normal), center, radius, triangles })
     }
 
-    /// Whether a point of the opening's plane is within the lip.
-    pub fn contains(&self, point: Vec3) -> bool {
+    /// Whether the straight path between two points goes in through it.
+    pub fn is_entered(&self, [from, to]: [Vec3; 2]) -> bool {
+        let (start, end) = (self.plane.height(from), self.plane.height(to));
+        start >= 0.0 && end < 0.0 && self.contains(from.lerp(to, start / (start - end)))
+    }
+
+    fn contains(&self, point: Vec3) -> bool {
         let side = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(self.plane.normal);
         let winding = |&[a, b, c]: &[Vec3; 3]| {
             let sides = Vec3::new(side(a, b), side(b, c), side(c, a));

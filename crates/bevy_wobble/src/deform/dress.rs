@@ -1,0 +1,74 @@
+//! Swaps a prop's meshes and materials for deforming ones.
+
+use std::sync::Arc;
+
+use bevy::camera::visibility::DynamicSkinnedMeshBounds;
+use bevy::light::NotShadowCaster;
+use bevy::mesh::morph::MeshMorphWeights;
+use bevy::mesh::skinning::SkinnedMesh;
+use bevy::prelude::*;
+
+use super::material::{Deformer, Side};
+use super::shape::DeformShape;
+use super::step::{Deforming, Piece, record_len};
+use crate::materials::derive;
+use crate::motion::Motion;
+use crate::prop::{Outfit, Part, insert_some};
+use crate::table::Table;
+
+pub(super) fn dress(
+    world: &mut World,
+    prop: Entity,
+    parts: &[Part],
+    shape: Arc<DeformShape>,
+    outfit: &mut Outfit,
+) -> Option<()> {
+    let len = record_len(shape.effects);
+    let slot = world.resource_mut::<Table>().allocate(len)?;
+    let table = world.resource::<Table>().image();
+    let mut pieces = Vec::new();
+    for (part, prepared) in parts.iter().zip(&shape.parts) {
+        let Some(prepared) = prepared else {
+            continue;
+        };
+        // A game's own kind of material is left in place, to read the record itself.
+        let mut material = |side: Side| {
+            part.material
+                .as_ref()
+                .map(|source| derive(world, source, Deformer { table: table.clone(), side }))
+        };
+        let skin = material(if prepared.two_sided { Side::Both } else { Side::Front });
+        let core = prepared.core.clone().and_then(|core| Some((core, material(Side::Core)?)));
+        outfit.replace(world, prop, part, skin, Some((prepared.skin.clone(), slot.tag())));
+
+        let piece = Piece { entity: part.entity, part: part.entity, bounds: prepared.bounds };
+        pieces.push(piece);
+        if let Some((mesh, material)) = core {
+            let entity = outfit.add_helper(
+                world,
+                part.entity,
+                part.entity,
+                (Mesh3d(mesh), material, slot.tag()),
+            );
+            copy::<SkinnedMesh>(world, part.entity, entity);
+            let follows_joints = world.entity(part.entity).contains::<DynamicSkinnedMeshBounds>();
+            insert_some(
+                &mut world.entity_mut(entity),
+                follows_joints.then_some(DynamicSkinnedMeshBounds),
+            );
+            copy::<MeshMorphWeights>(world, part.entity, entity);
+            copy::<NotShadowCaster>(world, part.entity, entity);
+            pieces.push(Piece { entity, ..piece });
+        }
+    }
+    world.get_mut::<Motion>(prop)?.follow(shape.bounds.center(), shape.bounds.size());
+    let clocks =
+        world.entity_mut(prop).take::<Deforming>().map(|old| old.clocks).unwrap_or_default();
+    world.entity_mut(prop).insert(Deforming::new(shape, slot, pieces, clocks));
+    Some(())
+}
+
+fn copy<C: Component + Clone>(world: &mut World, from: Entity, to: Entity) {
+    let component = world.get::<C>(from).cloned();
+    insert_some(&mut world.entity_mut(to), component);
+}

@@ -1,0 +1,47 @@
+//! Liquid in a vessel.
+
+mod computed;
+mod dress;
+mod floating;
+mod glass;
+mod material;
+mod pour;
+mod presets;
+mod record;
+mod settings;
+mod shape;
+mod step;
+mod stream;
+
+use bevy::prelude::*;
+
+use crate::materials::{derived_plugin, table_reader_plugin};
+use crate::plugin::StepSystems;
+use crate::prop::{Shapes, watch_settings};
+
+pub use computed::ComputedLiquid;
+pub use floating::Floating;
+pub use pour::{Pouring, Spilled};
+pub use presets::LiquidPreset;
+pub use settings::{Cavity, Layer, Liquid, Quality, Surface, VesselLook};
+pub(crate) use shape::LiquidRecipe;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Shapes<shape::LiquidShape>>()
+        .init_resource::<Pouring>()
+        .register_type::<Liquid>()
+        .register_type::<Floating>()
+        .add_message::<Spilled>()
+        .add_plugins((
+            MaterialPlugin::<material::LiquidMaterial>::default(),
+            table_reader_plugin::<material::LiquidMaterial>,
+            derived_plugin::<glass::Glass>,
+            watch_settings::<Liquid, LiquidRecipe>,
+        ))
+        .add_systems(
+            PostUpdate,
+            (step::slosh, pour::pour, step::settle, record::write, stream::draw, floating::float)
+                .chain()
+                .in_set(StepSystems::Liquids),
+        );
+}

@@ -1,0 +1,63 @@
+//! Each frame's slosh and level.
+
+use bevy::prelude::*;
+use wobble_core::pour::Contents;
+use wobble_core::slosh::Modes;
+
+use super::{ComputedLiquid, Liquid};
+use crate::limits::within;
+use crate::motion::{Motion, WobbleGravity};
+
+pub(super) fn slosh(
+    mut vessels: Query<(&mut Liquid, &mut ComputedLiquid, &Motion, &GlobalTransform)>,
+    gravity: Res<WobbleGravity>,
+    time: Res<Time>,
+) {
+    let (gravity, dt) = (gravity.get(), time.delta_secs());
+    vessels.par_iter_mut().for_each(|(mut liquid, mut state, motion, pose)| {
+        // A vessel that is scaled to nothing waits as it was.
+        let pose = Some(pose.affine())
+            .filter(|pose| pose.is_finite() && pose.matrix3.determinant().is_normal());
+        state.last_pose = if state.is_added() { pose.unwrap_or(state.pose) } else { state.pose };
+        state.pose = pose.unwrap_or(state.pose);
+        if liquid.is_changed() || state.is_added() {
+            adopt_settings(liquid.bypass_change_detection(), &mut state);
+        }
+        let state = &mut *state;
+        let settings = liquid.slosh_settings();
+        state.modes = Modes::of(state.vessel(), state.linear(), state.slosh.up(), state.fill());
+        state.frequency =
+            settings.frequency.unwrap_or(state.modes.frequencies(gravity.length())[0]);
+        state.slosh.step(motion.movement, gravity, state.modes, settings, dt);
+        state.froth.step(&state.slosh, state.contents.top(), state.frequency, settings.damping, dt);
+    });
+}
+
+fn adopt_settings(liquid: &mut Liquid, state: &mut ComputedLiquid) {
+    if let Some(litres) = within(liquid.litres.take(), 0.0..=f32::MAX) {
+        liquid.fill = (litres / 1000.0 / state.capacity()).min(1.0);
+    }
+    let fill = within(liquid.fill, 0.0..=1.0).unwrap_or(Liquid::default().fill);
+    if state.authored_fill.replace(fill) != Some(fill) {
+        state.contents.set_fill(fill.into());
+    }
+    let substances = liquid.substances();
+    if substances != state.authored {
+        state.contents = Contents::new(substances.iter().copied(), state.contents.fill());
+        state.authored = substances;
+    }
+    state.open = liquid.open.unwrap_or(state.vessel().is_open());
+}
+
+/// Finds the level, once pouring has had its say.
+pub(super) fn settle(mut vessels: Query<(&mut Liquid, &mut ComputedLiquid)>) {
+    vessels.par_iter_mut().for_each(|(mut liquid, mut state)| {
+        let fill = state.fill();
+        if state.authored_fill.replace(fill) != Some(fill) {
+            liquid.bypass_change_detection().fill = fill;
+        }
+        let normal = state.linear().transpose() * state.slosh.normal();
+        state.surface = state.vessel().level(normal, fill);
+        state.middle = state.surface.project(state.vessel().section(normal, fill).centroid);
+    });
+}

@@ -1,0 +1,107 @@
+//! Materials that extend a user's `StandardMaterial`: one for each source and variant, shared by
+//! every object, and kept in step with the source.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use bevy::pbr::{ExtendedMaterial, MaterialExtension};
+use bevy::prelude::*;
+use bevy::render::erased_render_asset::prepare_erased_assets;
+use bevy::render::render_asset::prepare_assets;
+use bevy::render::render_resource::RenderPipelineDescriptor;
+use bevy::render::texture::GpuImage;
+use bevy::render::{Render, RenderApp, RenderSystems};
+
+use crate::plugin::{StepSystems, WobbleSystems};
+use crate::table::{self, TableGrew};
+
+pub(crate) type Extended<E> = ExtendedMaterial<StandardMaterial, E>;
+
+pub(crate) trait Derived: MaterialExtension + PartialEq {
+    /// The base that this extension wants, given the user's.
+    fn adapt(&self, source: StandardMaterial) -> StandardMaterial;
+}
+
+#[derive(Resource)]
+struct Derivatives<E: Derived>(HashMap<AssetId<StandardMaterial>, Vec<AssetId<Extended<E>>>>);
+
+/// Registers an extension of the user's materials.
+pub(crate) fn derived_plugin<E: Derived<Data: Eq + Hash + Copy>>(app: &mut App) {
+    app.insert_resource(Derivatives::<E>(HashMap::new()))
+        .add_plugins(MaterialPlugin::<Extended<E>>::default())
+        .add_systems(
+            PostUpdate,
+            follow_sources::<E>.in_set(WobbleSystems::Bind).after(crate::prop::bind),
+        );
+}
+
+/// Makes a material that reads the table bind the new texture in the frame that it grows.
+pub(crate) fn table_reader_plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
+    let rebind = |mut grew: MessageReader<TableGrew>, mut materials: ResMut<Assets<M>>| {
+        if grew.read().count() > 0 {
+            materials.iter_mut().for_each(drop);
+        }
+    };
+    app.add_systems(PostUpdate, rebind.in_set(StepSystems::Upload).after(table::upload));
+    if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
+        // Bevy prepares images and materials in no set order; this empty system gives them one.
+        let images_first = (|| {})
+            .after(prepare_assets::<GpuImage>)
+            .before(prepare_erased_assets::<MeshMaterial3d<M>>);
+        render_app.add_systems(Render, images_first.in_set(RenderSystems::PrepareAssets));
+    }
+}
+
+/// The shared material that is `source` with this extension.
+pub(crate) fn derive<E: Derived>(
+    world: &mut World,
+    source: &Handle<StandardMaterial>,
+    extension: E,
+) -> MeshMaterial3d<Extended<E>> {
+    let base =
+        world.resource::<Assets<StandardMaterial>>().get(source).cloned().unwrap_or_default();
+    world.resource_scope(|world, mut derivatives: Mut<Derivatives<E>>| {
+        let mut materials = world.resource_mut::<Assets<Extended<E>>>();
+        let known = derivatives.0.entry(source.id()).or_default();
+        known.retain(|&id| materials.contains(id));
+        let same = known
+            .iter()
+            .find(|&&id| materials.get(id).is_some_and(|material| material.extension == extension));
+        MeshMaterial3d(same.and_then(|&id| materials.get_strong_handle(id)).unwrap_or_else(|| {
+            let handle = materials.add(Extended { base: extension.adapt(base), extension });
+            known.push(handle.id());
+            handle
+        }))
+    })
+}
+
+fn follow_sources<E: Derived>(
+    mut events: MessageReader<AssetEvent<StandardMaterial>>,
+    sources: Res<Assets<StandardMaterial>>,
+    mut derivatives: ResMut<Derivatives<E>>,
+    mut materials: ResMut<Assets<Extended<E>>>,
+) {
+    for event in events.read() {
+        match *event {
+            AssetEvent::Added { id } | AssetEvent::Modified { id } => {
+                for &derived in derivatives.0.get(&id).into_iter().flatten() {
+                    if let (Some(source), Some(mut material)) =
+                        (sources.get(id), materials.get_mut(derived))
+                    {
+                        material.base = material.extension.adapt(source.clone());
+                    }
+                }
+            }
+            AssetEvent::Removed { id } => drop(derivatives.0.remove(&id)),
+            _ => {}
+        }
+    }
+}
+
+/// Sets a shader definition in both stages, if `condition` holds.
+pub(crate) fn define(descriptor: &mut RenderPipelineDescriptor, name: &str, condition: bool) {
+    if condition {
+        descriptor.vertex.shader_defs.push(name.into());
+        descriptor.fragment.iter_mut().for_each(|fragment| fragment.shader_defs.push(name.into()));
+    }
+}

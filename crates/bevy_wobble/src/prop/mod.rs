@@ -1,0 +1,109 @@
+//! What all effects share: finding a prop's meshes, preparing their shape once, swapping them for
+//! the effect's own, and putting everything back.
+
+mod binding;
+mod outfit;
+mod parts;
+mod shapes;
+mod watch;
+
+use std::collections::HashSet;
+
+use bevy::prelude::*;
+
+use crate::motion::Motion;
+use crate::plugin::WobbleSystems;
+
+pub(crate) use binding::{Effect, Hitch, bind};
+pub(crate) use outfit::Helper;
+pub(crate) use outfit::{Outfit, insert_some};
+pub(crate) use parts::{Part, PartData};
+pub(crate) use shapes::{Shapes, Upload};
+pub(crate) use watch::watch_settings;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Warnings>().init_resource::<watch::Versions>().add_systems(
+        PostUpdate,
+        (watch::watch_meshes, watch::watch_assets, watch::watch_scale, bind)
+            .chain()
+            .in_set(WobbleSystems::Bind),
+    );
+}
+
+/// How far an entity's effects have got. Wobble inserts it beside them.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EffectStatus {
+    /// Its meshes are loading, or their shape is being worked out. It is drawn as it was.
+    #[default]
+    Preparing,
+    /// The effects are running.
+    Ready,
+    /// It is drawn without them; this says why, and what to do.
+    Failed(String),
+}
+
+/// The `StandardMaterial` of a mesh that an effect has taken over.
+///
+/// Wobble draws the mesh with a material derived from this one. Edit the asset, set this handle, or
+/// insert a new `MeshMaterial3d<StandardMaterial>`, and the effect follows.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_wobble::SourceMaterial;
+/// fn blush(meshes: Query<&SourceMaterial>, mut materials: ResMut<Assets<StandardMaterial>>) {
+///     for source in &meshes {
+///         if let Some(mut material) = materials.get_mut(&source.0) {
+///             material.base_color = Color::srgb(1.0, 0.4, 0.5);
+///         }
+///     }
+/// }
+/// ```
+#[derive(Component, Clone, Debug, Reflect)]
+#[reflect(Component)]
+pub struct SourceMaterial(pub Handle<StandardMaterial>);
+
+/// Keeps this entity and its descendants out of an ancestor's effects. A descendant with an effect
+/// of its own needs no mark.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+pub struct Unaffected;
+
+/// An entity that has an effect.
+#[derive(Component)]
+#[require(Transform, Visibility, EffectStatus, Motion, Outfit)]
+pub(crate) struct Prop {
+    /// Its meshes, materials or settings may differ from those it was bound with.
+    stale: bool,
+    parts: Vec<Part>,
+    /// Names the shape that it shows, and the meshes and materials that show it.
+    bound: Option<String>,
+    /// Its scale when it was bound, if a setting in metres made that matter.
+    bound_scale: Option<f32>,
+    images: Vec<Handle<Image>>,
+}
+
+impl Default for Prop {
+    fn default() -> Self {
+        Self { stale: true, parts: Vec::new(), bound: None, bound_scale: None, images: Vec::new() }
+    }
+}
+
+/// What has been said already. A thousand copies of one bad prop get one warning.
+#[derive(Resource, Default)]
+pub(crate) struct Warnings(HashSet<String>);
+
+impl Warnings {
+    pub fn say(&mut self, entity: Entity, name: Option<&Name>, problem: &str) {
+        if self.0.insert(problem.to_owned()) {
+            let name = name
+                .map_or_else(|| format!("entity {entity}"), |name| format!("{:?}", name.as_str()));
+            warn!("{name}: {problem}");
+        }
+    }
+}
+
+pub(crate) fn warn_once(world: &mut World, entity: Entity, problem: &str) {
+    let name = world.get::<Name>(entity).cloned();
+    world.resource_mut::<Warnings>().say(entity, name.as_ref(), problem);
+}

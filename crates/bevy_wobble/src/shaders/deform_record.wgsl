@@ -1,0 +1,81 @@
+// Reads an object's deformers from the table and applies them. A record is the object's origin and
+// then each effect that the object has; last frame's follows it.
+
+#import wobble::deform
+#import wobble::table::texel
+
+const MAX_RIPPLES: u32 = 12u;
+
+// What a vertex carries, in the world's axes.
+struct Handles {
+    outward: vec3<f32>,
+    thickness: f32,
+    to_plate: vec3<f32>,
+    wave: vec4<f32>,
+    flag: vec4<f32>,
+    pulse: vec4<f32>,
+    jelly: vec4<f32>,
+}
+
+// Where the wave, pulse, flag and jelly start in a record.
+fn starts(record: u32) -> vec4<u32> {
+    var at = vec4(record + 1u);
+#ifdef WOBBLE_WAVE
+    at += vec4(0u, 2u, 2u, 2u);
+#endif
+#ifdef WOBBLE_PULSE
+    at += vec4(0u, 0u, 2u, 2u);
+#endif
+#ifdef WOBBLE_FLAG
+    at += vec4(0u, 0u, 0u, 6u);
+#endif
+    return at;
+}
+
+fn origin(record: u32) -> vec3<f32> {
+    return texel(record).xyz;
+}
+
+fn previous(record: u32) -> u32 {
+    return record + u32(texel(record).w);
+}
+
+// The light of a shell's core, hottest at the top of a beat where the mask is full.
+fn core_light(record: u32, mask: f32) -> vec3<f32> {
+    let at = starts(record).y;
+    return texel(at + 1u).rgb * (0.12 + 0.88 * texel(at).w) * (0.25 + 0.75 * mask);
+}
+
+// `rest` is measured from the record's origin, and so is the result.
+fn apply(record: u32, rest: deform::Spot, handles: Handles) -> deform::Spot {
+    let at = starts(record);
+    var spot = rest;
+#ifdef WOBBLE_PULSE
+    let shape = texel(at.y);
+    spot = deform::swell(spot, rest, shape, handles.outward, handles.pulse);
+#ifdef WOBBLE_PLATES
+    spot.position += deform::shell_offset(shape, handles.outward, handles.to_plate, handles.pulse.w);
+#endif
+#endif
+#ifdef WOBBLE_JELLY
+    let jelly = deform::Jelly(texel(at.w), texel(at.w + 1u), texel(at.w + 2u), texel(at.w + 3u));
+    var rings = vec4(0.0);
+    for (var i = 0u; i < min(u32(jelly.sway.w), MAX_RIPPLES); i++) {
+        rings += deform::ring(rest.position, texel(at.w + 7u + i), jelly) * texel(at.w + 4u + i / 4u)[i % 4u];
+    }
+    spot = deform::ripple(spot, rest, jelly, rings, handles.outward, handles.jelly);
+#endif
+#ifdef WOBBLE_WAVE
+    spot = deform::wave(spot, rest, texel(at.x), texel(at.x + 1u), handles.wave);
+#endif
+#ifdef WOBBLE_JELLY
+    spot = deform::sway(spot, rest, jelly, handles.jelly);
+#endif
+#ifdef WOBBLE_FLAG
+    let flag = deform::Flag(
+        texel(at.z), texel(at.z + 1u), texel(at.z + 2u), texel(at.z + 3u), texel(at.z + 4u), texel(at.z + 5u),
+    );
+    spot = deform::bend(spot, rest, flag, handles.flag, handles.thickness);
+#endif
+    return spot;
+}

@@ -1,0 +1,47 @@
+//! The WGSL, built into the program so that a game has no assets to copy.
+
+use bevy::asset::uuid_handle;
+use bevy::prelude::*;
+
+
+pub(crate) const DEFORM_VERTEX: Handle<Shader> =
+    uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c301");
+pub(crate) const LIQUID: Handle<Shader> = uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c302");
+pub(crate) const LIQUID_SHADOW: Handle<Shader> =
+    uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c303");
+pub(crate) const GLASS: Handle<Shader> = uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c304");
+pub(crate) const GLASS_PREPASS: Handle<Shader> =
+    uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c305");
+
+/// Keeps the modules that other shaders import loaded.
+#[derive(Resource)]
+struct Modules(#[expect(dead_code, reason = "only held")] Vec<Handle<Shader>>);
+
+pub(crate) fn plugin(app: &mut App) {
+    let mut shaders = app.world_mut().resource_mut::<Assets<Shader>>();
+    for (handle, name, source) in [
+        (DEFORM_VERTEX, "deform_vertex", include_str!("deform_vertex.wgsl")),
+        (LIQUID, "liquid", include_str!("liquid.wgsl")),
+        (LIQUID_SHADOW, "liquid_shadow", include_str!("liquid_shadow.wgsl")),
+        (GLASS, "glass", include_str!("glass.wgsl")),
+        (GLASS_PREPASS, "glass_prepass", include_str!("glass_prepass.wgsl")),
+    ] {
+        // Inserting fails only for a stale index, and these are UUIDs.
+        let _ = shaders.insert(&handle, Shader::from_wgsl(source, format!("wobble/{name}.wgsl")));
+    }
+    // Named here, so that the plain modules need no directive and stay valid WGSL.
+    let modules = [
+        ("deform", include_str!("plain/deform.wgsl")),
+        ("fluid", include_str!("plain/fluid.wgsl")),
+        ("table", include_str!("table.wgsl")),
+        ("deform_record", include_str!("deform_record.wgsl")),
+        ("liquid_record", include_str!("liquid_record.wgsl")),
+        ("glazing", include_str!("glazing.wgsl")),
+    ]
+    .map(|(name, source)| {
+        // The directive goes last, so that errors give the file's own line numbers.
+let source = format!("{source}\n#define_import_path wobble::{name}\n");
+shaders.add(Shader::from_wgsl(source, format!("wobble/{name}.wgsl")))
+    });
+    app.insert_resource(Modules(modules.into()));
+}

@@ -1,0 +1,135 @@
+// The look of liquid, in plain WGSL: its surface, its colour along a ray, bubbles and foam.
+//
+// Points are in metres and the world's axes, measured from the vessel's origin.
+
+// The first texels of a liquid's record.
+struct Fluid {
+    // The mean surface: unit normal and offset.
+    plane: vec4<f32>,
+    // A unit vector in the surface that turns with the swirl, and the height of the waves.
+    across: vec4<f32>,
+    // The middle of the surface, and its radius.
+    middle: vec4<f32>,
+    // The phase of the waves, how far bubbles have risen in cells, the swirl's dip, and the width of the vessel.
+    motion: vec4<f32>,
+    // The share of cells with a bubble, the foam's thickness, the number of layers, and -1 if mirrored.
+    froth: vec4<f32>,
+    // The colour of the top, and the index of refraction.
+    top: vec4<f32>,
+    // The way that bubbles rise, and a radius that covers any section of the cavity.
+    rise: vec4<f32>,
+}
+
+// What a ray has met so far.
+struct Passage {
+    // The colour that light from outside is scattered back in.
+    albedo: vec3<f32>,
+    glow: vec3<f32>,
+    // What is still seen of the things behind.
+    through: vec3<f32>,
+}
+
+fn random(cell: vec3<f32>) -> vec3<f32> {
+    let at = bitcast<vec3<u32>>(vec3<i32>(cell));
+    var bits = vec3((at.x * 73856093u) ^ (at.y * 19349663u) ^ (at.z * 83492791u)) + vec3(1u, 2u, 3u) * 2654435769u;
+    bits = (bits ^ (bits >> vec3(15u))) * 2246822507u;
+    bits = (bits ^ (bits >> vec3(13u))) * 3266489909u;
+    return vec3<f32>(bits >> vec3(8u)) / 16777216.0;
+}
+
+// A point's place on the surface, in radii from its middle.
+fn on_surface(fluid: Fluid, point: vec3<f32>) -> vec2<f32> {
+    let offset = (point - fluid.middle.xyz) / fluid.middle.w;
+    return vec2(dot(offset, fluid.across.xyz), dot(offset, cross(fluid.plane.xyz, fluid.across.xyz)));
+}
+
+// The surface's slope in xyz, and its height above the mean in w. Waves and dip average to nothing.
+fn relief(fluid: Fluid, point: vec3<f32>) -> vec4<f32> {
+    let at = on_surface(fluid, point);
+    let kx = vec4(3.9, -4.1, -2.3, 11.7);
+    let ky = vec4(1.4, 4.9, -8.8, -6.9);
+    let heights = vec4(0.5, 0.32, 0.2, 0.1) * fluid.across.w;
+    let angles = kx * at.x + ky * at.y - vec4(4.0, 5.0, 6.0, 7.0) * fluid.motion.x + vec4(0.0, 1.7, 4.1, 2.9);
+    let slopes = heights * cos(angles);
+    let out_from_middle = min(dot(at, at), 2.0);
+    let slope = vec2(dot(slopes, kx), dot(slopes, ky)) + 2.0 * fluid.motion.z * at;
+    return vec4(
+        (fluid.across.xyz * slope.x + cross(fluid.plane.xyz, fluid.across.xyz) * slope.y) / fluid.middle.w,
+        dot(heights, sin(angles)) + fluid.motion.z * (out_from_middle - 0.5),
+    );
+}
+
+fn height_above(fluid: Fluid, point: vec3<f32>) -> f32 {
+    return dot(fluid.plane.xyz, point) - fluid.plane.w - relief(fluid, point).w;
+}
+
+// Adds `widths` of the vessel's width in one layer. `tint` is its colour and opacity.
+fn pass_through(so_far: Passage, tint: vec4<f32>, glow: vec3<f32>, widths: f32) -> Passage {
+    let color = max(tint.rgb, vec3(0.002));
+    let unscattered = pow(max(1.0 - tint.a, 1e-9), widths);
+    // Light that is scattered has crossed less liquid than light that goes right through.
+    let scattered_color = pow(color, vec3(mix(min(0.35 + 0.65 * widths, 1.2), 1.0, tint.a)));
+    return Passage(
+        so_far.albedo + so_far.through * (1.0 - unscattered) * scattered_color,
+        so_far.glow + so_far.through * glow * (1.0 - exp(-1.6 * widths * widths)),
+        so_far.through * unscattered * pow(color, vec3(widths)),
+    );
+}
+
+// How bright the bubbles along a ray are. Each column of a grid holds one string of them, and the
+// ray steps from column to column, so none is cut off. `blur` is a pixel's width in metres.
+fn bubbles(fluid: Fluid, start: vec3<f32>, ray: vec3<f32>, reach: f32, blur: f32, murk: f32) -> f32 {
+    let cell = fluid.motion.w / 9.0;
+    let side = normalize(cross(fluid.rise.xyz, fluid.across.xyz));
+    let axes = mat3x3(cross(side, fluid.rise.xyz), side, fluid.rise.xyz);
+    let origin = (start - fluid.middle.xyz) * axes / cell;
+    let heading = ray * axes;
+    let onward = select(vec2(-1.0), vec2(1.0), heading.xy >= vec2(0.0));
+    let stride = 1.0 / max(abs(heading.xy), vec2(1e-5));
+    var column = floor(origin.xy);
+    var exits = abs(column + max(onward, vec2(0.0)) - origin.xy) * stride;
+    var light = 0.0;
+    for (var i = 0; i < 9; i++) {
+        let chain = random(vec3(column, 0.0));
+        let axis = column + 0.3 + 0.4 * chain.xy;
+        let nearest = dot(axis - origin.xy, heading.xy) / max(dot(heading.xy, heading.xy), 1e-4);
+        // Whole multiples of the rise, and a pattern 32 cells long, let the rise wrap unseen.
+        let risen = fluid.motion.y * floor(2.0 + 3.0 * chain.z) + 7.0 * chain.x;
+        let row = floor(origin.z + heading.z * nearest - risen);
+        let bubble = random(vec3(column, 1.0 + row - 32.0 * floor(row / 32.0)));
+        let height = row + 0.25 + 0.5 * bubble.y + risen;
+        let offset = vec3(axis + 0.08 * sin(height * vec2(1.7, 2.3) + 9.0 * chain.xy), height) - origin;
+        let along = dot(offset, heading);
+        if bubble.x < fluid.froth.x && along > 0.0 && along * cell < reach && height < 0.0 {
+            let radius = 0.05 + 0.13 * bubble.z * bubble.z;
+            let miss = length(offset - heading * along) / radius;
+            let soft = blur / (cell * radius);
+            let disc = saturate((1.0 - miss) / soft + 0.5) * min(1.0 / soft, 1.0);
+            light += disc * (0.25 + 0.75 * min(miss * miss, 1.0)) * exp(-murk * along / 9.0);
+        }
+        if min(exits.x, exits.y) * cell > reach {
+            break;
+        }
+        let crossed = select(vec2(0.0, 1.0), vec2(1.0, 0.0), exits.x < exits.y);
+        column += onward * crossed;
+        exits += stride * crossed;
+    }
+    return saturate(light);
+}
+
+// From 0 in the middle of a foam bubble to 1 between bubbles.
+fn foam_cells(point: vec3<f32>) -> f32 {
+    let first = floor(point - 0.5);
+    var nearest = 1.0;
+    for (var i = 0u; i < 8u; i++) {
+        let cell = first + vec3<f32>(vec3(i & 1u, (i >> 1u) & 1u, i >> 2u));
+        nearest = min(nearest, distance(point, cell + 0.2 + 0.6 * random(cell)) / 0.8);
+    }
+    return nearest;
+}
+
+// Whether a pixel of a shadow map is among the share `darkness` that a translucent thing covers.
+fn shades(pixel: vec2<f32>, darkness: f32) -> bool {
+    let at = vec2<u32>(pixel);
+    return (f32((at.x + 2u * at.y) % 5u) + 0.5) / 5.0 < darkness;
+}

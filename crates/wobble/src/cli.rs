@@ -1,0 +1,87 @@
+use std::path::PathBuf;
+
+use bevy::math::UVec2;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Makes game props look alive. With no command, opens the gallery.
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Opens a scene in a window
+    View(Input),
+    /// Draws a scene to a PNG, a GIF or numbered PNGs, with no window
+    Render {
+        #[command(flatten)]
+        input: Input,
+        /// x.png, x.gif, or a folder ending in /
+        #[arg(short, long)]
+        output: PathBuf,
+        /// The moment of a PNG, in seconds [default: 0.7, or the end of a shorter scene]
+        #[arg(long, allow_negative_numbers = true)]
+        time: Option<f64>,
+        /// In pixels
+        #[arg(long, value_name = "WxH", default_value = "640x480", value_parser = size)]
+        size: UVec2,
+    },
+    /// Prints the state of every object, a line of JSON for each frame
+    Trace(Input),
+    /// Lists a model's parts and size, and what it would hold
+    Inspect {
+        /// A .glb, .gltf or .obj file
+        model: PathBuf,
+        /// The node, mesh or material that is the vessel
+        #[arg(long)]
+        part: Option<String>,
+        /// Prints JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Writes a scene's deformed geometry as a GLB
+    Bake {
+        #[command(flatten)]
+        input: Input,
+        /// x.glb
+        #[arg(short, long)]
+        output: PathBuf,
+        /// The moment, in seconds
+        #[arg(long, allow_negative_numbers = true)]
+        time: f64,
+    },
+    /// Prints the JSON Schema of scene files
+    Schema,
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// A scene file, a gallery scene's name, or a .glb, .gltf or .obj file with --effect
+    pub input: PathBuf,
+    /// The effect to give a model
+    #[arg(long)]
+    pub effect: Option<Effect>,
+    /// The node, mesh or material that takes the effect
+    #[arg(long, requires = "effect")]
+    pub part: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Effect {
+    Liquid,
+    Wave,
+    Flag,
+    Pulse,
+    Jelly,
+}
+
+fn size(text: &str) -> Result<UVec2, String> {
+    let sides = text.split_once(['x', 'X', '×']);
+    let size = sides.and_then(|(width, height)| {
+        Some(UVec2::new(width.trim().parse().ok()?, height.trim().parse().ok()?))
+    });
+    size.ok_or_else(|| "write it as WIDTHxHEIGHT, such as 960x540".into())
+}

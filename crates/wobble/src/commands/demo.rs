@@ -1,0 +1,43 @@
+//! The gallery for a machine with no display: every scene, side by side in one GIF.
+
+use std::path::Path;
+
+use bevy::prelude::*;
+use image::{RgbaImage, imageops};
+
+use super::progress;
+use crate::capture::Capture;
+use crate::error::Outcome;
+use crate::output::{self, PendingFile, animation};
+use crate::scene::GALLERY;
+
+const FILE: &str = "wobble-gallery.gif";
+const TILE: UVec2 = UVec2::new(240, 180);
+const COLUMNS: u32 = 4;
+const FRAMES: u32 = 45;
+const FPS: f64 = 15.0;
+
+pub(super) fn run() -> Outcome {
+    eprintln!("There is no display, so the gallery is drawn to a file.");
+    let (file, count) = (PendingFile::new(Path::new(FILE))?, GALLERY.len() as u32);
+    let mut capture = Capture::new(TILE, default())?;
+    let mut sheets =
+        vec![RgbaImage::new(TILE.x * COLUMNS, TILE.y * count.div_ceil(COLUMNS)); FRAMES as usize];
+    let bar = progress(count * FRAMES);
+    for (index, entry) in (0..).zip(GALLERY) {
+        capture.open(entry.scene()?)?;
+        let corner = TILE * UVec2::new(index % COLUMNS, index / COLUMNS);
+        for (frame, sheet) in (0..).zip(&mut sheets) {
+            imageops::replace(
+                sheet,
+                &capture.picture_at(f64::from(frame) / FPS)?,
+                corner.x.into(),
+                corner.y.into(),
+            );
+            bar.inc(1);
+        }
+    }
+    bar.finish_and_clear();
+    file.finish(&animation::gif(&sheets, FPS)?)?;
+    output::print(|out| writeln!(out, "The gallery is in {}", std::path::absolute(FILE)?.display()))
+}

@@ -1,0 +1,118 @@
+use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use bevy::ecs::system::RunSystemOnce;
+use bevy::prelude::*;
+use bevy_wobble::{ComputedLiquid, DeformedSurfaces, EffectStatus, Liquid};
+use serde::Serialize;
+use wobble_core::Bounds;
+
+use crate::error::{Outcome, failure};
+use crate::headless::Headless;
+use crate::output;
+use crate::scene::Scene;
+use crate::show::{Actor, mesh_entities, part_names};
+
+#[derive(Serialize)]
+struct Report {
+    parts: Vec<PartReport>,
+    triangles: usize,
+    size: Vec3,
+    vessel: Option<VesselReport>,
+    /// Why `vessel` is null.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+}
+
+#[derive(Serialize)]
+struct PartReport {
+    name: String,
+    triangles: usize,
+    /// Every name that selects it.
+    names: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct VesselReport {
+    capacity: f32,
+    open: bool,
+}
+
+pub(super) fn run(model: &Path, part: Option<String>, json: bool) -> Outcome {
+    let mut headless = Headless::without_renderer();
+    headless.open(Scene::of_model(model, part.clone()))?;
+    let world = headless.world();
+    let actor = world
+        .query_filtered::<Entity, With<Actor>>()
+        .single(world)
+        .map_err(|error| failure!("{error}"))?;
+    let mut report =
+        world.run_system_once_with(measure, actor).map_err(|error| failure!("{error}"))?;
+
+    let mut liquid = Liquid::default().with_wall(0.0);
+    liquid.part = part;
+    world.entity_mut(actor).insert(liquid);
+    while headless.world().get::<EffectStatus>(actor) == Some(&EffectStatus::Preparing) {
+        std::thread::sleep(Duration::from_millis(1));
+        headless.update(Duration::ZERO);
+    }
+    let actor = headless.world().entity(actor);
+    report.vessel = actor
+        .get::<ComputedLiquid>()
+        .map(|liquid| VesselReport { capacity: liquid.capacity(), open: liquid.is_open() });
+    if let Some(EffectStatus::Failed(why)) = actor.get() {
+        report.note = Some(why.clone());
+    }
+    output::print(|out| {
+        if json {
+            writeln!(out, "{}", serde_json::to_string(&report)?)
+        } else {
+            describe(&report, out)
+        }
+    })
+}
+
+fn measure(In(actor): In<Entity>, world: &World, surfaces: DeformedSurfaces) -> Report {
+    let meshes: Vec<_> = (mesh_entities(world, actor).into_iter())
+        .filter_map(|entity| Some((part_names(world, entity), surfaces.mesh(entity)?)))
+        .collect();
+    let part = |(index, (names, mesh)): (usize, &(Vec<String>, bevy_wobble::DeformedMesh))| {
+        let its_alone =
+            |name: &&String| meshes.iter().filter(|(others, _)| others.contains(name)).count() == 1;
+        let name = names
+            .iter()
+            .find(its_alone)
+            .or(names.first())
+            .cloned()
+            .unwrap_or(format!("(unnamed {})", index + 1));
+        PartReport { name, triangles: mesh.triangles.len(), names: names.clone() }
+    };
+    let parts: Vec<PartReport> = meshes.iter().enumerate().map(part).collect();
+    let size =
+        Bounds::of(meshes.iter().flat_map(|(_, mesh)| mesh.positions.iter().copied())).extent();
+    Report {
+        triangles: parts.iter().map(|part| part.triangles).sum(),
+        parts,
+        size,
+        vessel: None,
+        note: None,
+    }
+}
+
+fn describe(report: &Report, out: &mut dyn Write) -> std::io::Result<()> {
+    let Report { parts, triangles, size, vessel, note } = report;
+    writeln!(out, "{triangles} triangles, {:.4} x {:.4} x {:.4} m", size.x, size.y, size.z)?;
+    for part in parts {
+        writeln!(out, "  {:>8}  {}", part.triangles, part.name.escape_debug())?;
+    }
+    match vessel {
+        Some(vessel) => writeln!(
+            out,
+            "It holds {:.4} litres, and is {}.",
+            vessel.capacity * 1000.0,
+            if vessel.open { "open" } else { "closed" }
+        ),
+        None => writeln!(out, "No vessel: {}.", note.as_deref().unwrap_or_default()),
+    }
+}

@@ -1,0 +1,46 @@
+//! One file for each command.
+
+mod bake;
+mod demo;
+mod inspect;
+mod render;
+mod trace;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::cli::Command;
+use crate::error::{Outcome, failure};
+use crate::scene::Scene;
+use crate::{output, window};
+
+pub fn run(command: Option<Command>) -> Outcome {
+    match command {
+        None if window::has_display() => window::open(None),
+        None => demo::run(),
+        Some(Command::View(input)) => window::open(Some(Scene::from_input(&input)?)),
+        Some(Command::Render { input, output, time, size }) => {
+            render::run(Scene::from_input(&input)?, &output, time, size)
+        }
+        Some(Command::Trace(input)) => trace::run(Scene::from_input(&input)?),
+        Some(Command::Inspect { model, part, json }) => inspect::run(&model, part, json),
+        Some(Command::Bake { input, output, time }) => {
+            bake::run(Scene::from_input(&input)?, &output, time)
+        }
+        Some(Command::Schema) => {
+            output::print(|out| writeln!(out, "{:#}", schemars::schema_for!(Scene).as_value()))
+        }
+    }
+}
+
+fn checked_time(seconds: f64) -> Outcome<f64> {
+    const LATEST: f64 = 86_400.0;
+    Some(seconds)
+        .filter(|seconds| (0.0..=LATEST).contains(seconds))
+        .ok_or_else(|| failure!("--time is {seconds}, and must be from 0 to {LATEST} seconds"))
+}
+
+fn progress(frames: u32) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} frames, {eta} left");
+    ProgressBar::new(frames.into())
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}

@@ -1,0 +1,100 @@
+//! Runs a scene with no window, a frame at a time.
+
+use std::time::{Duration, Instant};
+
+use bevy::prelude::*;
+use bevy::render::RenderPlugin;
+use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
+use bevy::render::settings::WgpuSettings;
+use bevy::time::TimeUpdateStrategy;
+use bevy::window::ExitCondition;
+use bevy::winit::WinitPlugin;
+
+use crate::app::base_plugins;
+use crate::error::{Outcome, failure};
+use crate::scene::Scene;
+use crate::show::{Phase, Show};
+
+/// The longest that loading, or compiling shaders, may take.
+pub const PATIENCE: Duration = Duration::from_secs(300);
+
+pub struct Headless {
+    pub app: App,
+    time: Duration,
+    fps: f64,
+}
+
+impl Headless {
+    /// An app that needs no graphics driver.
+    pub fn without_renderer() -> Self {
+        Self::new(WgpuSettings { backends: None, ..default() })
+    }
+
+    pub fn new(settings: WgpuSettings) -> Self {
+        let mut app = App::new();
+        app.add_plugins(
+            base_plugins()
+                .set(WindowPlugin {
+                    primary_window: None,
+                    exit_condition: ExitCondition::DontExit,
+                    ..default()
+                })
+                .set(RenderPlugin {
+                    render_creation: settings.into(),
+                    synchronous_pipeline_compilation: true,
+                    ..default()
+                })
+                .disable::<WinitPlugin>()
+                .disable::<PipelinedRenderingPlugin>(),
+        );
+        app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::MAX);
+        app.finish();
+        app.cleanup();
+        Self { app, time: Duration::ZERO, fps: 60.0 }
+    }
+
+    pub fn world(&mut self) -> &mut World {
+        self.app.world_mut()
+    }
+
+    /// Replaces whatever was on show, and stops at the scene's time 0.
+    pub fn open(&mut self, scene: Scene) -> Outcome {
+        (self.time, self.fps) = (Duration::ZERO, scene.fps);
+        Show::open(self.world(), scene, false);
+        let start = Instant::now();
+        loop {
+            self.update(Duration::ZERO);
+            match &self.app.world().resource::<Show>().phase {
+                Phase::Playing => return Ok(()),
+                Phase::Failed(failure) => return Err(failure.clone()),
+                _ if start.elapsed() > PATIENCE => {
+                    return Err(failure!(
+                        "the scene did not load in {PATIENCE:?}; try smaller models"
+                    ));
+                }
+                _ => std::thread::sleep(Duration::from_millis(1)),
+            }
+        }
+    }
+
+    pub fn update(&mut self, step: Duration) {
+        self.app.insert_resource(TimeUpdateStrategy::ManualDuration(step));
+        self.app.update();
+    }
+
+    /// Runs the scene's own frames up to `seconds`, so that a still and an animation agree.
+    pub fn run_to(&mut self, seconds: f64) {
+        while let Some(step) = self.next_step(seconds) {
+            self.update(step);
+        }
+    }
+
+    /// Takes the next frame's time off the way to `seconds`.
+    pub fn next_step(&mut self, seconds: f64) -> Option<Duration> {
+        let next_frame = ((self.time.as_secs_f64() * self.fps + 1e-3).floor() + 1.0) / self.fps;
+        let next = Duration::from_secs_f64(next_frame.min(seconds));
+        let step = next.checked_sub(self.time).filter(|step| *step > Duration::from_nanos(100))?;
+        self.time = next;
+        Some(step)
+    }
+}

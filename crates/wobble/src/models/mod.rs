@@ -1,0 +1,177 @@
+//! Where an object's meshes come from: a glTF file, an OBJ file, or a built-in shape.
+
+mod idol;
+mod obj;
+mod patterns;
+mod pictures;
+mod shapes;
+
+use std::path::{Path, PathBuf};
+
+use bevy::asset::{AssetPath, LoadState};
+use bevy::gltf::{GltfLoaderSettings, GltfMaterialName};
+use bevy::prelude::*;
+
+use crate::error::{Outcome, failure, suggestion};
+use crate::scene::Object;
+
+pub use pictures::{Pictures, with_mips};
+pub use shapes::Shape;
+
+/// A named mesh with its material, before they are assets.
+pub struct Piece {
+    name: String,
+    material_name: Option<String>,
+    mesh: Mesh,
+    material: StandardMaterial,
+}
+
+type SpawnedPiece = (Name, Option<String>, Mesh3d, MeshMaterial3d<StandardMaterial>);
+
+pub enum Model {
+    Gltf { path: PathBuf, file: Handle<Gltf>, scene: Option<Handle<WorldAsset>> },
+    Pieces(Vec<SpawnedPiece>),
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub fn is_model(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "glb" | "gltf" | "obj")
+}
+
+/// A path as a file gives it, perhaps with Windows' separators, from the folder of that file.
+fn resolve(folder: &Path, written: &str) -> PathBuf {
+    folder.join(written.replace('\\', "/"))
+}
+
+impl Model {
+    /// Starts loading an object's model.
+    pub fn request(world: &mut World, object: &Object, folder: &Path) -> Outcome<Self> {
+        let Some(written) = &object.model else {
+            return Ok(Self::of_pieces(world, object.shape.map(Shape::pieces).unwrap_or_default()));
+        };
+        let path = resolve(folder, written);
+        let absolute = (path.canonicalize())
+            .map_err(|error| failure!("cannot read {}: {error}; check the path", path.display()))?;
+        match extension(&path).as_str() {
+            "obj" => obj::read(world, &path).map(|pieces| Self::of_pieces(world, pieces)),
+            "glb" | "gltf" => {
+                let settings = |settings: &mut GltfLoaderSettings| {
+                    (settings.load_cameras, settings.load_lights) = (false, false)
+                };
+                let loading =
+                    world.resource::<AssetServer>().load_builder().with_settings(settings);
+                Ok(Self::Gltf {
+                    file: loading.load(AssetPath::from_path_buf(absolute)),
+                    path,
+                    scene: None,
+                })
+            }
+            _ => Err(failure!(
+                "{} is not a model that Wobble reads; export it as .glb, .gltf or .obj",
+                path.display()
+            )),
+        }
+    }
+
+    fn of_pieces(world: &mut World, pieces: Vec<Piece>) -> Self {
+        let as_assets = |piece: Piece| {
+            let mesh = Mesh3d(world.resource_mut::<Assets<Mesh>>().add(piece.mesh));
+            let material = MeshMaterial3d(
+                world.resource_mut::<Assets<StandardMaterial>>().add(piece.material),
+            );
+            (Name::new(piece.name), piece.material_name, mesh, material)
+        };
+        Self::Pieces(pieces.into_iter().map(as_assets).collect())
+    }
+
+    pub fn is_loaded(&mut self, world: &mut World) -> Outcome<bool> {
+        let Self::Gltf { path, file, scene: scene @ None } = self else {
+            return Ok(true);
+        };
+        if let LoadState::Failed(error) = world.resource::<AssetServer>().load_state(&*file) {
+            let cause = std::iter::successors(Some(&*error as &dyn std::error::Error), |error| {
+                error.source()
+            })
+            .last();
+            let cause = cause.map(ToString::to_string).unwrap_or_default();
+            return Err(failure!(
+                "cannot read {}: {cause}; export it again as plain glTF 2.0, without compression",
+                path.display()
+            ));
+        }
+        let Some(gltf) = world.resource::<Assets<Gltf>>().get(&*file) else {
+            return Ok(false);
+        };
+        let first = gltf.default_scene.as_ref().or(gltf.scenes.first()).cloned();
+        let first =
+            first.ok_or_else(|| failure!("{} has no scene; export it with one", path.display()))?;
+        *scene = pictures::textures_are_settled(world).then_some(first);
+        Ok(scene.is_some())
+    }
+
+    pub fn insert_into(&self, actor: &mut EntityWorldMut) {
+        match self {
+            Self::Gltf { scene, .. } => {
+                _ = actor.insert(WorldAssetRoot(scene.clone().unwrap_or_default()))
+            }
+            Self::Pieces(pieces) => {
+                actor.with_children(|children| {
+                    for (name, material_name, mesh, material) in pieces.iter().cloned() {
+                        let mut child = children.spawn((name, mesh, material));
+                        material_name
+                            .into_iter()
+                            .for_each(|name| _ = child.insert(GltfMaterialName(name)));
+                    }
+                });
+            }
+        }
+    }
+
+    /// A graph that plays the clip with this name.
+    pub fn animation(
+        &self,
+        world: &mut World,
+        name: &str,
+    ) -> Outcome<(Handle<AnimationGraph>, AnimationNodeIndex)> {
+        let clips = match self {
+            Self::Gltf { file, .. } => {
+                world.resource::<Assets<Gltf>>().get(file).map(|gltf| gltf.named_animations.clone())
+            }
+            Self::Pieces(_) => None,
+        };
+        let clips: std::collections::BTreeMap<Box<str>, Handle<AnimationClip>> =
+            clips.into_iter().flatten().collect();
+        let clip = (clips.get(name).cloned()).ok_or_else(|| {
+            failure!(
+                "its model has no animation `{name}`; {}",
+                suggestion(name, clips.keys().map(|name| &**name))
+            )
+        })?;
+        let (graph, index) = AnimationGraph::from_clip(clip);
+        Ok((world.resource_mut::<Assets<AnimationGraph>>().add(graph), index))
+    }
+}
+
+/// A mesh of these triangles with normals worked out, and perhaps a UV for each vertex.
+fn shaded(geometry: &wobble_core::mesh::TriMesh, uvs: Option<&[Vec2]>) -> Mesh {
+    let (remesh, normals) = wobble_core::mesh::creased_normals(geometry);
+    assemble(&remesh.apply(geometry), normals, uvs.map(|uvs| remesh.mix(uvs)))
+}
+
+fn assemble(
+    geometry: &wobble_core::mesh::TriMesh,
+    normals: Vec<Vec3>,
+    uvs: Option<Vec<Vec2>>,
+) -> Mesh {
+    let mut mesh = Mesh::new(bevy::mesh::PrimitiveTopology::TriangleList, default())
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, geometry.positions.clone())
+        .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, normals)
+        .with_inserted_indices(bevy::mesh::Indices::U32(
+            geometry.triangles.as_flattened().to_vec(),
+        ));
+    uvs.into_iter().for_each(|uvs| mesh.insert_attribute(Mesh::ATTRIBUTE_UV_0, uvs));
+    mesh
+}

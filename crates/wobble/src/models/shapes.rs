@@ -1,0 +1,199 @@
+//! The built-in models.
+
+use std::f32::consts::{PI, TAU};
+
+use bevy::prelude::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use wobble_core::mesh::{TriMesh, revolve};
+
+use super::{Piece, shaded};
+
+const SIDES: u32 = 48;
+
+/// Plain solids are a metre across and centred. Props are life-size and stand on their origin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Shape {
+    /// A sphere.
+    Sphere,
+    /// A cube with hard edges.
+    Cube,
+    /// An upright cylinder.
+    Cylinder,
+    /// A ring that lies flat.
+    Torus,
+    /// A square of two triangles that faces +Z.
+    Plane,
+    /// A wine bottle, 30 cm tall and modelled shut, with the part `Glass`.
+    Bottle,
+    /// A round flask, 24 cm tall, with the parts `Glass`, `Cork` and `Collar`.
+    Flask,
+    /// A conical flask, 20 cm tall, with the parts `Glass` and `Cork`.
+    Cone,
+    /// An open tumbler, 14 cm tall, with the part `Glass`.
+    Tumbler,
+    /// An open wine glass, 19 cm tall, with the part `Glass`.
+    Goblet,
+    /// A jar, 12 cm tall, with the parts `Glass` and `Lid`.
+    Jar,
+    /// A glass ball on a stand, 25 cm tall, with the parts `Glass` and `Stand`.
+    Globe,
+    /// A flag on a pole 2 m tall, with the parts `Cloth`, `Pole` and `Finial`.
+    Flag,
+    /// A moulded jelly, 16 cm tall.
+    Pudding,
+    /// A plate, 36 cm across, whose well is at its origin.
+    Plate,
+    /// A stone head, a metre tall, with the parts `Head`, `Eyes` and `Teeth`.
+    Face,
+}
+
+impl Shape {
+    pub(super) fn pieces(self) -> Vec<Piece> {
+        let solid = |mesh: Mesh| vec![piece("Body", mesh, matt(0xc8c4bc, 0.5))];
+        let glass = |profile: &[[f32; 2]]| piece("Glass", turned(profile), matt(0xf4f8f8, 0.2));
+        let cork = |bottom: f32, radius: f32| {
+            let profile = [
+                [0.0, 0.0],
+                [0.92, 0.0],
+                [0.96, 0.1],
+                [1.18, 1.9],
+                [1.2, 2.05],
+                [1.05, 2.1],
+                [0.0, 2.1],
+            ];
+            piece(
+                "Cork",
+                turned(&profile.map(|[x, y]| [x * radius, bottom + y * radius])),
+                matt(0xb98650, 0.9),
+            )
+        };
+        match self {
+            Self::Sphere => solid(Sphere::new(0.5).mesh().uv(SIDES, SIDES / 2)),
+            Self::Cube => solid(Cuboid::default().into()),
+            Self::Cylinder => solid(Cylinder::default().mesh().resolution(SIDES).build()),
+            Self::Torus => {
+                solid(Torus::new(0.2, 0.5).mesh().major_resolution(SIDES as usize).build())
+            }
+            Self::Plane => solid(Rectangle::default().into()),
+            Self::Bottle => vec![glass(BOTTLE)],
+            Self::Flask => {
+                vec![glass(FLASK), cork(20.2, 1.85), piece("Collar", turned(COLLAR), brass())]
+            }
+            Self::Cone => vec![glass(CONE), cork(16.6, 1.6)],
+            Self::Tumbler => vec![glass(TUMBLER)],
+            Self::Goblet => vec![glass(GOBLET)],
+            Self::Jar => vec![glass(JAR), piece("Lid", turned(LID), brass())],
+            Self::Globe => vec![
+                piece(
+                    "Glass",
+                    Sphere::new(0.11).mesh().uv(64, 40).translated_by(Vec3::Y * 0.142),
+                    matt(0xf4f8f8, 0.2),
+                ),
+                piece("Stand", turned(STAND), brass()),
+            ],
+            Self::Flag => vec![
+                piece(
+                    "Cloth",
+                    Mesh::from(Rectangle::new(1.2, 0.8)).translated_by(Vec3::new(0.618, 1.52, 0.0)),
+                    cloth(),
+                ),
+                piece("Pole", turned(POLE), matt(0x6b4a32, 0.55)),
+                piece(
+                    "Finial",
+                    Sphere::new(0.04).mesh().uv(24, 12).translated_by(Vec3::Y * 1.99),
+                    brass(),
+                ),
+            ],
+            Self::Pudding => solid(pudding()),
+            Self::Plate => vec![piece("Body", turned(PLATE), matt(0xf2efe8, 0.18))],
+            Self::Face => super::idol::pieces(),
+        }
+    }
+}
+
+// Profiles are [radius, height] in centimetres, from the middle of the base outward.
+#[rustfmt::skip]
+mod profiles {
+    type Profile = &'static [[f32; 2]];
+    pub const BOTTLE: Profile = &[[0.0, 1.2], [1.6, 1.0], [2.8, 0.0], [3.7, 0.0], [3.8, 1.2], [3.8, 9.0], [3.8, 16.5], [3.7, 19.2], [1.6, 22.0], [1.4, 24.5], [1.35, 28.3], [1.6, 28.5], [1.6, 29.6], [1.4, 30.0], [0.0, 30.0]];
+    pub const FLASK: Profile = &[[0.0, 0.0], [3.4, 0.0], [4.8, 0.2], [7.8, 3.4], [8.6, 8.0], [6.9, 12.8], [3.6, 15.0], [2.25, 16.4], [2.2, 19.0], [2.2, 21.0], [2.9, 21.6], [2.9, 22.3], [1.9, 22.3], [1.85, 21.0], [1.85, 19.0], [1.9, 16.2], [3.4, 14.7], [6.6, 12.6], [8.25, 8.0], [7.5, 3.6], [4.7, 0.8], [3.3, 0.6], [0.0, 0.6]];
+    pub const COLLAR: Profile = &[[2.25, 17.0], [2.6, 17.0], [2.65, 17.4], [2.4, 17.6], [2.4, 18.2], [2.65, 18.4], [2.6, 18.8], [2.22, 18.8]];
+    pub const CONE: Profile = &[[0.0, 0.0], [4.8, 0.0], [6.3, 0.0], [6.0, 1.8], [4.0, 7.5], [1.9, 13.0], [1.85, 15.0], [1.85, 17.2], [2.3, 17.7], [2.3, 18.2], [1.62, 18.2], [1.6, 17.0], [1.6, 15.0], [1.65, 12.9], [3.75, 7.4], [5.7, 1.8], [5.9, 0.4], [4.7, 0.4], [0.0, 0.4]];
+    pub const TUMBLER: Profile = &[[0.0, 0.0], [2.6, 0.0], [3.2, 0.0], [3.25, 0.8], [3.6, 6.0], [4.25, 11.0], [4.2, 13.6], [4.2, 14.0], [3.95, 14.0], [3.95, 13.6], [4.0, 11.0], [3.35, 6.0], [3.05, 1.9], [2.9, 1.2], [2.2, 1.2], [0.0, 1.2]];
+    pub const GOBLET: Profile = &[[0.0, 0.0], [3.2, 0.0], [3.7, 0.0], [3.6, 0.3], [0.9, 0.6], [0.38, 1.8], [0.35, 6.5], [0.7, 7.8], [3.4, 9.2], [4.7, 12.3], [4.2, 16.0], [3.5, 18.7], [3.42, 19.0], [3.24, 19.0], [3.32, 18.7], [4.02, 16.0], [4.52, 12.3], [3.3, 9.4], [0.9, 8.4], [0.0, 8.35]];
+    pub const JAR: Profile = &[[0.0, 0.0], [3.4, 0.0], [4.6, 0.0], [4.9, 1.6], [4.9, 5.0], [4.9, 8.4], [3.8, 9.8], [3.7, 10.4], [3.7, 11.0], [3.0, 11.0], [0.0, 11.0]];
+    pub const LID: Profile = &[[3.72, 10.2], [4.0, 10.2], [4.05, 10.4], [4.0, 11.5], [4.0, 11.8], [3.6, 11.8], [0.0, 11.8]];
+    pub const STAND: Profile = &[[0.0, 0.0], [7.6, 0.0], [8.2, 0.0], [8.2, 0.9], [7.4, 1.1], [6.0, 1.9], [5.3, 3.2], [6.3, 4.2], [6.6, 5.0], [6.0, 4.9], [3.0, 3.3], [0.0, 3.0]];
+    pub const POLE: Profile = &[[0.0, 0.0], [1.5, 0.0], [1.8, 0.0], [1.8, 1.0], [1.8, 195.0], [1.8, 196.0], [1.5, 196.0], [0.0, 196.0]];
+    pub const PUDDING: Profile = &[[0.0, 0.0], [10.5, 0.0], [12.4, 0.0], [12.3, 1.5], [11.6, 5.0], [11.0, 8.6], [9.2, 9.2], [8.9, 11.0], [8.4, 14.0], [7.6, 16.3], [4.6, 16.0], [2.0, 15.6], [0.0, 15.6]];
+    pub const PLATE: Profile = &[[0.0, -1.0], [11.0, -1.0], [13.5, -0.9], [17.6, 0.9], [18.2, 1.3], [17.8, 1.6], [15.6, 1.0], [13.8, 0.0], [12.0, 0.0], [0.0, 0.0]];
+}
+use profiles::*;
+
+pub(super) fn piece(name: &str, mesh: Mesh, material: StandardMaterial) -> Piece {
+    Piece { name: name.into(), material_name: None, mesh, material }
+}
+
+pub(super) fn matt(rgb: u32, roughness: f32) -> StandardMaterial {
+    let [_, red, green, blue] = rgb.to_be_bytes();
+    StandardMaterial {
+        base_color: Color::srgb_u8(red, green, blue),
+        perceptual_roughness: roughness,
+        ..default()
+    }
+}
+
+fn brass() -> StandardMaterial {
+    StandardMaterial { metallic: 1.0, ..matt(0xe0b060, 0.3) }
+}
+
+fn cloth() -> StandardMaterial {
+    StandardMaterial {
+        double_sided: true,
+        cull_mode: None,
+        reflectance: 0.2,
+        ..matt(0xc03038, 0.75)
+    }
+}
+
+/// A profile in metres, with its corners cut `rounds` times.
+fn rounded(profile: &[[f32; 2]], rounds: u32) -> Vec<Vec2> {
+    let points: Vec<Vec2> = profile.iter().map(|&point| Vec2::from(point) * 0.01).collect();
+    (0..rounds).fold(points, |points, _| {
+        let cut = points
+            .windows(2)
+            .flat_map(|pair| [pair[0].lerp(pair[1], 0.25), pair[0].lerp(pair[1], 0.75)]);
+        let mut cut: Vec<Vec2> = cut.collect();
+        let last = cut.len() - 1;
+        (cut[0], cut[last]) = (points[0], points[points.len() - 1]);
+        cut
+    })
+}
+
+fn with_cylinder_uvs(geometry: &TriMesh, sides: u32) -> Mesh {
+    let top = geometry.bounds().max.y;
+    let uv = |(vertex, position): (u32, &Vec3)| {
+        Vec2::new((vertex % (sides + 1)) as f32 / sides as f32, 1.0 - position.y / top)
+    };
+    shaded(geometry, Some(&(0..).zip(&geometry.positions).map(uv).collect::<Vec<Vec2>>()))
+}
+
+fn turned(profile: &[[f32; 2]]) -> Mesh {
+    with_cylinder_uvs(&revolve(&rounded(profile, 2), SIDES), SIDES)
+}
+
+fn pudding() -> Mesh {
+    const FLUTES: u32 = 10;
+    let mut geometry = revolve(&rounded(PUDDING, 2), FLUTES * 12);
+    for position in &mut geometry.positions {
+        let flute = 0.5 - 0.5 * (position.xz().to_angle() / TAU * FLUTES as f32 * 2.0 * PI).cos();
+        let swell = 1.0
+            + 0.11
+                * ((flute + 0.06).sqrt() - 0.7)
+                * wobble_core::smoothstep(0.02, 0.08, position.xz().length());
+        *position *= Vec3::new(swell, 1.0, swell);
+    }
+    with_cylinder_uvs(&geometry, FLUTES * 12)
+}

@@ -1,0 +1,292 @@
+//! The keys of a scene file. Their comments and ranges are also the JSON Schema's.
+
+use std::path::PathBuf;
+
+use bevy::prelude::{Color, Srgba};
+use bevy_wobble::{Flag, Jelly, Liquid, Pulse, Wave, Wind};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::cli::Effect;
+use crate::models::Shape;
+
+/// The newest version of the format.
+pub const VERSION: u32 = 1;
+
+/// A Wobble scene. Lengths are metres, angles are degrees, and Y is up.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Scene {
+    /// The version of the format.
+    #[schemars(range(min = 1))]
+    pub version: u32,
+    /// In seconds.
+    #[schemars(range(min = 0, max = 86_400))]
+    pub duration: f64,
+    /// Frames a second.
+    #[schemars(range(min = 0.1, max = 10_000))]
+    pub fps: f64,
+    /// Default: frames the objects.
+    pub camera: Camera,
+    /// The backdrop and floor.
+    pub stage: Stage,
+    /// What flags feel.
+    pub wind: Wind,
+    /// The props.
+    pub object: Vec<Object>,
+    /// Scripted clicks.
+    pub poke: Vec<ScriptedPoke>,
+    #[serde(skip)]
+    pub folder: PathBuf,
+    /// The effect that is to be shown off once the one object's size is known.
+    #[serde(skip)]
+    pub showcase: Option<Effect>,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            duration: 4.0,
+            fps: 60.0,
+            camera: Camera::default(),
+            stage: Stage::default(),
+            wind: Wind::default(),
+            object: Vec::new(),
+            poke: Vec::new(),
+            folder: PathBuf::new(),
+            showcase: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Camera {
+    /// Default: far enough to see every object.
+    pub position: Option<[f32; 3]>,
+    /// Default: the middle of the objects.
+    pub look_at: Option<[f32; 3]>,
+    /// The height of the view, which makes it orthographic.
+    #[schemars(range(min = 1e-6))]
+    pub ortho_height: Option<f32>,
+    /// The vertical field of view.
+    #[schemars(range(min = 1, max = 170))]
+    pub fov: f32,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { position: None, look_at: None, ortho_height: None, fov: 30.0 }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Stage {
+    /// A plain backdrop of exactly this colour, with no tone mapping. Default: a lit studio.
+    pub background: Option<Hex>,
+    /// The colour of the studio's floor and walls.
+    pub color: Option<Hex>,
+    /// Whether there is a floor.
+    pub floor: bool,
+    /// Default: under the lowest object.
+    pub floor_height: Option<f32>,
+    /// The brightness of the lights.
+    #[schemars(range(min = 0, max = 100))]
+    pub light: f32,
+}
+
+impl Default for Stage {
+    fn default() -> Self {
+        Self { background: None, color: None, floor: true, floor_height: None, light: 1.0 }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Object {
+    /// Default: its model's or shape's.
+    pub name: String,
+    /// A .glb, .gltf or .obj file.
+    pub model: Option<String>,
+    /// A built-in model.
+    pub shape: Option<Shape>,
+    /// The node, mesh or material that takes the effects and the material. Default: all of it.
+    pub part: Option<String>,
+    /// The model's animation clip to play, in a loop.
+    pub animation: Option<String>,
+    /// The object that its position, rotation and scale are relative to.
+    pub parent: Option<String>,
+    /// How it follows its parent.
+    pub attach: Attach,
+    /// At time 0.
+    pub position: [f32; 3],
+    /// About X, then Y, then Z.
+    pub rotation: [f32; 3],
+    /// Along its own axes.
+    pub scale: [f32; 3],
+    /// Copies along each axis, centred on its position.
+    #[schemars(inner(range(min = 1)))]
+    pub grid: [u32; 3],
+    /// The distance between copies.
+    pub spacing: f32,
+    /// Whether coarse triangles are split, so that they can bend.
+    pub refine: bool,
+    /// Changes to its material.
+    pub material: Option<Material>,
+    /// Its movement.
+    pub key: Vec<Key>,
+    /// A fall that another object's first poke sets off.
+    pub on_first_poke: Option<Reaction>,
+    /// Liquid in it.
+    pub liquid: Option<Liquid>,
+    /// A travelling sine.
+    pub wave: Option<Wave>,
+    /// Cloth in the wind.
+    pub flag: Option<Flag>,
+    /// A swelling.
+    pub pulse: Option<Pulse>,
+    /// Ripples and sway.
+    pub jelly: Option<Jelly>,
+}
+
+impl Default for Object {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            model: None,
+            shape: None,
+            part: None,
+            animation: None,
+            parent: None,
+            attach: Attach::Fixed,
+            position: [0.0; 3],
+            rotation: [0.0; 3],
+            scale: [1.0; 3],
+            grid: [1; 3],
+            spacing: 1.0,
+            refine: true,
+            material: None,
+            key: Vec::new(),
+            on_first_poke: None,
+            liquid: None,
+            wave: None,
+            flag: None,
+            pulse: None,
+            jelly: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Attach {
+    /// Rigidly.
+    Fixed,
+    /// On its deformed surface.
+    Ride,
+    /// On its liquid.
+    Float,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Material {
+    /// Multiplies the texture.
+    pub color: Option<Hex>,
+    /// A PNG or JPEG file, or a built-in picture such as "builtin:banner".
+    pub texture: Option<String>,
+    /// From polished to matt.
+    #[schemars(range(min = 0, max = 1))]
+    pub roughness: Option<f32>,
+    /// 1 for metal.
+    #[schemars(range(min = 0, max = 1))]
+    pub metallic: Option<f32>,
+    /// The share of light that scatters through it, as through cloth or jelly.
+    #[schemars(range(min = 0, max = 1))]
+    pub translucency: Option<f32>,
+    /// The share of light that refracts through it.
+    #[schemars(range(min = 0, max = 1))]
+    pub transmission: Option<f32>,
+    /// The light that it gives off.
+    pub emissive: Option<Hex>,
+}
+
+/// What a key leaves out keeps its last value.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Key {
+    /// In seconds.
+    #[schemars(range(min = 0))]
+    pub time: f64,
+    /// Where it is then.
+    pub position: Option<[f32; 3]>,
+    /// How it is turned then; 720 is two turns.
+    pub rotation: Option<[f32; 3]>,
+    /// Its scale then.
+    pub scale: Option<[f32; 3]>,
+    /// Speeds up and slows down on the way here, in place of a steady speed.
+    pub ease: bool,
+    /// Holds still, and jumps here at this time.
+    pub teleport: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reaction {
+    /// The object whose first poke sets it off. Default: the parent.
+    pub of: Option<String>,
+    /// Where it ends up. Default: where it is.
+    pub position: Option<[f32; 3]>,
+    /// How it ends up turned.
+    pub rotation: Option<[f32; 3]>,
+    /// Seconds that it takes, with a small bounce.
+    #[schemars(range(min = 0.001))]
+    pub duration: f32,
+}
+
+impl Default for Reaction {
+    fn default() -> Self {
+        Self { of: None, position: None, rotation: None, duration: 0.8 }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ScriptedPoke {
+    /// In seconds.
+    #[schemars(range(min = 0))]
+    pub time: f64,
+    /// Where its ray starts.
+    pub from: [f32; 3],
+    /// A point that its ray passes through.
+    pub toward: [f32; 3],
+    /// A multiple of the jelly's amplitude.
+    #[schemars(range(min = -10, max = 10))]
+    pub strength: f32,
+    /// Whether it also plays in a window, where the user can click instead.
+    pub in_window: bool,
+}
+
+impl Default for ScriptedPoke {
+    fn default() -> Self {
+        Self { time: 0.0, from: [0.0, 3.0, 0.0], toward: [0.0; 3], strength: 1.0, in_window: true }
+    }
+}
+
+/// A colour, such as "#a01030".
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(with = "String")]
+pub struct Hex(pub Color);
+
+impl TryFrom<String> for Hex {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let color = Srgba::hex(text.trim())
+            .map_err(|_| format!("{text:?} is not a colour; write one like \"#a01030\""))?;
+        Ok(Self(color.into()))
+    }
+}

@@ -1,0 +1,92 @@
+//! The scene that `--effect` makes of a model: a shake, a wind or a poke that shows the effect at once.
+
+use std::path::Path;
+
+use bevy::prelude::*;
+use bevy_wobble::{Flag, Jelly, Liquid, Pulse, Shell, Wave, Wind};
+use wobble_core::Bounds;
+
+use super::format::{Key, ScriptedPoke};
+use super::{Object, Scene};
+use crate::cli::Effect;
+
+impl Scene {
+    /// A scene of one model, standing still.
+    pub fn of_model(model: &Path, part: Option<String>) -> Self {
+        let name = model.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let object =
+            Object { name, model: Some(model.to_string_lossy().into_owned()), part, ..default() };
+        Self { object: vec![object], ..default() }
+    }
+
+    pub(super) fn showcase(model: &Path, effect: Effect, part: Option<String>) -> Self {
+        let mut scene = Self::of_model(model, part);
+        let object = &mut scene.object[0];
+        match effect {
+            Effect::Liquid => object.liquid = Some(Liquid::default().with_fill(0.55)),
+            Effect::Wave => object.wave = Some(Wave::default()),
+            Effect::Flag => object.flag = Some(Flag::default()),
+            Effect::Pulse => {
+                object.pulse = Some(
+                    Pulse::default()
+                        .with_period(1.5)
+                        .with_sharpness(4.0)
+                        .with_shell(Shell::default()),
+                )
+            }
+            Effect::Jelly => object.jelly = Some(Jelly::default()),
+        }
+        Self {
+            duration: 3.0,
+            fps: 50.0,
+            wind: Wind::new(Vec3::new(6.0, 0.0, 0.6)),
+            showcase: Some(effect),
+            ..scene
+        }
+    }
+
+    /// Adds the movement that needs the model's size. `spots` are on its surface, where the camera sees them.
+    pub fn direct_showcase(&mut self, bounds: Bounds, open: bool, spots: [Vec3; 2]) {
+        match self.showcase.take() {
+            Some(Effect::Liquid) => self.object[0].key = shake(bounds, open),
+            Some(Effect::Jelly) => {
+                let poke = |(time, spot): (f64, Vec3)| ScriptedPoke {
+                    time,
+                    from: (spot + Vec3::new(0.3, 0.7, 1.0) * bounds.size() * 2.0).into(),
+                    toward: spot.into(),
+                    in_window: false,
+                    ..default()
+                };
+                self.poke = [0.2, 1.15].into_iter().zip(spots).map(poke).collect();
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A slide, a lift and tip, and back. Larger things move more slowly, so that all slosh alike.
+fn shake(bounds: Bounds, open: bool) -> Vec<Key> {
+    let (size, middle) = (bounds.size(), bounds.center());
+    let beat = f64::from(0.36 * (size / 0.3).sqrt()).clamp(0.3, 0.65);
+    let vigour = if open { 0.3 } else { 1.0 };
+    let key = |time: f64, slide: f32, tilt: f32| {
+        let turn = Quat::from_rotation_z(tilt.to_radians() * vigour);
+        let lift = (bounds.extent().x * 0.5 * (tilt.to_radians() * vigour).sin().abs()) * Vec3::Y;
+        let position = middle - turn * middle + lift + Vec3::X * slide * size * vigour;
+        Key {
+            time,
+            position: Some(position.into()),
+            rotation: Some([0.0, 0.0, tilt * vigour]),
+            ease: true,
+            ..default()
+        }
+    };
+    vec![
+        key(0.06, 0.0, 0.0),
+        key(0.06 + beat, 0.2, 0.0),
+        key(1.0, 0.2, 0.0),
+        key(1.65, -0.08, 38.0),
+        key(1.9, -0.08, 38.0),
+        key(2.45, 0.0, 0.0),
+    ]
+}

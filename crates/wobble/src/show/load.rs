@@ -1,0 +1,86 @@
+//! Takes a show from its files to its first frame. Time stands still until then.
+
+use bevy::prelude::*;
+use bevy::world_serialization::{WorldInstance, WorldInstanceSpawner};
+use bevy_wobble::{ComputedLiquid, EffectStatus, Pouring};
+
+use super::{Actor, Phase, Show, measure, spawn};
+use crate::error::{Outcome, failure};
+use crate::models::Model;
+use crate::stage;
+
+pub(super) fn advance(world: &mut World) {
+    world.resource_scope(|world, mut show: Mut<Show>| {
+        let next = match show.phase {
+            Phase::LoadingModels => load_models(world, &mut show),
+            Phase::Spawning => finish_spawning(world, &show),
+            Phase::PreparingEffects => start(world, &mut show),
+            Phase::Playing | Phase::Failed(_) => return,
+        };
+        match next {
+            Ok(Some(phase)) => show.phase = phase,
+            Ok(None) => {}
+            Err(failure) => show.phase = Phase::Failed(failure),
+        }
+    });
+}
+
+fn load_models(world: &mut World, show: &mut Show) -> Outcome<Option<Phase>> {
+    if show.models.is_empty() {
+        let models = show
+            .scene
+            .object
+            .iter()
+            .map(|object| Model::request(world, object, &show.scene.folder));
+        show.models = models.collect::<Outcome<_>>()?;
+    }
+    for model in &mut show.models {
+        if !model.is_loaded(world)? {
+            return Ok(None);
+        }
+    }
+    spawn::actors(world, show);
+    Ok(Some(Phase::Spawning))
+}
+
+fn finish_spawning(world: &mut World, show: &Show) -> Outcome<Option<Phase>> {
+    let mut roots = world.query_filtered::<Option<&WorldInstance>, With<WorldAssetRoot>>();
+    let spawner = world.resource::<WorldInstanceSpawner>();
+    if !roots
+        .iter(world)
+        .all(|instance| instance.is_some_and(|instance| spawner.instance_is_ready(**instance)))
+    {
+        return Ok(None);
+    }
+    spawn::equip(world, show)?;
+    Ok(Some(Phase::PreparingEffects))
+}
+
+fn start(world: &mut World, show: &mut Show) -> Outcome<Option<Phase>> {
+    for (actor, status) in world.query::<(&Actor, &EffectStatus)>().iter(world) {
+        match status {
+            EffectStatus::Ready => {}
+            EffectStatus::Failed(problem) => {
+                return Err(failure!(
+                    "object `{}`: {problem}",
+                    show.scene.object[actor.object].name
+                ));
+            }
+            _ => return Ok(None),
+        }
+    }
+    let measured = measure::objects(world, &show.scene);
+    if let Some(first) = measured.first() {
+        let open = world.query::<&ComputedLiquid>().iter(world).any(ComputedLiquid::is_open);
+        show.scene.direct_showcase(first.bounds, open, first.spots);
+    }
+    let layout = stage::Layout::new(
+        &show.scene.stage,
+        measure::over_time(&show.scene, &measured),
+        measure::at_start(&measured),
+    );
+    world.resource_mut::<Pouring>().floor = show.scene.stage.floor.then_some(layout.floor);
+    stage::build(world, &show.scene, layout);
+    world.resource_mut::<Time<Virtual>>().unpause();
+    Ok(Some(Phase::Playing))
+}

@@ -1,0 +1,85 @@
+//! Puts a scene in the world and plays it.
+
+mod load;
+mod measure;
+mod script;
+mod spawn;
+
+use bevy::prelude::*;
+
+use crate::error::Failure;
+use crate::scene::Scene;
+
+pub use measure::{mesh_entities, part_names};
+pub use script::Held;
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(
+        Update,
+        (load::advance, (script::play, script::poke).run_if(is_playing))
+            .chain()
+            .run_if(resource_exists::<Show>),
+    )
+    .add_observer(script::note_poke);
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Phase {
+    LoadingModels,
+    Spawning,
+    PreparingEffects,
+    Playing,
+    Failed(Failure),
+}
+
+/// The scene that is on show.
+#[derive(Resource)]
+pub struct Show {
+    pub scene: Scene,
+    pub phase: Phase,
+    /// In a window the script loops, and the user has a hand in it.
+    interactive: bool,
+    /// The script's time in the last frame and in this one.
+    span: (f64, f64),
+    /// For each of the scene's objects.
+    models: Vec<crate::models::Model>,
+    /// The objects that were poked since this was last emptied, each with whether it was the first time.
+    pub pokes: Vec<(Entity, bool)>,
+}
+
+/// One copy of one of the scene's objects.
+#[derive(Component, Clone)]
+pub struct Actor {
+    pub object: usize,
+    grid_offset: Vec3,
+    /// Seconds since its reaction was set off.
+    reacting: Option<f32>,
+}
+
+/// Goes when the scene does.
+#[derive(Component, Default)]
+pub struct OnShow;
+
+impl Show {
+    pub fn open(world: &mut World, scene: Scene, interactive: bool) {
+        let old: Vec<Entity> = world
+            .query_filtered::<Entity, (With<OnShow>, Without<ChildOf>)>()
+            .iter(world)
+            .collect();
+        old.into_iter().for_each(|entity| _ = world.despawn(entity));
+        world.insert_resource(scene.wind.clone());
+        world.resource_mut::<Time<Virtual>>().pause();
+        world.insert_resource(Self {
+            scene,
+            phase: Phase::LoadingModels,
+            interactive,
+            span: (-1.0, -1.0),
+            models: Vec::new(),
+            pokes: Vec::new(),
+        });
+    }
+}
+
+fn is_playing(show: Res<Show>) -> bool {
+    show.phase == Phase::Playing
+}

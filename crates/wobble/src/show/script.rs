@@ -1,0 +1,102 @@
+//! Plays a scene's keys, pokes and reactions.
+
+use bevy::prelude::*;
+use bevy_wobble::{DeformedSurfaces, Liquid, Poke, Poked, Teleported};
+
+use super::{Actor, Show};
+use crate::scene::{Reaction, is_between};
+
+/// The user has taken this object, so its keys no longer move it.
+#[derive(Component)]
+pub struct Held;
+
+pub(super) fn play(
+    mut show: ResMut<Show>,
+    mut actors: Query<(Entity, &mut Actor, &mut Transform, Option<&mut Liquid>, Has<Held>)>,
+    mut commands: Commands,
+    time: Res<Time>,
+) {
+    let last = show.span.1;
+    let untouched = || actors.iter().all(|(.., held)| !held);
+    let loops = show.interactive && last >= show.scene.duration && untouched();
+    show.span =
+        if last < 0.0 || loops { (-1.0, 0.0) } else { (last, last + time.delta_secs_f64()) };
+    let (after, now) = show.span;
+
+    for (entity, mut actor, mut transform, liquid, held) in &mut actors {
+        let object = &show.scene.object[actor.object];
+        if held || (object.key.is_empty() && actor.reacting.is_none() && !loops) {
+            continue;
+        }
+        let mut pose = object.pose_at(now);
+        if let (Some(elapsed), Some(reaction)) = (&mut actor.reacting, &object.on_first_poke) {
+            *elapsed += time.delta_secs();
+            pose = pose.toward(
+                pose.with(reaction.position, reaction.rotation, None),
+                fallen(reaction, *elapsed).into(),
+            );
+        }
+        pose.position += actor.grid_offset;
+        transform.set_if_neq(pose.transform());
+        if object.teleports_in(after, now) || (loops && object.pose_at(last) != object.pose_at(0.0))
+        {
+            commands.entity(entity).insert(Teleported);
+        }
+        if let (true, Some(mut liquid), Some(authored)) = (loops, liquid, &object.liquid) {
+            (liquid.fill, liquid.litres) = (authored.fill, authored.litres);
+        }
+    }
+}
+
+/// From 0 to 1: slowly at first, as a thing that tips over, and then a bounce.
+fn fallen(reaction: &Reaction, elapsed: f32) -> f32 {
+    const LANDS: f32 = 0.7;
+    match (elapsed / reaction.duration).min(1.0) {
+        share if share < LANDS => (share / LANDS).powf(2.5),
+        share => 1.0 - 0.5 * (share - LANDS) * (1.0 - share) / (1.0 - LANDS).powi(2),
+    }
+}
+
+pub(super) fn poke(show: Res<Show>, surfaces: DeformedSurfaces, mut commands: Commands) {
+    let due = show.scene.poke.iter().filter(|poke| is_between(poke.time, show.span.0, show.span.1));
+    for poke in due.filter(|poke| poke.in_window || !show.interactive) {
+        let direction = Dir3::new(Vec3::from(poke.toward) - Vec3::from(poke.from)).ok();
+        match direction.and_then(|direction| {
+            Some((direction, surfaces.cast_ray(Ray3d::new(poke.from.into(), direction))?))
+        }) {
+            Some((direction, hit)) => {
+                commands.trigger(
+                    Poke::new(hit.prop, hit.point)
+                        .with_direction(*direction)
+                        .with_strength(poke.strength),
+                );
+            }
+            None => warn!(
+                "the poke at {} s hits no jelly; aim its `from` and `toward` at one",
+                poke.time
+            ),
+        }
+    }
+}
+
+pub(super) fn note_poke(
+    poked: On<Poked>,
+    show: Option<ResMut<Show>>,
+    mut actors: Query<&mut Actor>,
+) {
+    let (Some(mut show), Ok(target)) = (show, actors.get(poked.entity).map(|actor| actor.object))
+    else {
+        return;
+    };
+    show.pokes.push((poked.entity, poked.first));
+    for mut actor in actors.iter_mut().filter(|_| poked.first) {
+        let object = &show.scene.object[actor.object];
+        let trigger = object
+            .on_first_poke
+            .as_ref()
+            .and_then(|reaction| reaction.of.as_ref().or(object.parent.as_ref()));
+        if trigger == Some(&show.scene.object[target].name) {
+            actor.reacting.get_or_insert(0.0);
+        }
+    }
+}

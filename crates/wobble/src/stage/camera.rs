@@ -1,0 +1,97 @@
+use bevy::camera::{Hdr, ScalingMode};
+use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::math::Affine3A;
+use bevy::post_process::bloom::{Bloom, BloomCompositeMode, BloomPrefilter};
+use bevy::prelude::*;
+
+use super::{Layout, Screen, backdrop, environment, is_flat};
+use crate::scene::Scene;
+use crate::show::OnShow;
+
+/// The view is this much wider than the objects.
+const MARGIN: f32 = 1.14;
+
+/// The point that the camera looks at and orbits.
+#[derive(Component)]
+pub struct Focus(pub Vec3);
+
+/// Returns the camera's distance from the objects.
+pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Screen) -> f32 {
+    let settings = &scene.camera;
+    let focus = settings.look_at.map_or(layout.bounds.center(), Vec3::from);
+    let half_height = (settings.fov.to_radians() * 0.5).tan();
+    let half_view =
+        Vec2::new(half_height * screen.size.x as f32 / screen.size.y as f32, half_height);
+    let position = settings.position.map_or_else(|| framing(layout, focus, half_view), Vec3::from);
+    let distance = position.distance(layout.bounds.center());
+    let far = 40.0 * (distance + layout.size);
+    let projection = match settings.ortho_height {
+        Some(viewport_height) => Projection::Orthographic(OrthographicProjection {
+            scaling_mode: ScalingMode::FixedVertical { viewport_height },
+            far,
+            ..OrthographicProjection::default_3d()
+        }),
+        None => {
+            let near = 0.01 * position.distance(focus).min(layout.size).max(1e-6);
+            let near_clip_plane = Vec4::new(0.0, 0.0, -1.0, -near);
+            Projection::Perspective(PerspectiveProjection {
+                fov: settings.fov.to_radians(),
+                near,
+                far,
+                near_clip_plane,
+                ..default()
+            })
+        }
+    };
+    let straight_down = (position - focus).xz().length() < 1e-4 * position.distance(focus);
+    // Only what is brighter than white blooms, so a plain background keeps its colour.
+    let bloom = Bloom {
+        intensity: 0.14,
+        prefilter: BloomPrefilter { threshold: 1.05, threshold_softness: 0.0 },
+        composite_mode: BloomCompositeMode::Additive,
+        max_mip_dimension: 256,
+        ..Bloom::NATURAL
+    };
+    let (tonemapping, dither) = match scene.stage.background {
+        Some(_) => (Tonemapping::None, DebandDither::Disabled),
+        None => (Tonemapping::KhronosPbrNeutral, DebandDither::Enabled),
+    };
+    let environment = environment::light(world, scene.stage.light);
+    world.spawn((
+        (OnShow, Camera3d::default(), screen.target, projection, Focus(focus)),
+        Camera {
+            is_active: screen.active,
+            clear_color: backdrop::clear_color(&scene.stage).into(),
+            ..default()
+        },
+        Transform::from_translation(position)
+            .looking_at(focus, if straight_down { Vec3::NEG_Z } else { Vec3::Y }),
+        (
+            Hdr,
+            bloom,
+            tonemapping,
+            dither,
+            environment,
+            AmbientLight { brightness: 0.0, ..default() },
+        ),
+    ));
+    distance
+}
+
+/// A place in front and a little above, from which every corner of the objects' box is in view.
+fn framing(layout: Layout, focus: Vec3, half_view: Vec2) -> Vec3 {
+    let extent = layout.bounds.extent();
+    let yaw: f32 = if extent.x < 0.35 * extent.z { 65.0 } else { 20.0 };
+    let pitch: f32 = if is_flat(layout.bounds) {
+        30.0
+    } else if extent.y < 1.15 * extent.x.min(extent.z) {
+        24.0
+    } else {
+        16.0
+    };
+    let turn = Quat::from_euler(EulerRot::YXZ, yaw.to_radians(), -pitch.to_radians(), 0.0);
+    let corners = layout.bounds.corners(Affine3A::from_rotation_translation(turn, focus).inverse());
+    let needed =
+        corners.map(|corner| corner.z + (corner.xy().abs() * MARGIN / half_view).max_element());
+    focus + turn * Vec3::Z * needed.into_iter().fold(layout.size, f32::max)
+}

@@ -43,6 +43,7 @@ mod motion;
 mod plugin;
 mod prop;
 mod shaders;
+mod snapshot;
 mod table;
 
 pub use deform::{
@@ -57,6 +58,7 @@ pub use mask::{Channel, Mask};
 pub use motion::{SuppliedVelocity, Teleported, WobbleGravity};
 pub use plugin::{WobblePlugin, WobbleSystems};
 pub use prop::{EffectStatus, SourceMaterial, Unaffected};
+pub use snapshot::{Snapshot, Snapshots};
 
 /// Defines `with_*` methods that each set one field.
 macro_rules! builders {

@@ -3,6 +3,8 @@ use std::path::PathBuf;
 use bevy::math::UVec2;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::bake::Limits;
+
 /// Makes game props look alive. With no command, opens the gallery.
 #[derive(Parser)]
 #[command(version)]
@@ -42,16 +44,22 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Writes a scene's deformed geometry as a GLB
+    /// Writes an animated GLB that plays in any engine, with no custom shader
     Bake {
         #[command(flatten)]
         input: Input,
         /// x.glb
         #[arg(short, long)]
         output: PathBuf,
-        /// The moment, in seconds
+        /// Writes the still geometry at this moment, in seconds
         #[arg(long, allow_negative_numbers = true)]
-        time: f64,
+        time: Option<f64>,
+        /// The error allowed, in percent of the motion's size
+        #[arg(long, default_value_t = Limits::default().error * 100.0, allow_negative_numbers = true)]
+        error: f32,
+        /// The most morph targets that a mesh may have
+        #[arg(long, default_value_t = Limits::default().targets)]
+        targets: usize,
     },
     /// Prints the JSON Schema of scene files
     Schema,

@@ -1,6 +1,7 @@
 //! The `wobble` program: shows, renders, traces and bakes scenes of live props.
 
 mod app;
+mod bake;
 mod capture;
 mod cli;
 mod commands;
@@ -11,6 +12,8 @@ mod output;
 mod scene;
 mod show;
 mod stage;
+#[cfg(test)]
+mod tests;
 mod window;
 
 use std::process::ExitCode;

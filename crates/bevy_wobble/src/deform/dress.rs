@@ -13,7 +13,7 @@ use super::shape::DeformShape;
 use super::step::{Deforming, Piece, record_len};
 use crate::materials::derive;
 use crate::motion::Motion;
-use crate::prop::{Outfit, Part, insert_some};
+use crate::prop::{Appearance, Outfit, Part, insert_some};
 use crate::table::Table;
 
 pub(super) fn dress(
@@ -37,7 +37,7 @@ pub(super) fn dress(
                 .as_ref()
                 .map(|source| derive(world, source, Deformer { table: table.clone(), side }))
         };
-        let skin = material(if prepared.two_sided { Side::Both } else { Side::Front });
+        let skin = material(prepared.side);
         let core = prepared.core.clone().and_then(|core| Some((core, material(Side::Core)?)));
         outfit.replace(world, prop, part, skin, Some((prepared.skin.clone(), slot.tag())));
 
@@ -48,7 +48,7 @@ pub(super) fn dress(
                 world,
                 part.entity,
                 part.entity,
-                (Mesh3d(mesh), material, slot.tag()),
+                (Mesh3d(mesh), material, slot.tag(), Appearance::Core),
             );
             copy::<SkinnedMesh>(world, part.entity, entity);
             let follows_joints = world.entity(part.entity).contains::<DynamicSkinnedMeshBounds>();

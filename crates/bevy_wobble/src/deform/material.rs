@@ -5,7 +5,7 @@ use bevy::mesh::{MeshVertexAttribute, MeshVertexBufferLayoutRef, VertexFormat};
 use bevy::pbr::{MaterialExtension, MaterialExtensionKey, MaterialExtensionPipeline};
 use bevy::prelude::*;
 use bevy::render::render_resource::{
-    AsBindGroup, RenderPipelineDescriptor, SpecializedMeshPipelineError,
+    AsBindGroup, Face, RenderPipelineDescriptor, SpecializedMeshPipelineError,
 };
 use bevy::shader::ShaderRef;
 
@@ -32,7 +32,9 @@ const FIRST_LOCATION: u32 = 8;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Side {
     /// As the user's material has it.
-    Front,
+    AsGiven,
+    /// Cloth with its own back faces, which would z-fight with the backs of its front ones once it bends.
+    One { mirrored: bool },
     /// Cloth, which shows its back.
     Both,
     /// The glow under a shell.
@@ -64,6 +66,10 @@ impl Derived for Deformer {
         match self.side {
             Side::Both if solid => {
                 StandardMaterial { double_sided: true, cull_mode: None, ..source }
+            }
+            Side::One { mirrored } => {
+                let cull_mode = Some(if mirrored { Face::Front } else { Face::Back });
+                StandardMaterial { cull_mode, double_sided: mirrored, ..source }
             }
             Side::Core => {
                 StandardMaterial { unlit: true, cull_mode: source.cull_mode, ..default() }

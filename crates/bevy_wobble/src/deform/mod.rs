@@ -32,6 +32,7 @@ pub use pulse::{Pulse, Rhythm, Shell};
 pub(crate) use recipe::DeformRecipe;
 pub use recipe::Refinement;
 pub use rider::Rider;
+pub(crate) use step::Deforming;
 pub use surfaces::{DeformedMesh, DeformedSurfaces, SurfaceHit};
 pub use wave::Wave;
 

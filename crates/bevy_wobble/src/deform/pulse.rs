@@ -8,7 +8,7 @@ use crate::limits::{SIGNED, within};
 use crate::prop::Prop;
 use crate::{Mask, builders};
 
-const EMBER: Color = Color::srgb(1.0, 0.376, 0.125);
+const EMBER: Color = Color::srgb(1.0, 0.47, 0.06);
 
 /// A swelling along the normals: `normal · amplitude · mask · beat`, where the beat runs from 0 to 1.
 ///
@@ -93,8 +93,9 @@ impl Pulse {
         with_shell(shell: Shell) = Some(shell);
     }
 
-    pub(super) fn hertz(&self) -> f32 {
-        1.0 / within(self.period, 0.001..=1e6).unwrap_or(match self.rhythm {
+    /// Seconds from beat to beat: [`Self::period`], or else the rhythm's.
+    pub fn seconds(&self) -> f32 {
+        within(self.period, 0.001..=1e6).unwrap_or(match self.rhythm {
             Rhythm::Throb => 2.0,
             Rhythm::Breathing | Rhythm::Blink => 3.5,
             Rhythm::Heartbeat => 0.9,
@@ -156,6 +157,8 @@ pub enum Rhythm {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Shell {
+    /// The node, mesh or material that cracks. Default: all that swells.
+    pub part: Option<String>,
     /// How far the skin is lifted off the core, in metres. Default: 0.3% of the model's size.
     #[schemars(range(min = 0))]
     pub gap: Option<f32>,
@@ -176,12 +179,14 @@ pub struct Shell {
 
 impl Default for Shell {
     fn default() -> Self {
-        Self { gap: None, glow: None, intensity: 7.0, plate: None, crack: 0.11 }
+        Self { part: None, gap: None, glow: None, intensity: 5.0, plate: None, crack: 0.11 }
     }
 }
 
 impl Shell {
     builders! {
+        /// Cracks only the node, mesh or material with this name.
+        on_part(part: impl Into<String>) = Some(part.into());
         /// Sets [`Self::gap`].
         with_gap(gap: f32) = Some(gap);
         /// Sets [`Self::glow`].

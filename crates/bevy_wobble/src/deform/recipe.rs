@@ -56,8 +56,8 @@ pub(crate) struct DeformRecipe {
     /// The way that a wave with no mask grows.
     pub(super) wave_travel: Option<Vec3>,
     pub(super) cloth: ClothHints,
-    /// Whether the pulse has a shell, and the size of its plates if the user gave one.
-    pub(super) shell: Option<Option<f32>>,
+    /// The part that has a shell, and the size of its plates, as far as the user gave them.
+    pub(super) shell: Option<(Option<String>, Option<f32>)>,
     pub(super) budget: u32,
 }
 
@@ -100,14 +100,18 @@ impl Effect for DeformRecipe {
             cloth: flag.map(Flag::hints).unwrap_or_default(),
             shell: pulse
                 .and_then(|pulse| pulse.shell.as_ref())
-                .map(|shell| local(shell.plate, 8.0)),
+                .map(|shell| (shell.part.clone(), local(shell.plate, 8.0))),
             budget: entity.get::<Refinement>().copied().unwrap_or_default().budget,
         };
         recipe.reaches().iter().any(Option::is_some).then_some(recipe)
     }
 
     fn part_names(&self) -> Vec<&str> {
-        self.reaches().into_iter().flatten().filter_map(|reach| reach.part.as_deref()).collect()
+        let parts = self.reaches().into_iter().flatten().map(|reach| &reach.part);
+        parts
+            .chain(self.shell.as_ref().map(|(part, _)| part))
+            .filter_map(Option::as_deref)
+            .collect()
     }
 
     fn load_images(&mut self, server: &AssetServer) -> Vec<Handle<Image>> {

@@ -7,11 +7,11 @@ use bevy::prelude::*;
 use wobble_core::Bounds;
 use wobble_core::deform::{Cloth, ClothHints};
 use wobble_core::mesh::{
-    Plates, Remesh, TriMesh, Weld, crack, directions, edge_within_budget, refine,
+    Plates, Remesh, TriMesh, Weld, crack, directions, edge_within_budget, is_two_faced, refine,
 };
 
 use super::DeformRecipe;
-use super::material::{MASKS, OUTWARD, TO_PLATE};
+use super::material::{MASKS, OUTWARD, Side, TO_PLATE};
 use super::weights::Surface;
 use crate::meshes;
 use crate::prop::{PartData, Upload};
@@ -40,7 +40,7 @@ pub(super) struct Prepared<M> {
     pub core: Option<M>,
     /// At rest, in the mesh's own space.
     pub bounds: Bounds,
-    pub two_sided: bool,
+    pub side: Side,
 }
 
 /// One part, refined.
@@ -96,7 +96,8 @@ pub(super) fn prepare(
     let surface = Surface::new(&refined);
     let weights = surface.weigh(recipe, images)?;
     let plates = |part: &Refined| {
-        let size = recipe.shell?.unwrap_or(USUAL_PLATE * bounds.size()).max(bounds.size() / 200.0);
+        let (_, size) = recipe.shell.as_ref().filter(|(name, _)| part.data.part.is_named(name))?;
+        let size = size.unwrap_or(USUAL_PLATE * bounds.size()).max(bounds.size() / 200.0);
         Some(Plates::choose(&part.coarse, size))
     };
 
@@ -134,23 +135,23 @@ pub(super) fn prepare(
             None => (mesh, None),
         };
         let bounds = meshes::geometry(&part.mesh).bounds();
-        prepared.push(Some(Prepared {
-            skin,
-            core,
-            bounds,
-            two_sided: named(&recipe.wave) || named(&recipe.flag),
-        }));
+        let side = match (named(&recipe.wave) || named(&recipe.flag), is_two_faced(&part.coarse)) {
+            (false, _) => Side::AsGiven,
+            (true, false) => Side::Both,
+            (true, true) => Side::One { mirrored: to_mesh.determinant() < 0.0 },
+        };
+        prepared.push(Some(Prepared { skin, core, bounds, side }));
     }
 
     let (sheet, cloth, effects) =
         (weights.sheet, weights.cloth, recipe.reaches().map(|reach| reach.is_some()));
     Ok(Box::new(move |world| {
         let mut meshes = world.resource_mut::<Assets<Mesh>>();
-        let mut upload = |Prepared { skin, core, bounds, two_sided }: Prepared<Mesh>| Prepared {
+        let mut upload = |Prepared { skin, core, bounds, side }: Prepared<Mesh>| Prepared {
             skin: meshes.add(skin),
             core: core.map(|core| meshes.add(core)),
             bounds,
-            two_sided,
+            side,
         };
         DeformShape {
             bounds,

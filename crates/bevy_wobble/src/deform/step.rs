@@ -37,7 +37,7 @@ pub(crate) struct Deforming {
     pub(super) shape: Arc<DeformShape>,
     pub(super) pieces: Vec<Piece>,
     pub(super) clocks: Clocks,
-    pub(super) now: Deformation,
+    pub(crate) now: Deformation,
     /// The prop's origin in the world, which the deformation measures from.
     pub(super) origin: Vec3,
     /// The farthest that the wave, pulse and jelly can move a point this frame, in metres.
@@ -108,7 +108,7 @@ pub(super) fn advance<F: QueryFilter>(
         }
         if let Some(pulse) = prop.pulse.filter(|_| shape.effects[2]) {
             clocks.pulse = within(pulse.phase, SIGNED)
-                .map_or(turn(clocks.pulse, pulse.hertz()), |phase| turn(phase.into(), 0.0));
+                .map_or(turn(clocks.pulse, 1.0 / pulse.seconds()), |phase| turn(phase.into(), 0.0));
             now.pulse = Some(pulse.record(size, clocks.pulse as f32));
             *reach += pulse.reach(size);
         }

@@ -12,7 +12,7 @@ use super::shape::{LiquidShape, Role};
 use super::{ComputedLiquid, Liquid, LiquidPreset, Quality, Surface, VesselLook, record};
 use crate::materials::{Extended, derive};
 use crate::motion::{Motion, WobbleGravity};
-use crate::prop::{Outfit, Part};
+use crate::prop::{Appearance, Outfit, Part};
 use crate::table::Table;
 
 pub(super) fn dress(
@@ -47,7 +47,8 @@ pub(super) fn dress(
         match (look, &part.material) {
             (VesselLook::Keep, _) | (_, None) => {}
             (VesselLook::Hidden, _) => {
-                outfit.replace::<Extended<Glass>>(world, prop, part, None, None)
+                outfit.replace::<Extended<Glass>>(world, prop, part, None, None);
+                world.entity_mut(part.entity).insert(Appearance::Hidden);
             }
             (_, Some(source)) => {
                 let glass = Glass::of(world, source, probes);
@@ -57,18 +58,19 @@ pub(super) fn dress(
                         world,
                         part.entity,
                         part.entity,
-                        (Mesh3d(part.mesh.clone()), labels),
+                        (Mesh3d(part.mesh.clone()), labels, Appearance::Labels),
                     );
                 }
                 let glass = derive(world, source, glass);
                 outfit.replace(world, prop, part, Some(glass), None);
+                world.entity_mut(part.entity).insert(Appearance::Glass);
             }
         }
     }
     let like = parts.first()?.entity;
     if let Some(shell) = shape.shell.clone().filter(|_| liquid.vessel != VesselLook::Hidden) {
         let clear = derive(world, &glass::CLEAR, Glass::default());
-        outfit.add_helper(world, prop, like, (Mesh3d(shell), clear));
+        outfit.add_helper(world, prop, like, (Mesh3d(shell), clear, Appearance::Glass));
     }
 
     let meshed = liquid.surface == Surface::Mesh;
@@ -85,7 +87,7 @@ pub(super) fn dress(
         world,
         prop,
         like,
-        (body, Aabb::from_min_max(bounds.min, bounds.max), NoAutoAabb),
+        (body, Appearance::Liquid, Aabb::from_min_max(bounds.min, bounds.max), NoAutoAabb),
     );
 
     world.get_mut::<Motion>(prop)?.follow(shape.vessel.solid().centroid, bounds.size());

@@ -6,7 +6,7 @@ use bevy::mesh::MeshVertexBufferLayoutRef;
 use bevy::pbr::{MaterialPipeline, MaterialPipelineKey};
 use bevy::prelude::*;
 use bevy::render::render_resource::{
-    AsBindGroup, Extent3d, RenderPipelineDescriptor, SpecializedMeshPipelineError,
+    AsBindGroup, ColorWrites, Extent3d, RenderPipelineDescriptor, SpecializedMeshPipelineError,
     TextureDimension, TextureFormat,
 };
 use bevy::shader::ShaderRef;
@@ -144,6 +144,15 @@ impl Material for LiquidMaterial {
             .depth_stencil
             .iter_mut()
             .for_each(|depth| depth.depth_write_enabled = Some(true));
+        // Refracting liquid's alpha is its coverage at the waterline, and must not reach the picture.
+        let targets = descriptor
+            .fragment
+            .iter_mut()
+            .flat_map(|fragment| fragment.targets.iter_mut().flatten());
+        for target in targets.filter(|_| key.bind_group_data.refracts) {
+            target.write_mask = ColorWrites::COLOR;
+            descriptor.multisample.alpha_to_coverage_enabled = descriptor.multisample.count > 1;
+        }
         define(descriptor, "WOBBLE_REFRACTS", key.bind_group_data.refracts);
         define(descriptor, "WOBBLE_FLAT", key.bind_group_data.flat);
         define(descriptor, "WOBBLE_MESHED", key.bind_group_data.meshed);

@@ -10,6 +10,7 @@ mod presets;
 mod record;
 mod settings;
 mod shape;
+mod stand_in;
 mod step;
 mod stream;
 

@@ -48,14 +48,14 @@ struct Recipe {
 impl LiquidPreset {
     fn recipe(self) -> Recipe {
         let (srgb, opacity, glow, fizz, foam, damping) = match self {
-            Self::Plain => ([0xe0, 0x22, 0x3c], 0.55, 0.0, 0.0, 0.1, 0.07),
+            Self::Plain => ([0xd4, 0x16, 0x22], 0.3, 0.0, 0.0, 0.0, 0.07),
             Self::Classic => ([0xd8, 0x1e, 0x4a], 1.0, 0.0, 0.0, 0.0, 0.07),
-            Self::Water => ([0xd2, 0xec, 0xf6], 0.03, 0.0, 0.0, 0.0, 0.05),
-            Self::Wine => ([0x86, 0x0c, 0x22], 0.2, 0.0, 0.0, 0.08, 0.06),
-            Self::Beer => ([0xf2, 0xa4, 0x14], 0.35, 0.0, 0.6, 1.0, 0.08),
+            Self::Water => ([0xde, 0xf0, 0xf8], 0.03, 0.0, 0.0, 0.0, 0.05),
+            Self::Wine => ([0x64, 0x07, 0x10], 0.12, 0.0, 0.0, 0.08, 0.06),
+            Self::Beer => ([0xe8, 0x94, 0x0c], 0.22, 0.0, 0.6, 1.0, 0.08),
             Self::Milk => ([0xfa, 0xf6, 0xec], 1.0, 0.0, 0.0, 0.3, 0.1),
-            Self::Honey => ([0xe6, 0x8a, 0x0a], 0.4, 0.0, 0.0, 0.0, 2.0),
-            Self::Potion => ([0xc4, 0x2c, 0xf0], 0.3, 0.9, 0.35, 0.1, 0.07),
+            Self::Honey => ([0xd8, 0x7c, 0x08], 0.22, 0.0, 0.0, 0.0, 2.0),
+            Self::Potion => ([0xa8, 0x20, 0xe8], 0.1, 1.5, 0.35, 0.0, 0.07),
         };
         Recipe { srgb, opacity, glow, fizz, foam, damping }
     }

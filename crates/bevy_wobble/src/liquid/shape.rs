@@ -77,15 +77,17 @@ impl Effect for LiquidRecipe {
     ) -> Result<Upload<LiquidShape>, String> {
         let geometries: Vec<TriMesh> = parts.iter().map(PartData::geometry).collect();
         let chosen: Vec<bool> = parts.iter().map(|data| data.part.is_named(&self.part)).collect();
-        let (mut model, mut others) = (TriMesh::default(), TriMesh::default());
-        for (geometry, &chosen) in geometries.iter().zip(&chosen) {
-            (if chosen { &mut model } else { &mut others }).append(geometry, Affine3A::IDENTITY);
-        }
-        let hints = VesselHints { is_liquid: self.is_liquid, wall: self.wall };
-        let vessel = Vessel::new(&model, &others, hints)
-            .map_err(|why| format!("it can hold no liquid, as {why}"))?;
-
+        let mut vessel = self.vessel(&geometries, &chosen)?;
         let roles = self.roles(&vessel, &geometries, &chosen);
+        // Liquid that came with the model lies on the wall, and would be taken for part of it.
+        let emptied: Vec<bool> = chosen
+            .iter()
+            .zip(&roles)
+            .map(|(&chosen, &role)| chosen && role != Role::Contents)
+            .collect();
+        if !self.is_liquid && emptied != chosen {
+            vessel = self.vessel(&geometries, &emptied)?;
+        }
         let usual_shell = USUAL_SHELL * vessel.bounds().extent().min_element();
         let shell = (self
             .shell
@@ -132,6 +134,16 @@ impl Effect for LiquidRecipe {
 }
 
 impl LiquidRecipe {
+    fn vessel(&self, geometries: &[TriMesh], chosen: &[bool]) -> Result<Vessel, String> {
+        let (mut model, mut others) = (TriMesh::default(), TriMesh::default());
+        for (geometry, &chosen) in geometries.iter().zip(chosen) {
+            (if chosen { &mut model } else { &mut others }).append(geometry, Affine3A::IDENTITY);
+        }
+        let hints = VesselHints { is_liquid: self.is_liquid, wall: self.wall };
+        Vessel::new(&model, &others, hints)
+            .map_err(|why| format!("it can hold no liquid, as {why}"))
+    }
+
     fn roles(&self, vessel: &Vessel, geometries: &[TriMesh], chosen: &[bool]) -> Vec<Role> {
         let slack = vessel.field().cell();
         let holds = |outer: Bounds, inner: Bounds| {

@@ -11,7 +11,7 @@ use wobble_core::pour::Substance;
 use super::pour::{Pouring, Stream};
 use crate::prop::Helper;
 
-const SIDES: u32 = 10;
+const SIDES: u32 = 14;
 
 #[derive(Component)]
 pub(super) struct StreamMesh;
@@ -32,8 +32,10 @@ pub(super) fn draw(
             stream.drawn_by.into_iter().for_each(|entity| commands.entity(entity).try_despawn());
             return false;
         };
-        let (place, tube) =
-            (Transform::from_translation(newest.position), tube(stream, newest.position));
+        let (place, tube) = (
+            Transform::from_translation(newest.position),
+            tube(stream, newest.position, time.elapsed_secs_wrapped()),
+        );
         if let Some((mesh, mut transform, mut pose)) =
             stream.drawn_by.and_then(|entity| drawn.get_mut(entity).ok())
         {
@@ -57,15 +59,15 @@ pub(super) fn draw(
 fn material(substance: Substance) -> StandardMaterial {
     StandardMaterial {
         emissive: LinearRgba::from_vec3(substance.glow * 0.5),
-        perceptual_roughness: 0.09,
-        reflectance: 0.6,
+        perceptual_roughness: 0.3,
+        reflectance: 0.45,
         alpha_mode: AlphaMode::Premultiplied,
         ..default()
     }
 }
 
 /// The same flow through a faster section is thinner, so the tube narrows as it falls.
-fn tube(stream: &Stream, origin: Vec3) -> Mesh {
+fn tube(stream: &Stream, origin: Vec3, now: f32) -> Mesh {
     let falling =
         stream.drops.iter().map(|drop| (drop.parcel.position, drop.parcel.velocity, drop));
     let spout =
@@ -85,6 +87,7 @@ fn tube(stream: &Stream, origin: Vec3) -> Mesh {
             * if loose_end { 0.15 } else { 1.0 };
         // The stream's section is an ellipse that twists and beads as it falls, which makes it glint.
         let wobble = (drop.age * 14.0).min(1.0);
+        let (bead, bead_slope) = ((now - drop.age) * 75.0).sin_cos();
         let look = drop.parcel.substance;
         let alpha = (1.0 - (1.0 - look.opacity) * look.color.min_element().powf(0.3) * 0.8)
             .min(0.9 + 0.1 * look.opacity);
@@ -93,11 +96,11 @@ fn tube(stream: &Stream, origin: Vec3) -> Mesh {
             let angle = TAU * around as f32 / SIDES as f32;
             let outward = side * angle.cos() + heading.cross(side) * angle.sin();
             let twist = 2.0 * angle + drop.age * 38.0;
-            positions
-                .push(center - origin + outward * radius * (1.0 + 0.16 * wobble * twist.sin()));
-            normals.push(
-                (outward + heading * 0.22 * wobble * (drop.age * 90.0).sin()).normalize_or(Vec3::Y),
+            positions.push(
+                center - origin
+                    + outward * radius * (1.0 + wobble * (0.14 * twist.sin() + 0.07 * bead)),
             );
+            normals.push((outward + heading * 0.1 * wobble * bead_slope).normalize_or(Vec3::Y));
             colors.push(
                 (look.color.powf(0.8)
                     * alpha

@@ -69,6 +69,19 @@ pub struct SourceMaterial(pub Handle<StandardMaterial>);
 #[reflect(Component, Default)]
 pub struct Unaffected;
 
+/// What an entity that an effect has made or changed is drawn as.
+#[derive(Component, Clone, Copy, PartialEq)]
+pub(crate) enum Appearance {
+    Hidden,
+    Glass,
+    /// The solid parts of its parent, which is glass.
+    Labels,
+    /// The liquid of its parent.
+    Liquid,
+    /// The glow under its parent.
+    Core,
+}
+
 /// An entity that has an effect.
 #[derive(Component)]
 #[require(Transform, Visibility, EffectStatus, Motion, Outfit)]

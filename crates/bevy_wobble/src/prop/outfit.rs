@@ -5,7 +5,7 @@ use bevy::camera::visibility::RenderLayers;
 use bevy::mesh::MeshTag;
 use bevy::prelude::*;
 
-use super::{Part, SourceMaterial, warn_once};
+use super::{Appearance, Part, SourceMaterial, warn_once};
 
 /// An entity that Wobble made, such as the liquid in a bottle.
 #[derive(Component)]
@@ -115,7 +115,7 @@ fn restore(world: &mut World, entity: Entity, only_from: Option<Entity>) {
     let Some(replaced) = owned.then(|| entity.take::<Replaced>()).flatten() else {
         return;
     };
-    (replaced.remove_material)(&mut entity);
+    (replaced.remove_material)(entity.remove::<Appearance>());
     if let Some(source) = entity.take::<SourceMaterial>() {
         entity.insert_if_new(MeshMaterial3d(source.0));
     }

@@ -2,7 +2,7 @@
 // then each effect that the object has; last frame's follows it.
 
 #import wobble::deform
-#import wobble::table::texel
+#import wobble::{fluid::incandescent, table::texel}
 
 const MAX_RIPPLES: u32 = 12u;
 
@@ -43,7 +43,7 @@ fn previous(record: u32) -> u32 {
 // The light of a shell's core, hottest at the top of a beat where the mask is full.
 fn core_light(record: u32, mask: f32) -> vec3<f32> {
     let at = starts(record).y;
-    return texel(at + 1u).rgb * (0.12 + 0.88 * texel(at).w) * (0.25 + 0.75 * mask);
+    return incandescent(texel(at + 1u).rgb * 0.7, (0.15 + 1.25 * texel(at).w) * (0.2 + 0.8 * mask));
 }
 
 // `rest` is measured from the record's origin, and so is the result.

@@ -11,6 +11,12 @@ fn is_label(color: vec3<f32>, glass: vec4<f32>) -> bool {
     return glass.w > 0.0 && (distance(normalize(own), normalize(usual)) > 0.16 || brightness > 1.9 || brightness < 0.45);
 }
 
+// Rolls off glints that are far brighter than white, as thin ones would break into dots.
+fn tamed(color: vec3<f32>) -> vec3<f32> {
+    let brightest = max(max(color.r, color.g), max(color.b, 1.0));
+    return color * (2.0 - 1.0 / brightest) / brightest;
+}
+
 #ifndef PREPASS_PIPELINE
 // Fog and tone mapping for a premultiplied colour. What shows through has had its fog already.
 fn finish(pbr: PbrInput, color: vec3<f32>, alpha: f32) -> vec4<f32> {

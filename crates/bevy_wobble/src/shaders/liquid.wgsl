@@ -95,8 +95,16 @@ fn run_to_wall(start: vec3<f32>, ray: vec3<f32>, limit: f32) -> f32 {
     return mix(inside.x, beyond.x, inside.y / (inside.y - beyond.y));
 }
 
-// Adds a straight run through the layers, nearest first.
-fn cross_layers(so_far: Passage, record: u32, liquid: Fluid, start: vec3<f32>, ray: vec3<f32>, run: f32) -> Passage {
+// Adds a straight run through the layers, nearest first. Only the share `slant` of it counts.
+fn cross_layers(
+    so_far: Passage,
+    record: u32,
+    liquid: Fluid,
+    start: vec3<f32>,
+    ray: vec3<f32>,
+    run: f32,
+    slant: f32,
+) -> Passage {
     let count = u32(liquid.froth.z);
     let height = dot(liquid.plane.xyz, start) - fluid::relief(liquid, start).w * 0.5;
     let climb = dot(liquid.plane.xyz, ray);
@@ -110,7 +118,8 @@ fn cross_layers(so_far: Passage, record: u32, liquid: Fluid, start: vec3<f32>, r
             end = clamp((boundary - height) / select(min(climb, -1e-5), max(climb, 1e-5), climb > 0.0), done, run);
         }
         let glow = liquid_record::layer_glow_and_top(record, layer).rgb;
-        passage = fluid::pass_through(passage, liquid_record::layer_tint(record, layer), glow, (end - done) / liquid.motion.w);
+        let widths = (end - done) * slant / liquid.motion.w;
+        passage = fluid::pass_through(passage, liquid_record::layer_tint(record, layer), glow, widths);
         done = end;
     }
     return passage;
@@ -158,6 +167,9 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
     var normal = -sight;
     var on_top = on_grid;
     var depth = -fluid::height_above(liquid, entry);
+    // With multisampling, this smooths the waterline, which `discard` alone would leave jagged.
+    let coverage = select(saturate(depth / max(fwidth(depth), 1e-9)), 1.0, on_grid);
+
     if on_grid {
         if wall_at(to_local * entry).w > 0.0 {
             discard;
@@ -218,7 +230,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
     normal = normalize(normal - sight * max(0.03 + dot(normal, sight), 0.0));
 
     var passage = Passage(vec3(0.0), vec3(0.0), vec3(1.0));
-    let film = select(0.5 * meniscus, mix(0.12 + 0.3 * meniscus, 1.0, tint.a), on_top);
+    let film = select(0.45 * meniscus, mix(0.06 + 0.3 * meniscus, 1.0, tint.a * sqrt(tint.a)), on_top);
     passage.albedo = liquid.top.rgb * film;
     passage.through = vec3(1.0 - film);
 
@@ -228,7 +240,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
         let patches = fluid::foam_cells((entry - liquid.middle.xyz) * (5.0 / width));
         let cover = liquid.froth.y / (0.05 * width) + 0.6 * meniscus - 0.75 * patches - 0.3 * grain;
         let band = 1.0 - smoothstep(0.75, 1.0, depth / liquid.froth.y - 0.3 * (grain - 0.5));
-        foam = select(band, smoothstep(0.0, 0.2, cover), on_top) * saturate(liquid.froth.y / (0.01 * width));
+        foam = select(band, smoothstep(0.0, 0.2, cover), on_top) * smoothstep(0.004, 0.03, liquid.froth.y / width);
         let detail = saturate(width / (40.0 * pixel_width));
         let cream = mix(vec3(0.92), sqrt(tint.rgb), 0.16 + 0.3 * saturate(depth / liquid.froth.y));
         passage.albedo = mix(passage.albedo, cream * (1.0 - 0.3 * detail * (1.0 - smoothstep(0.1, 0.6, grain))), foam);
@@ -236,6 +248,8 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
     }
 
     var ray = refract(sight, normal, 1.0 / liquid.top.w);
+    // Refraction sends every ray through the thick of a round vessel, which would colour it evenly.
+    let slant = select(mix(dot(sight, normal) / dot(ray, normal), 1.0, 0.12 + 0.88 * tint.a * tint.a), 1.0, on_top);
     var start = entry;
     var run = 0.0;
     var exit_normal = up;
@@ -250,7 +264,13 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
             passage.glow += passage.through * glint * liquid_record::layer_glow_and_top(record, 0u).rgb;
             passage.through *= 1.0 - 0.7 * glint;
         }
-        passage = cross_layers(passage, record, liquid, start, ray, run);
+                let dark = Passage(passage.albedo, vec3(0.0), passage.through);
+        var crossed = cross_layers(dark, record, liquid, start, ray, run, slant);
+        if any(crossed.glow > vec3(0.0)) {
+            crossed.glow = fluid::incandescent(crossed.glow, fluid::shimmer(liquid, start, ray, run));
+        }
+        passage = Passage(crossed.albedo, passage.glow + crossed.glow, crossed.through);
+
         start += ray * run;
         if run < to_top {
             exit_normal = normalize(wall_at(to_local * start).xyz * to_local + ray * 1e-9);
@@ -270,10 +290,22 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
     passage.through *= 0.98 - 0.9 * grazing;
     pbr.material.base_color = vec4(passage.albedo, 1.0);
     pbr.material.perceptual_roughness = mix(0.09, 0.6, foam);
-    pbr.material.reflectance = vec3(select(0.3, 0.5, on_top));
+    pbr.material.reflectance = vec3(select(0.2, 0.55, on_top));
     pbr.world_normal = normal;
     pbr.N = normal;
-    var color = pbr_functions::apply_pbr_lighting(pbr).rgb + passage.glow;
+    var color = glazing::tamed(pbr_functions::apply_pbr_lighting(pbr).rgb) + passage.glow;
+
+    // The liquid is a lens: light that enters on one side gathers on the other, in the liquid's
+    // colour. It is shadowed where it enters, at the top.
+    let seen = min(min(passage.through.r, passage.through.g), passage.through.b);
+    let stain = passage.through - seen;
+    pbr.material.base_color = vec4(stain + 0.06 * seen, 1.0);
+    pbr.material.reflectance = vec3(0.0);
+    pbr.world_position = vec4(origin + liquid.middle.xyz + up * (0.05 * width), 1.0);
+    pbr.world_normal = up;
+    pbr.N = normalize(reflect(-normal, sight) + 0.6 * sight);
+    let gathered = pbr_functions::apply_pbr_lighting(pbr).rgb;
+
 
 #ifdef WOBBLE_REFRACTS
     // Past the critical angle, the ray leaves along the wall, and the wall is darker for it.
@@ -282,15 +314,12 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
     let leaving = normalize(along_wall + exit_normal * sqrt(max(escape, 0.04)));
     let behind = origin + start + normalize(mix(ray, leaving, 0.6)) * width * 0.7;
     color += passage.through * backdrop(behind, in.position.xyz) * mix(0.6, 1.0, smoothstep(-0.3, 0.25, escape));
-    return glazing::finish(pbr, color, 1.0);
+    pbr.world_position = vec4(origin + entry, 1.0);
+    return vec4(glazing::finish(pbr, color + 0.36 * gathered, 1.0).rgb, coverage);
 #else
-    // Blending dims all colours alike, so the rest of the tint is made up with lit colour.
-    let seen = min(min(passage.through.r, passage.through.g), passage.through.b);
-    pbr.material.base_color = vec4(passage.through - seen, 1.0);
-    pbr.material.reflectance = vec3(0.0);
-    pbr.N = normalize(up + normal * 0.5);
-    color += pbr_functions::apply_pbr_lighting(pbr).rgb * 0.6;
-    return glazing::finish(pbr, color, 1.0 - seen);
+    // Blending dims all colours alike, so gathered light makes up the rest of the tint.
+    pbr.world_position = vec4(origin + entry, 1.0);
+    return glazing::finish(pbr, color + 0.9 * gathered, 1.0 - seen);
 #endif
 #endif
 }

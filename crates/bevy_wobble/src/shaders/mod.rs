@@ -3,7 +3,6 @@
 use bevy::asset::uuid_handle;
 use bevy::prelude::*;
 
-
 pub(crate) const DEFORM_VERTEX: Handle<Shader> =
     uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c301");
 pub(crate) const LIQUID: Handle<Shader> = uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c302");
@@ -40,8 +39,8 @@ pub(crate) fn plugin(app: &mut App) {
     ]
     .map(|(name, source)| {
         // The directive goes last, so that errors give the file's own line numbers.
-let source = format!("{source}\n#define_import_path wobble::{name}\n");
-shaders.add(Shader::from_wgsl(source, format!("wobble/{name}.wgsl")))
+        let source = format!("{source}\n#define_import_path wobble::{name}\n");
+        shaders.add(Shader::from_wgsl(source, format!("wobble/{name}.wgsl")))
     });
     app.insert_resource(Modules(modules.into()));
 }

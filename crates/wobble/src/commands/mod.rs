@@ -1,6 +1,5 @@
 //! One file for each command.
 
-mod bake;
 mod demo;
 mod inspect;
 mod render;
@@ -8,6 +7,7 @@ mod trace;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::bake::{self, Limits};
 use crate::cli::Command;
 use crate::error::{Outcome, failure};
 use crate::scene::Scene;
@@ -23,8 +23,10 @@ pub fn run(command: Option<Command>) -> Outcome {
         }
         Some(Command::Trace(input)) => trace::run(Scene::from_input(&input)?),
         Some(Command::Inspect { model, part, json }) => inspect::run(&model, part, json),
-        Some(Command::Bake { input, output, time }) => {
-            bake::run(Scene::from_input(&input)?, &output, time)
+        Some(Command::Bake { input, output, time, error, targets }) => {
+            let (scene, time) = (Scene::from_input(&input)?, time.map(checked_time).transpose()?);
+            let report = bake::to_file(scene, &output, time, Limits::new(error / 100.0, targets)?)?;
+            output::print(|out| writeln!(out, "{report}"))
         }
         Some(Command::Schema) => {
             output::print(|out| writeln!(out, "{:#}", schemars::schema_for!(Scene).as_value()))

@@ -8,7 +8,7 @@ use super::shapes::{matt, piece};
 use super::{Piece, assemble};
 
 /// Every point of the head's surface can be seen from here.
-const MIDDLE: Vec3 = Vec3::new(0.0, 0.5, 0.0);
+const MIDDLE: Vec3 = Vec3::new(0.0, 0.38, 0.0);
 const EYE: Vec3 = Vec3::new(0.17, 0.6, 0.275);
 const EYE_RADIUS: f32 = 0.105;
 
@@ -35,7 +35,7 @@ fn blend(a: f32, b: f32, width: f32) -> f32 {
 }
 
 fn mouth(point: Vec3) -> f32 {
-    blob(point.with_y(point.y + 0.9 * point.x * point.x), [0.0, 0.265, 0.4], [0.24, 0.028, 0.13])
+    blob(point.with_y(point.y + 0.9 * point.x * point.x), [0.0, 0.265, 0.42], [0.25, 0.035, 0.12])
 }
 
 /// Negative inside the head.
@@ -69,8 +69,9 @@ fn head() -> Mesh {
     for position in &mut geometry.positions {
         // Drawn toward the front, where the detail is.
         let direction = (*position + Vec3::Z * 0.45).normalize();
-        let mut reach = 0.2;
-        (0..40).for_each(|_| reach -= 0.6 * distance(MIDDLE + direction * reach));
+        let reach = (1..14).fold(0.5, |reach, step| {
+            reach - distance(MIDDLE + direction * reach).signum() * 0.5f32.powi(step + 1)
+        });
         *position = MIDDLE + direction * reach;
     }
     let normals = directions(&geometry);

@@ -112,6 +112,10 @@ impl Model {
         Ok(scene.is_some())
     }
 
+    pub fn has_no_materials(&self) -> bool {
+        matches!(self, Self::Pieces(pieces) if pieces.iter().all(|(_, material_name, ..)| material_name.is_none()))
+    }
+
     pub fn insert_into(&self, actor: &mut EntityWorldMut) {
         match self {
             Self::Gltf { scene, .. } => {

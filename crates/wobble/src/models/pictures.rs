@@ -45,7 +45,7 @@ impl Pictures {
                 false,
                 bevy::asset::RenderAssetUsages::MAIN_WORLD,
             ),
-            false => with_mips(picture.into_rgba8()),
+            false => with_mips(picture.into_rgba8(), ImageAddressMode::Repeat),
         };
         Ok(self
             .loaded
@@ -64,8 +64,8 @@ fn decode(path: &Path) -> Outcome<DynamicImage> {
     })
 }
 
-/// An sRGB texture that repeats, and does not shimmer at a distance.
-pub fn with_mips(mut level: RgbaImage) -> Image {
+/// An sRGB texture that does not shimmer at a distance.
+pub fn with_mips(mut level: RgbaImage, beyond_edge: ImageAddressMode) -> Image {
     let mut image = Image::from_dynamic(level.clone().into(), true, default());
     while level.width() > 1 || level.height() > 1 {
         level =
@@ -74,7 +74,7 @@ pub fn with_mips(mut level: RgbaImage) -> Image {
         image.texture_descriptor.mip_level_count += 1;
     }
     let mut sampler = ImageSamplerDescriptor::linear();
-    sampler.set_address_mode(ImageAddressMode::Repeat);
+    sampler.set_address_mode(beyond_edge);
     image.sampler = ImageSampler::Descriptor(sampler);
     image
 }

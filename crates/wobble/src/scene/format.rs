@@ -70,6 +70,9 @@ pub struct Camera {
     /// The height of the view, which makes it orthographic.
     #[schemars(range(min = 1e-6))]
     pub ortho_height: Option<f32>,
+    /// How steeply it looks down, when it has no `position`. Default: from the objects' shape.
+    #[schemars(range(min = -89, max = 89))]
+    pub pitch: Option<f32>,
     /// The vertical field of view.
     #[schemars(range(min = 1, max = 170))]
     pub fov: f32,
@@ -77,7 +80,7 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { position: None, look_at: None, ortho_height: None, fov: 30.0 }
+        Self { position: None, look_at: None, ortho_height: None, pitch: None, fov: 30.0 }
     }
 }
 
@@ -135,6 +138,9 @@ pub struct Object {
     pub refine: bool,
     /// Changes to its material.
     pub material: Option<Material>,
+    /// The material for a model that has none.
+    #[serde(skip)]
+    pub spare_material: Option<Material>,
     /// Its movement.
     pub key: Vec<Key>,
     /// A fall that another object's first poke sets off.
@@ -168,6 +174,7 @@ impl Default for Object {
             spacing: 1.0,
             refine: true,
             material: None,
+            spare_material: None,
             key: Vec::new(),
             on_first_poke: None,
             liquid: None,

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_wobble::{Flag, Jelly, Liquid, Pulse, Shell, Wave, Wind};
 use wobble_core::Bounds;
 
-use super::format::{Key, ScriptedPoke};
+use super::format::{Hex, Key, Material, ScriptedPoke};
 use super::{Object, Scene};
 use crate::cli::Effect;
 
@@ -23,7 +23,7 @@ impl Scene {
         let mut scene = Self::of_model(model, part);
         let object = &mut scene.object[0];
         match effect {
-            Effect::Liquid => object.liquid = Some(Liquid::default().with_fill(0.55)),
+            Effect::Liquid => object.liquid = Some(Liquid::default().with_fill(0.72)),
             Effect::Wave => object.wave = Some(Wave::default()),
             Effect::Flag => object.flag = Some(Flag::default()),
             Effect::Pulse => {
@@ -36,6 +36,7 @@ impl Scene {
             }
             Effect::Jelly => object.jelly = Some(Jelly::default()),
         }
+        object.spare_material = spare_material(effect);
         Self {
             duration: 3.0,
             fps: 50.0,
@@ -48,7 +49,11 @@ impl Scene {
     /// Adds the movement that needs the model's size. `spots` are on its surface, where the camera sees them.
     pub fn direct_showcase(&mut self, bounds: Bounds, open: bool, spots: [Vec3; 2]) {
         match self.showcase.take() {
-            Some(Effect::Liquid) => self.object[0].key = shake(bounds, open),
+            Some(Effect::Liquid) => {
+                self.object[0].key = shake(bounds, open);
+                // An open vessel may be opaque.
+                self.camera.pitch = open.then_some(38.0);
+            }
             Some(Effect::Jelly) => {
                 let poke = |(time, spot): (f64, Vec3)| ScriptedPoke {
                     time,
@@ -62,6 +67,22 @@ impl Scene {
             _ => {}
         }
     }
+}
+
+fn spare_material(effect: Effect) -> Option<Material> {
+    let (rgb, roughness, translucency, transmission) = match effect {
+        Effect::Liquid => return None,
+        Effect::Wave | Effect::Flag => ([0xe0, 0x4a, 0x2c], 0.5, 0.0, 0.0),
+        Effect::Pulse => ([0x4c, 0x50, 0x58], 0.7, 0.0, 0.0),
+        Effect::Jelly => ([0x8c, 0xf0, 0x48], 0.14, 0.1, 0.45),
+    };
+    Some(Material {
+        color: Some(Hex(Srgba::from_u8_array_no_alpha(rgb).into())),
+        roughness: Some(roughness),
+        translucency: Some(translucency),
+        transmission: Some(transmission),
+        ..default()
+    })
 }
 
 /// A slide, a lift and tip, and back. Larger things move more slowly, so that all slosh alike.

@@ -62,7 +62,11 @@ pub(super) fn equip(world: &mut World, show: &Show) -> Outcome {
             let mut restyled = HashMap::new();
             for &actor in &copies {
                 for mesh in chosen_meshes(world, actor, object.part.as_deref())? {
-                    if let Some(material) = &object.material {
+                    if let Some(material) = object
+                        .material
+                        .as_ref()
+                        .or(object.spare_material.as_ref().filter(|_| model.has_no_materials()))
+                    {
                         restyle(world, mesh, material, &mut pictures, &mut restyled)?;
                     }
                 }

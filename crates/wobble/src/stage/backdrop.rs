@@ -1,5 +1,6 @@
 //! A floor with a pool of light on it, that curves up into walls with no horizon.
 
+use bevy::image::ImageAddressMode;
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use image::RgbaImage;
@@ -13,7 +14,9 @@ use crate::show::OnShow;
 
 const SLATE: Color = Color::srgb(0.56, 0.62, 0.7);
 /// The brightness of the walls, beside the pool's.
-const DUSK: f32 = 0.1;
+const DUSK: f32 = 0.17;
+/// Tiles across the middle of the floor.
+const TILES: f32 = 32.0;
 
 fn color(stage: &Stage) -> Color {
     stage.color.or(stage.background).map_or(SLATE, |hex| hex.0)
@@ -39,7 +42,9 @@ pub(super) fn spawn(world: &mut World, stage: &Stage, layout: Layout, camera_dis
         let fall_off = 1.0 / (1.0 + (position.length() / (1.7 * layout.size)).powi(2)).powf(1.3);
         Vec3::splat(if studio { DUSK + (1.0 - DUSK) * fall_off } else { 1.0 }).extend(1.0)
     };
-    let tile = |position: &Vec3| Vec2::from_angle(0.6).rotate(position.xz()) / (0.42 * layout.size);
+    let tile = |position: &Vec3| {
+        0.5 + Vec2::from_angle(0.6).rotate(position.xz()) / (0.2 * TILES * layout.size)
+    };
     // Every normal points up, so the walls are lit as the floor is.
     let mesh = Mesh::new(bevy::mesh::PrimitiveTopology::TriangleList, default())
         .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, vec![Vec3::Y; geometry.positions.len()])
@@ -53,7 +58,9 @@ pub(super) fn spawn(world: &mut World, stage: &Stage, layout: Layout, camera_dis
         )
         .with_inserted_indices(bevy::mesh::Indices::U32(geometry.triangles.as_flattened().to_vec()))
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, geometry.positions);
-    let texture = studio.then(|| world.resource_mut::<Assets<Image>>().add(with_mips(tiles())));
+    let texture = studio.then(|| {
+        world.resource_mut::<Assets<Image>>().add(with_mips(tiles(), ImageAddressMode::ClampToEdge))
+    });
     let material = StandardMaterial {
         base_color: color(stage),
         base_color_texture: texture,
@@ -74,12 +81,16 @@ pub(super) fn spawn(world: &mut World, stage: &Stage, layout: Layout, camera_dis
     ));
 }
 
-/// Faint tiles, which give liquid something to refract.
+/// Faint tiles, which give liquid something to refract, and fade out toward the edge.
 fn tiles() -> RgbaImage {
-    RgbaImage::from_fn(128, 128, |x, y| {
-        let [u, v] = [x, y].map(|at| ((at as f32 + 0.5) / 128.0 * std::f32::consts::TAU).sin());
-        let light = smoothstep(-0.06, 0.06, u.abs().min(v.abs()) * (u * v).signum());
-        let grey = (236.0 + 19.0 * light) as u8;
+    const SIDE: u32 = 1024;
+    RgbaImage::from_fn(SIDE, SIDE, |x, y| {
+        let at = (UVec2::new(x, y).as_vec2() + 0.5) / SIDE as f32 - 0.5;
+        let wave = (at * TILES * std::f32::consts::PI).map(f32::sin);
+        let dark =
+            smoothstep(-0.08, 0.08, wave.abs().min_element() * wave.element_product().signum());
+        let grey =
+            (247.5 + (7.5 - 15.0 * dark) * smoothstep(0.48, 0.12, at.length())).round() as u8;
         image::Rgba([grey, grey, grey, u8::MAX])
     })
 }

@@ -1,15 +1,17 @@
 use bevy::camera::{Hdr, ScalingMode};
+use bevy::core_pipeline::prepass::DepthPrepass;
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::math::Affine3A;
 use bevy::post_process::bloom::{Bloom, BloomCompositeMode, BloomPrefilter};
 use bevy::prelude::*;
+use bevy_wobble::Quality;
 
 use super::{Layout, Screen, backdrop, environment, is_flat};
 use crate::scene::Scene;
 use crate::show::OnShow;
 
 /// The view is this much wider than the objects.
-const MARGIN: f32 = 1.14;
+const MARGIN: f32 = 1.05;
 
 /// The point that the camera looks at and orbits.
 #[derive(Component)]
@@ -22,7 +24,9 @@ pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Sc
     let half_height = (settings.fov.to_radians() * 0.5).tan();
     let half_view =
         Vec2::new(half_height * screen.size.x as f32 / screen.size.y as f32, half_height);
-    let position = settings.position.map_or_else(|| framing(layout, focus, half_view), Vec3::from);
+    let position = settings
+        .position
+        .map_or_else(|| framing(layout, focus, half_view, settings.pitch), Vec3::from);
     let distance = position.distance(layout.bounds.center());
     let far = 40.0 * (distance + layout.size);
     let projection = match settings.ortho_height {
@@ -57,7 +61,7 @@ pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Sc
         None => (Tonemapping::KhronosPbrNeutral, DebandDither::Enabled),
     };
     let environment = environment::light(world, scene.stage.light);
-    world.spawn((
+    let mut camera = world.spawn((
         (OnShow, Camera3d::default(), screen.target, projection, Focus(focus)),
         Camera {
             is_active: screen.active,
@@ -75,21 +79,35 @@ pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Sc
             AmbientLight { brightness: 0.0, ..default() },
         ),
     ));
+    // With depth to hand, liquid does not refract what stands in front of it.
+    if scene
+        .object
+        .iter()
+        .filter_map(|object| object.liquid.as_ref())
+        .any(|liquid| liquid.quality == Quality::Full)
+    {
+        camera.insert(DepthPrepass);
+    }
     distance
 }
 
 /// A place in front and a little above, from which every corner of the objects' box is in view.
-fn framing(layout: Layout, focus: Vec3, half_view: Vec2) -> Vec3 {
+fn framing(layout: Layout, focus: Vec3, half_view: Vec2, pitch: Option<f32>) -> Vec3 {
     let extent = layout.bounds.extent();
     let yaw: f32 = if extent.x < 0.35 * extent.z { 65.0 } else { 20.0 };
-    let pitch: f32 = if is_flat(layout.bounds) {
+    let usual_pitch: f32 = if is_flat(layout.bounds) {
         30.0
     } else if extent.y < 1.15 * extent.x.min(extent.z) {
         24.0
     } else {
         16.0
     };
-    let turn = Quat::from_euler(EulerRot::YXZ, yaw.to_radians(), -pitch.to_radians(), 0.0);
+    let turn = Quat::from_euler(
+        EulerRot::YXZ,
+        yaw.to_radians(),
+        -pitch.unwrap_or(usual_pitch).to_radians(),
+        0.0,
+    );
     let corners = layout.bounds.corners(Affine3A::from_rotation_translation(turn, focus).inverse());
     let needed =
         corners.map(|corner| corner.z + (corner.xy().abs() * MARGIN / half_view).max_element());

@@ -13,10 +13,10 @@ const SIDE: u32 = 128;
 
 /// Each one's direction, half size in radians, and radiance.
 const SOFT_BOXES: [(Vec3, Vec2, Vec3); 4] = [
-    (KEY, Vec2::new(0.36, 0.27), Vec3::new(7.0, 6.7, 6.2)),
-    (Vec3::new(-1.0, 0.12, 0.35), Vec2::new(0.1, 0.5), Vec3::new(6.0, 6.0, 6.0)),
-    (Vec3::new(0.95, 0.25, -0.45), Vec2::new(0.13, 0.55), Vec3::new(5.0, 6.0, 7.5)),
-    (Vec3::new(0.8, 0.3, 0.8), Vec2::new(0.3, 0.3), Vec3::new(1.3, 1.4, 1.6)),
+    (KEY, Vec2::new(0.24, 0.17), Vec3::new(14.0, 13.4, 12.4)),
+    (Vec3::new(-1.0, 0.12, 0.35), Vec2::new(0.055, 0.45), Vec3::new(13.0, 13.0, 13.0)),
+    (Vec3::new(0.95, 0.25, -0.45), Vec2::new(0.08, 0.5), Vec3::new(6.5, 7.5, 9.0)),
+    (Vec3::new(0.1, 0.45, -1.0), Vec2::new(0.55, 0.12), Vec3::new(1.7, 1.7, 1.9)),
 ];
 
 #[derive(Resource, Clone)]

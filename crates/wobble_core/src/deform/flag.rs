@@ -56,7 +56,9 @@ impl FlagRecord {
         let second = wavenumber * 1.7 * (flat.x + 0.5 * flat.y) - second_phase;
         let across = slope / wavenumber * (main.sin() + 0.26 * second.sin() + 1.26 * self.folds.w);
         let taken = slope * slope * (0.19 * flat.x + 0.14 * (2.0 * main).sin() / wavenumber);
-        Vec3::new(flat.x - taken, flat.y, flat.z + across)
+        // A shear, which costs no area, sends the wave along the upper and lower edges too.
+        let shear = 0.38 * slope / wavenumber * main.cos();
+        Vec3::new(flat.x - taken, flat.y + shear, flat.z + across)
     }
 
     /// Gathers the cloth into a pleated cone round its upper corner. The pleats swing to and fro by

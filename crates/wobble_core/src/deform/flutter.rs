@@ -14,7 +14,7 @@ const RIPPLE_SPEED: f32 = 0.3;
 /// In hertz. Anything faster strobes.
 const FASTEST_FLUTTER: f32 = 8.0;
 /// The angle of the pleats in a calm, in radians.
-const DEEPEST_FOLD: f32 = 1.75;
+const DEEPEST_FOLD: f32 = 1.9;
 
 /// The wind at a place and time. Gusts change its speed by about the share `gusts`, turn it a
 /// little about `up`, and drift along with it.
@@ -157,7 +157,7 @@ impl Flutter {
         } else {
             (self.heading - 0.5 * sway, trailing + 2.0 * sway)
         };
-        let slope = 0.8
+        let slope = 0.85
             * settings.flutter
             * smoothstep(0.0, 1.0, lift)
             * if cloth.wall { 0.6 } else { 1.0 };

@@ -31,6 +31,11 @@ impl PulseRecord {
         self
     }
 
+    /// The core's linear colour at the top of a beat.
+    pub fn glow(&self) -> Vec3 {
+        self.glow.truncate()
+    }
+
     pub(super) fn apply(&self, spot: Spot, rest: Spot, handles: &Handles, core: bool) -> Spot {
         let mut spot = spot.displaced(rest, handles.outward, handles.pulse * self.shape.x);
         if !core {

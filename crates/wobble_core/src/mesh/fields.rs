@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
-use super::{TriMesh, area_vector};
+use super::{TriMesh, Weld, area_vector};
 
 /// Calls `visit` with each corner's vertex, its triangle's normal and its angle.
 fn for_each_corner(mesh: &TriMesh, mut visit: impl FnMut(usize, Vec3, f32)) {
@@ -30,6 +30,17 @@ pub fn directions(mesh: &TriMesh) -> Vec<Vec3> {
     sums.into_iter()
         .map(|(sum, any)| if sum.length() > 1e-3 { sum.normalize() } else { any })
         .collect()
+}
+
+/// Whether a mesh, which need not be welded, has sheets with a face on each side and no thickness.
+pub fn is_two_faced(mesh: &TriMesh) -> bool {
+    let joined = Weld::new(&mesh.positions).join(&mesh.triangles);
+    let mut sums = vec![(Vec3::ZERO, 0.0); joined.positions.len()];
+    for_each_corner(&joined, |vertex, normal, angle| {
+        sums[vertex] = (sums[vertex].0 + normal * angle, sums[vertex].1 + angle)
+    });
+    let cancelled = sums.iter().filter(|(sum, angle)| sum.length() < 0.02 * angle).count();
+    cancelled * 10 > sums.len()
 }
 
 /// Moves every face inward by `distance`, or outward if that is negative.

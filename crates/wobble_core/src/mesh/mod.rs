@@ -17,7 +17,7 @@ use glam::{Affine3A, Vec3};
 use crate::Bounds;
 
 pub use crease::creased_normals;
-pub use fields::{directions, gradients};
+pub use fields::{directions, gradients, is_two_faced};
 pub use measure::Solid;
 pub use plates::{Plates, crack};
 pub use refine::{edge_within_budget, refine};

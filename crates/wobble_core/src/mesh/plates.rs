@@ -22,13 +22,7 @@ pub enum Plates {
 impl Plates {
     /// Facets if they are about as large as `size` or larger, and cells of that size otherwise.
     pub fn choose(mesh: &TriMesh, size: f32) -> Self {
-        let weld = super::Weld::new(&mesh.positions);
-        let welded = TriMesh {
-            triangles: (mesh.triangles.iter())
-                .map(|triangle| triangle.map(|vertex| weld.point_of[vertex as usize]))
-                .collect(),
-            positions: weld.points,
-        };
+        let welded = super::Weld::new(&mesh.positions).join(&mesh.triangles);
         let areas: Vec<Vec3> = mesh.faces().map(area_vector).collect();
         let mut facets = Groups::new(areas.len());
         for uses in Edges::new(&welded).iter() {

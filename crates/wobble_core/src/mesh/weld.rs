@@ -46,21 +46,27 @@ impl Weld {
         Self { point_of, points }
     }
 
-    /// `triangles` over the points, less any that is collapsed, repeated or not finite.
-    pub fn mesh(&self, triangles: &[[u32; 3]]) -> TriMesh {
-        let mut seen = HashSet::with_capacity(triangles.len());
+    /// `triangles` over the points, all of them and in order.
+    pub(crate) fn join(&self, triangles: &[[u32; 3]]) -> TriMesh {
         let triangles = triangles
             .iter()
             .map(|triangle| triangle.map(|vertex| self.point_of[vertex as usize]))
-            .filter(|&(mut sorted)| {
-                sorted.sort_unstable();
-                sorted[0] != sorted[1]
-                    && sorted[1] != sorted[2]
-                    && sorted.iter().all(|&point| self.points[point as usize].is_finite())
-                    && seen.insert(sorted)
-            })
             .collect();
         TriMesh { positions: self.points.clone(), triangles }
+    }
+
+    /// `triangles` over the points, less any that is collapsed, repeated or not finite.
+    pub fn mesh(&self, triangles: &[[u32; 3]]) -> TriMesh {
+        let mut seen = HashSet::with_capacity(triangles.len());
+        let mut mesh = self.join(triangles);
+        mesh.triangles.retain(|&(mut sorted)| {
+            sorted.sort_unstable();
+            sorted[0] != sorted[1]
+                && sorted[1] != sorted[2]
+                && sorted.iter().all(|&point| self.points[point as usize].is_finite())
+                && seen.insert(sorted)
+        });
+        mesh
     }
 
     /// Gives each vertex the value of its point.

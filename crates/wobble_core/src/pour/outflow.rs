@@ -10,8 +10,9 @@ use crate::vessel::{Opening, Vessel};
 const DISCHARGE: f32 = 0.62;
 /// Differences of fill below this are within the level table's error, and spill nothing.
 const LEVEL_ERROR: f32 = 0.003;
-/// A weir never quite finishes, so the flow is at least this share of the capacity a second.
-const TRICKLE: f32 = 0.01;
+/// A weir never quite finishes, so the last `DREGS` of the capacity run off in `FINISH` seconds.
+const DREGS: f32 = 0.06;
+const FINISH: f32 = 2.0;
 
 /// Liquid leaving a vessel.
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +63,8 @@ pub fn outflow(
     let diameter = (4.0 * wet.area / PI).sqrt();
     let choked = if flooded { PI / 12.0 * gravity.sqrt() * diameter.powf(2.5) } else { f32::MAX };
     let capacity = vessel.solid().volume * linear.determinant().abs();
-    let rate = wet.rate.min(choked).max(TRICKLE * capacity);
+    let least = if fill - kept < DREGS { DREGS / FINISH * capacity } else { 0.0 };
+let rate = wet.rate.max(least).min(choked);
 
     // Out of a tipped mouth the flow runs along its axis; over a level one it runs off the side.
     let level = outward.dot(up).max(0.0);

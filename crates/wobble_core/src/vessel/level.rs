@@ -29,7 +29,7 @@ pub(super) struct LevelTable {
 
 impl LevelTable {
     pub fn new(cavity: &TriMesh, solid: &Solid) -> Self {
-        let grid = DirectionGrid::new(solid, SIDE);
+        let grid = DirectionGrid::new(cavity, solid, SIDE);
         let areas: Vec<Vec3> = cavity.faces().map(area_vector).collect();
         let rows =
             grid.normals().map(|normal| Row::new(cavity, &areas, solid.centroid, normal)).collect();

@@ -13,6 +13,7 @@ mod level;
 mod maze;
 mod opening;
 mod section;
+mod skin;
 mod wetted;
 
 use glam::Vec3;

@@ -32,7 +32,7 @@ pub(super) struct SectionTable {
 
 impl SectionTable {
     pub fn new(cavity: &TriMesh, solid: &Solid, levels: &LevelTable) -> Self {
-        let grid = DirectionGrid::new(solid, SIDE);
+        let grid = DirectionGrid::new(cavity, solid, SIDE);
         let row = |normal: Vec3| {
             let normal = normal.normalize();
             let heights = std::array::from_fn(|index| {

@@ -116,7 +116,8 @@ fn flutter(cloth: vec3<f32>, flag: Flag, mask: f32) -> vec3<f32> {
     let second = wavenumber * 1.7 * (cloth.x + 0.5 * cloth.y) - flag.flutter.w;
     let across = slope / wavenumber * (sin(first) + 0.26 * sin(second) + 1.26 * flag.folds.w);
     let taken = slope * slope * (0.19 * cloth.x + 0.14 * sin(2.0 * first) / wavenumber);
-    return vec3(cloth.x - taken, cloth.y, cloth.z + across);
+    let shear = 0.38 * slope / wavenumber * cos(first);
+    return vec3(cloth.x - taken, cloth.y + shear, cloth.z + across);
 }
 
 fn pleat(bessel: vec4<f32>, at: f32) -> vec2<f32> {

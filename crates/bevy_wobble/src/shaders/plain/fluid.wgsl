@@ -71,9 +71,32 @@ fn pass_through(so_far: Passage, tint: vec4<f32>, glow: vec3<f32>, widths: f32) 
     let scattered_color = pow(color, vec3(mix(min(0.35 + 0.65 * widths, 1.2), 1.0, tint.a)));
     return Passage(
         so_far.albedo + so_far.through * (1.0 - unscattered) * scattered_color,
-        so_far.glow + so_far.through * glow * (1.0 - exp(-1.6 * widths * widths)),
+        so_far.glow + so_far.through * glow * (1.0 - exp(-1.6 * widths)),
         so_far.through * unscattered * pow(color, vec3(widths)),
     );
+}
+
+// How strongly a run through the liquid glows, about 1: most toward its heart, in drifting wisps.
+fn shimmer(fluid: Fluid, start: vec3<f32>, ray: vec3<f32>, run: f32) -> f32 {
+    let side = cross(fluid.plane.xyz, fluid.across.xyz);
+    let axes = mat3x3(fluid.across.xyz, side, fluid.plane.xyz) * (1.0 / fluid.motion.w);
+    // Whole turns of the bubbles' rise, which wraps at 32.
+    let drift = fluid.motion.y * 0.19634954 * vec3(4.0, -5.0, 6.0);
+    var sum = 0.0;
+    for (var i = 0.5; i < 4.0; i += 1.0) {
+        let at = (start + ray * (run * i / 4.0) - fluid.middle.xyz) * axes;
+        let warped = at * 9.0 + 1.3 * sin(at.yzx * 11.0 + drift);
+        let wisp = saturate(1.0 - abs(dot(sin(warped + drift.zxy), cos(warped.zxy))));
+        let heart = (at - vec3(0.0, 0.0, -0.2)) * vec3(1.0, 1.0, 0.9);
+        sum += (0.12 + 1.9 * exp(-14.0 * dot(heart, heart))) * (0.3 + 2.2 * wisp * wisp * wisp);
+    }
+    return sum / 4.0;
+}
+
+// Light pales as it brightens, as a flame does.
+fn incandescent(color: vec3<f32>, heat: f32) -> vec3<f32> {
+    let palest = sqrt(color * max(max(color.r, color.g), color.b));
+    return mix(color, palest, saturate(0.6 * heat - 0.3)) * heat;
 }
 
 // How bright the bubbles along a ray are. Each column of a grid holds one string of them, and the

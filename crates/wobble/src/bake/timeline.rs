@@ -1,0 +1,84 @@
+//! The moments that a bake samples, and what it has to leave out.
+
+use bevy::prelude::*;
+use bevy_wobble::Pouring;
+
+use crate::scene::Scene;
+
+const MOST_FRAMES: f64 = 600.0;
+/// Frames to a cycle, so that blending between them adds little error.
+const FRAMES_PER_CYCLE: f64 = 72.0;
+
+pub(super) fn moments(scene: &Scene) -> Vec<f64> {
+    let periods = periods(scene);
+    let length = loop_length(&periods, scene).unwrap_or(scene.duration);
+    let rate = periods.iter().map(|period| FRAMES_PER_CYCLE / period).fold(scene.fps, f64::max);
+    let frames = (length * rate).round().min(MOST_FRAMES);
+    (0..=frames as u32).map(|frame| length * f64::from(frame) / frames.max(1.0)).collect()
+}
+
+fn periods(scene: &Scene) -> Vec<f64> {
+    let waves = scene
+        .object
+        .iter()
+        .filter_map(|object| object.wave.as_ref())
+        .map(|wave| 1.0 / wave.frequency.abs());
+    let pulses = scene
+        .object
+        .iter()
+        .filter_map(|object| object.pulse.as_ref())
+        .filter(|pulse| pulse.phase.is_none());
+    waves
+        .chain(pulses.map(bevy_wobble::Pulse::seconds))
+        .filter(|period| period.is_finite())
+        .map(f64::from)
+        .collect()
+}
+
+/// The length near the scene's in which every period fits a whole number of times. It is no
+/// shorter than the scene, if anything else happens in that.
+fn loop_length(periods: &[f64], scene: &Scene) -> Option<f64> {
+    let longest = periods.iter().copied().reduce(f64::max)?;
+    let fits = |length: &f64| {
+        periods.iter().all(|period| (length / period - (length / period).round()).abs() < 1e-4)
+    };
+    let cycle = (1..=60).map(|count| longest * f64::from(count)).find(fits)?;
+    let scripted = !scene.poke.is_empty()
+        || scene.object.iter().any(|object| !object.key.is_empty() || object.animation.is_some());
+    let cycles = scene.duration / cycle;
+    Some(cycle * if scripted { (cycles - 1e-4).ceil() } else { cycles.round() }.max(1.0))
+}
+
+/// `world` has played the scene through.
+pub(super) fn omissions(scene: &Scene, world: &World) -> Vec<&'static str> {
+    let any = |has: fn(&crate::scene::Object) -> bool| scene.object.iter().any(has);
+    let periods = periods(scene);
+    let poured = world.resource::<Pouring>().spilled() > 0.0
+        || any(|object| object.liquid.is_some() && !object.key.is_empty());
+    [
+        (
+            any(|object| object.jelly.is_some()),
+            "clicks that the scene does not script; add a [[poke]] for each ripple that you want",
+        ),
+        (
+            any(|object| object.flag.is_some()),
+            "a loop of the flag, whose wind never repeats; a wave loops",
+        ),
+        (
+            any(|object| object.liquid.is_some()),
+            "refraction, bubbles, foam, layers and labels on glass, which need Wobble's shaders",
+        ),
+        (poured, "streams of poured liquid"),
+        (
+            any(|object| object.pulse.as_ref().is_some_and(|pulse| pulse.shell.is_some())),
+            "the beat of the core's glow, which is steady",
+        ),
+        (
+            !periods.is_empty() && loop_length(&periods, scene).is_none(),
+            "a loop, as the periods have no short common multiple; round them",
+        ),
+    ]
+    .into_iter()
+    .filter_map(|(applies, note)| applies.then_some(note))
+    .collect()
+}

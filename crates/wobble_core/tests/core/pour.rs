@@ -1,0 +1,68 @@
+use std::f32::consts::PI;
+
+use glam::{Affine3A, Mat3, Vec3};
+use proptest::prelude::*;
+use wobble_core::pour::{Contents, MouthGrid, Substance, outflow};
+
+use crate::shapes::*;
+use crate::{assert_within, seeded};
+
+const G: f32 = 9.81;
+
+#[test]
+fn a_straight_lip_spills_at_the_rate_of_a_weir() {
+    let mut tray = cuboid(Vec3::new(0.2, 0.2, 0.3));
+    tray.triangles.drain(2..4);
+    let tray = vessel(&tray);
+    // On its side, the open top is a vertical notch 0.3 wide, with 4 cm of head.
+    let flow = outflow(&tray, Mat3::from_rotation_z(PI / 2.0), Vec3::Y, 0.2, G).unwrap();
+    assert_within(flow.rate, 0.62 * 2.0 / 3.0 * 0.3 * (2.0 * G).sqrt() * 0.04f32.powf(1.5), 0.03);
+    assert!(flow.glug.is_none() && flow.velocity.x < 0.0);
+}
+
+#[test]
+fn a_flooded_neck_glugs() {
+    let flow = outflow(&vessel(&bottle()), Mat3::from_rotation_z(PI), Vec3::Y, 0.7, G).unwrap();
+    assert_within(flow.rate, PI / 12.0 * G.sqrt() * 0.026f32.powf(2.5), 0.02);
+    assert!(flow.glug.is_some() && flow.kept == 0.0);
+}
+
+#[test]
+fn a_tipped_cup_keeps_what_geometry_says_and_an_upright_one_keeps_all() {
+    let cup = vessel(&cup());
+    let kept = outflow(&cup, Mat3::from_rotation_z(0.7), Vec3::Y, 0.9, G).unwrap().kept;
+    assert_within(kept, 1.0 - 0.04 * 0.7f32.tan() / 0.09, 0.005);
+    assert!(outflow(&cup, Mat3::from_rotation_z(0.7), Vec3::Y, kept - 0.01, G).is_none());
+    assert!(outflow(&cup, Mat3::IDENTITY, Vec3::Y, 1.0, G).is_none());
+    assert!(outflow(&cup, Mat3::from_rotation_z(PI), Vec3::Y, 0.0, G).is_none());
+}
+
+#[test]
+fn contents_pour_from_the_top_and_mix_by_volume() {
+    let of = |color| Substance { color, ..Substance::default() };
+    let mut layered = Contents::new([(of(Vec3::X), 1.0), (of(Vec3::ONE), 0.0), (of(Vec3::Z), 1.0)], 0.5);
+    assert_eq!(layered.layers().len(), 2);
+    let (mixture, amount) = layered.take(0.375);
+    assert!(mixture.color.abs_diff_eq(Vec3::new(1.0, 0.0, 2.0) / 3.0, 1e-6));
+    assert_eq!((amount, layered.fill(), layered.top().color), (0.375, 0.125, Vec3::X));
+    layered.add(of(Vec3::Y), 0.375);
+    assert!(layered.top().color.abs_diff_eq(Vec3::new(0.25, 0.75, 0.0), 1e-6));
+}
+
+#[test]
+fn a_path_meets_only_a_few_of_many_mouths() {
+    let mouths: Vec<_> = (0..10_000).map(|i| (i, Vec3::new((i % 100) as f32, 0.0, (i / 100) as f32) * 0.2, 0.04)).collect();
+    let near: Vec<i32> = MouthGrid::new(&mouths).near([Vec3::new(1.0, 0.1, 1.0), Vec3::new(1.0, -0.1, 1.0)]).collect();
+    assert!(near.contains(&505) && near.len() < 20, "{near:?}");
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn the_grid_misses_no_mouth_that_a_path_passes_through(center in [-3.0..3f32, -3.0..3f32, -3.0..3f32], turn in rotations(), share in 0.0..1f32, length in 0.01..2f32) {
+        let frame = Affine3A::from_rotation_translation(turn, center.into());
+        let path = [share, share - 1.0].map(|end| frame.transform_point3(Vec3::new(0.049, end * length, 0.0)));
+        prop_assert!(MouthGrid::new(&[(1, center.into(), 0.05)]).near(path).any(|mouth| mouth == 1));
+    }
+}

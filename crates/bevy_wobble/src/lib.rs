@@ -33,7 +33,9 @@
 
 mod carry;
 mod color;
+pub mod custom;
 mod deform;
+mod findings;
 mod limits;
 mod liquid;
 mod mask;
@@ -42,6 +44,7 @@ mod meshes;
 mod motion;
 mod plugin;
 mod prop;
+mod saved;
 mod shaders;
 mod snapshot;
 mod table;
@@ -54,7 +57,9 @@ pub use liquid::{
     Cavity, ComputedLiquid, Floating, Layer, Liquid, LiquidPreset, Pouring, Quality, Spilled,
     Surface, VesselLook,
 };
-pub use mask::{Channel, Mask};
+pub use findings::{Findings, MaskOf};
+pub use mask::{Channel, Mask, Painting};
+pub use saved::{EffectFile, SavedEffects};
 pub use motion::{SuppliedVelocity, Teleported, WobbleGravity};
 pub use plugin::{WobblePlugin, WobbleSystems};
 pub use prop::{EffectStatus, SourceMaterial, Unaffected};

@@ -36,13 +36,13 @@ pub(crate) fn derived_plugin<E: Derived<Data: Eq + Hash + Copy>>(app: &mut App) 
 }
 
 /// Makes a material that reads the table bind the new texture in the frame that it grows.
-pub(crate) fn table_reader_plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
+pub fn table_reader_plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
     let rebind = |mut grew: MessageReader<TableGrew>, mut materials: ResMut<Assets<M>>| {
         if grew.read().count() > 0 {
             materials.iter_mut().for_each(drop);
         }
     };
-    app.add_systems(PostUpdate, rebind.in_set(StepSystems::Upload).after(table::upload));
+    app.add_systems(PostUpdate, rebind.in_set(StepSystems::Upload).after(table::grow));
     if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
         // Bevy prepares images and materials in no set order; this empty system gives them one.
         let images_first = (|| {})

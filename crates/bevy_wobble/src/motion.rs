@@ -69,7 +69,7 @@ pub(crate) struct Motion {
     tracker: Tracker,
     /// Whether `FixedUpdate` moved it last.
     on_fixed_clock: bool,
-    fixed_time: Duration,
+    still: bool,
 }
 
 impl Motion {
@@ -91,14 +91,22 @@ fn note_fixed_tick(world: &mut World) {
 /// A prop that physics moves in `FixedUpdate` advances by whole steps. Timed by the frame it would
 /// seem to lurch, so it is timed by the clock that moved it.
 fn track<F: QueryFilter>(
-    mut props: Query<(Entity, &mut Motion, &GlobalTransform, Option<&SuppliedVelocity>), F>,
+    mut props: Query<(Entity, &mut Motion, Ref<GlobalTransform>, Option<&SuppliedVelocity>), F>,
     lineage: Query<(Ref<Transform>, Option<&ChildOf>, Has<Teleported>)>,
     time: Res<Time>,
     fixed: Res<Time<Fixed>>,
     fixed_ticks: Res<FixedTicks>,
     now: SystemChangeTick,
+    mut fixed_before: Local<Duration>,
 ) {
+    let fixed_elapsed =
+        fixed.elapsed().saturating_sub(std::mem::replace(&mut fixed_before, fixed.elapsed()));
     props.par_iter_mut().for_each(|(entity, mut motion, pose, supplied)| {
+        let supplied = supplied.map(|velocity| velocity.0);
+        // Leaving `Motion` unchanged is what lets the effects sleep.
+        if motion.still && !pose.is_changed() && supplied.is_none_or(|speed| speed == Vec3::ZERO) {
+            return;
+        }
         let (mut teleported, mut moved, mut only_fixed) = (false, false, true);
         let mut next = Some(entity);
         while let Some((transform, parent, marked)) =
@@ -117,16 +125,16 @@ fn track<F: QueryFilter>(
         if moved {
             motion.on_fixed_clock = only_fixed;
         }
-        let fixed_elapsed = fixed
-            .elapsed()
-            .saturating_sub(std::mem::replace(&mut motion.fixed_time, fixed.elapsed()));
         let elapsed = if motion.on_fixed_clock { fixed_elapsed } else { time.delta() };
-        let velocity = supplied.map(|velocity| velocity.0);
-        let seen =
-            Sighting { pose: pose.affine(), elapsed: elapsed.as_secs_f32(), velocity, teleported };
-        let (center, size) =
-            (motion.center, motion.size * mean_scale(pose.affine().matrix3.into()));
-        motion.movement = motion.tracker.follow(seen, center, size);
+        let (pose, elapsed) = (pose.affine(), elapsed.as_secs_f32());
+        let seen = Sighting { pose, elapsed, velocity: supplied, teleported };
+        let motion = &mut *motion;
+        let longest_axis = (pose.matrix3.x_axis.length_squared())
+            .max(pose.matrix3.y_axis.length_squared())
+            .max(pose.matrix3.z_axis.length_squared());
+        let size = motion.size * longest_axis.sqrt();
+        motion.movement = motion.tracker.follow(seen, motion.center, size);
+        motion.still = motion.tracker.is_still() && motion.movement == Movement::default();
     });
 }
 

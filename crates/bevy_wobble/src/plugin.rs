@@ -3,7 +3,7 @@ use bevy::mesh::mark_3d_meshes_as_changed_if_their_assets_changed;
 use bevy::mesh::skinning::SkinnedMeshInverseBindposes;
 use bevy::prelude::*;
 
-use crate::{deform, liquid, motion, prop, shaders, table};
+use crate::{deform, liquid, motion, prop, saved, shaders, table};
 
 /// Runs every effect. Add it after `DefaultPlugins`; an app with no renderer needs `AssetPlugin`
 /// and `TransformPlugin`.
@@ -67,6 +67,7 @@ impl Plugin for WobblePlugin {
             motion::plugin,
             liquid::plugin,
             deform::plugin,
+ saved::plugin,
         ));
     }
 }

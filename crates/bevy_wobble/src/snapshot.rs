@@ -59,7 +59,7 @@ impl Snapshots<'_, '_> {
             Some(Appearance::Hidden | Appearance::Labels) => return None,
             Some(Appearance::Liquid) => return Some(bare(prop()?.0?.stand_in())),
             Some(Appearance::Core) => {
-                let emissive = LinearRgba::from_vec3(prop()?.1?.now.pulse?.glow() * 0.6);
+                let emissive = LinearRgba::from_vec3(prop()?.1?.now.pulse.as_ref()?.glow() * 0.6);
                 return Some(bare((
                     self.surfaces.mesh(entity)?,
                     StandardMaterial { base_color: Color::BLACK, emissive, ..default() },

@@ -1,5 +1,7 @@
 //! The Bevy app that every command runs.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use bevy::app::PluginGroupBuilder;
 use bevy::asset::{AssetMetaCheck, UnapprovedPathMode};
 use bevy::log::{Level, LogPlugin};
@@ -10,7 +12,7 @@ use crate::error::{Outcome, failure};
 
 /// Problems with assets and effects are reported as failures, so their own logs would say them twice.
 const LOG_FILTER: &str = "wgpu=error,bevy_render=error,bevy_asset=off,bevy_wobble=error,bevy_winit=error,\
-    bevy_pbr=error,bevy_core_pipeline=error,bevy_gizmos_render=error,bevy_gltf=error,bevy_egui=error,winit=error";
+    bevy_pbr=error,bevy_core_pipeline=error,bevy_gltf=error,bevy_egui=error,winit=error";
 
 pub fn base_plugins() -> PluginGroupBuilder {
     let plugins = DefaultPlugins
@@ -22,11 +24,13 @@ pub fn base_plugins() -> PluginGroupBuilder {
             watch_for_changes_override: Some(false),
             ..default()
         })
-        .disable::<bevy::app::TerminalCtrlCHandlerPlugin>()
-        .add(WobblePlugin)
+        .add_before::<AssetPlugin>(crate::models::plugin).add(WobblePlugin)
         .add(crate::show::plugin);
-    // A process has one logger, and tests make many apps.
-    if cfg!(test) { plugins.disable::<LogPlugin>() } else { plugins }
+    #[cfg(not(target_family = "wasm"))]
+let plugins = plugins.disable::<bevy::app::TerminalCtrlCHandlerPlugin>();
+// A process has one logger, and may have many apps.
+static HAS_LOGGER: AtomicBool = AtomicBool::new(false);
+if HAS_LOGGER.swap(true, Ordering::Relaxed) { plugins.disable::<LogPlugin>() } else { plugins }
 }
 
 /// Bevy would panic where there is no adapter, so ask first.

@@ -103,6 +103,16 @@ impl Capture {
         }
     }
 
+    /// Draws a frame, and gives the time until it was submitted and until it was drawn.
+    pub fn timed_frame(&mut self, step: Duration) -> Outcome<(Duration, Duration)> {
+        let start = Instant::now();
+        self.headless.update(step);
+        let submitted = start.elapsed();
+        let drawn = self.headless.world().resource::<RenderDevice>().poll(wgpu::PollType::wait_indefinitely());
+        drawn.map_err(|error| failure!("the graphics driver failed; try a smaller --size: {error}"))?;
+        Ok((submitted, start.elapsed()))
+    }
+
     fn switch_cameras(&mut self, active: bool) {
         let world = self.headless.world();
         for mut camera in

@@ -4,6 +4,7 @@ use bevy::math::UVec2;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::bake::Limits;
+use crate::scene::{Units, Up};
 
 /// Makes game props look alive. With no command, opens the gallery.
 #[derive(Parser)]
@@ -15,7 +16,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Opens a scene in a window
+    /// Opens a scene or a model in the studio
     View(Input),
     /// Draws a scene to a PNG, a GIF or numbered PNGs, with no window
     Render {
@@ -40,6 +41,8 @@ pub enum Command {
         /// The node, mesh or material that is the vessel
         #[arg(long)]
         part: Option<String>,
+        #[command(flatten)]
+        axes: Axes,
         /// Prints JSON
         #[arg(long)]
         json: bool,
@@ -61,6 +64,17 @@ pub enum Command {
         #[arg(long, default_value_t = Limits::default().targets)]
         targets: usize,
     },
+    /// Measures a frame of a scene, with and without its effects
+    Bench {
+        #[command(flatten)]
+        input: Input,
+        /// In pixels
+        #[arg(long, value_name = "WxH", default_value = "640x480", value_parser = size)]
+        size: UVec2,
+        /// Prints JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Prints the JSON Schema of scene files
     Schema,
 }
@@ -73,8 +87,20 @@ pub struct Input {
     #[arg(long)]
     pub effect: Option<Effect>,
     /// The node, mesh or material that takes the effect
-    #[arg(long, requires = "effect")]
+    #[arg(long)]
     pub part: Option<String>,
+    #[command(flatten)]
+    pub axes: Axes,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct Axes {
+    /// The model's axis that points up [default: y]
+    #[arg(long, ignore_case = true)]
+    pub up: Option<Up>,
+    /// The unit that the model was made in [default: m]
+    #[arg(long, ignore_case = true)]
+    pub units: Option<Units>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

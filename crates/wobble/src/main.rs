@@ -6,22 +6,25 @@ mod capture;
 mod cli;
 mod commands;
 mod error;
+mod glb;
 mod headless;
 mod models;
 mod output;
 mod scene;
 mod show;
 mod stage;
+mod studio;
 #[cfg(test)]
 mod tests;
-mod window;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
 fn main() -> ExitCode {
-    match commands::run(cli::Cli::parse().command) {
+    // A web page has no command line.
+let command = if cfg!(target_family = "wasm") { None } else { cli::Cli::parse().command };
+match commands::run(command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");

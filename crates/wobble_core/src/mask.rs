@@ -21,6 +21,13 @@ pub fn gradient(point: Vec3, from: Vec3, to: Vec3) -> f32 {
     ((point - from).dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
 }
 
+/// The value `under`, after dabs that are each a centre, a radius, a softness and a value to paint.
+pub fn painted(point: Vec3, under: f32, dabs: &[[f32; 6]]) -> f32 {
+    dabs.iter().fold(under, |value, &[x, y, z, radius, softness, paint]| {
+        value + (paint - value) * sphere(point, Vec3::new(x, y, z), radius, softness)
+    })
+}
+
 fn fade_out(reach: f32, softness: f32) -> f32 {
     if reach < 1.0 { 1.0 - smoothstep(1.0 - softness.clamp(1e-4, 1.0), 1.0, reach) } else { 0.0 }
 }

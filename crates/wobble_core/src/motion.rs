@@ -43,6 +43,11 @@ pub struct Tracker {
 }
 
 impl Tracker {
+    /// Whether it has seen the object at a standstill, so that seeing it there again would tell nothing.
+    pub fn is_still(&self) -> bool {
+        self.speed_known && self.last == Movement::default()
+    }
+
     /// The movement of the object's point `center`. `size` is the object's, in the world.
     pub fn follow(&mut self, seen: Sighting, center: Vec3, size: f32) -> Movement {
         let coasting = Movement { kick: Vec3::ZERO, twist: Vec3::ZERO, ..self.last };

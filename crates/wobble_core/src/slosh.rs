@@ -129,6 +129,14 @@ impl Slosh {
         self.swirl
     }
 
+    /// Whether no motion is left that an eye could see, under `gravity`.
+    pub fn is_calm(&self, gravity: Vec3) -> bool {
+        self.swing < 2e-4
+            && self.agitation < 2e-3
+            && self.swirl.abs() < 2e-3
+            && (self.steady + gravity).length_squared() <= 1e-8 * gravity.length_squared().max(1.0)
+    }
+
     /// Churns the liquid, as a stream that lands in it does.
     pub fn stir(&mut self, amount: f32) {
         self.agitation += (1.0 - self.agitation) * approach(amount, 1.0);

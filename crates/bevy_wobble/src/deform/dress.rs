@@ -8,13 +8,14 @@ use bevy::mesh::morph::MeshMorphWeights;
 use bevy::mesh::skinning::SkinnedMesh;
 use bevy::prelude::*;
 
+use super::bounds::Covers;
 use super::material::{Deformer, Side};
 use super::shape::DeformShape;
 use super::step::{Deforming, Piece, record_len};
 use crate::materials::derive;
 use crate::motion::Motion;
 use crate::prop::{Appearance, Outfit, Part, insert_some};
-use crate::table::Table;
+use crate::table::{TABLE, Table};
 
 pub(super) fn dress(
     world: &mut World,
@@ -25,30 +26,30 @@ pub(super) fn dress(
 ) -> Option<()> {
     let len = record_len(shape.effects);
     let slot = world.resource_mut::<Table>().allocate(len)?;
-    let table = world.resource::<Table>().image();
     let mut pieces = Vec::new();
     for (part, prepared) in parts.iter().zip(&shape.parts) {
         let Some(prepared) = prepared else {
             continue;
         };
         // A game's own kind of material is left in place, to read the record itself.
-        let mut material = |side: Side| {
-            part.material
-                .as_ref()
-                .map(|source| derive(world, source, Deformer { table: table.clone(), side }))
+        let mut material = |source: &Handle<StandardMaterial>, side: Side| {
+            derive(world, source, Deformer { table: TABLE, side })
         };
-        let skin = material(prepared.side);
-        let core = prepared.core.clone().and_then(|core| Some((core, material(Side::Core)?)));
+        let skin = part.material.as_ref().map(|source| material(source, prepared.side));
+        let source = part.material.clone().unwrap_or_default();
+        let core = prepared.core.clone().map(|core| (core, material(&source, Side::Core)));
         outfit.replace(world, prop, part, skin, Some((prepared.skin.clone(), slot.tag())));
 
-        let piece = Piece { entity: part.entity, part: part.entity, bounds: prepared.bounds };
+        let covers = || Covers { prop, bounds: prepared.bounds };
+        world.entity_mut(part.entity).insert(covers());
+        let piece = Piece { entity: part.entity, part: part.entity };
         pieces.push(piece);
         if let Some((mesh, material)) = core {
             let entity = outfit.add_helper(
                 world,
                 part.entity,
                 part.entity,
-                (Mesh3d(mesh), material, slot.tag(), Appearance::Core),
+                (Mesh3d(mesh), material, slot.tag(), Appearance::Core, covers()),
             );
             copy::<SkinnedMesh>(world, part.entity, entity);
             let follows_joints = world.entity(part.entity).contains::<DynamicSkinnedMeshBounds>();

@@ -97,6 +97,7 @@ pub enum PinnedEdge {
 pub struct Wind {
     /// Its mean direction and speed, in m/s.
     #[schemars(with = "[f32; 3]")]
+    #[schemars(extend("x-unit" = "m/s"))]
     pub velocity: Vec3,
     /// The share by which gusts change its speed.
     #[schemars(range(min = 0, max = 1))]

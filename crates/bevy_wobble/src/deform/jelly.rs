@@ -22,15 +22,19 @@ pub struct Jelly {
     /// The feel that the other settings start from.
     pub preset: JellyPreset,
     /// The height of the rings, in metres.
+    #[schemars(extend("x-unit" = "m"))]
     pub amplitude: Option<f32>,
     /// The distance between rings, in metres.
     #[schemars(range(min = 1e-6))]
+    #[schemars(extend("x-unit" = "m"))]
     pub wavelength: Option<f32>,
     /// The speed of the rings, in m/s.
     #[schemars(range(min = 1e-6))]
+    #[schemars(extend("x-unit" = "m/s"))]
     pub speed: Option<f32>,
     /// Seconds until all motion from a poke has died away.
     #[schemars(range(min = 0.01))]
+    #[schemars(extend("x-unit" = "s"))]
     pub duration: Option<f32>,
     /// Rings cover the whole body at once, with no travelling front.
     pub whole_body: bool,
@@ -41,6 +45,7 @@ pub struct Jelly {
     pub sway: f32,
     /// Of the sway, in hertz.
     #[schemars(range(min = 0.01, max = 50))]
+    #[schemars(extend("x-unit" = "Hz"))]
     pub frequency: Option<f32>,
     /// Of the sway, as a ratio.
     #[schemars(range(min = 0, max = 10))]

@@ -18,7 +18,7 @@ const fn attribute(name: &'static str, index: u64) -> MeshVertexAttribute {
 
 /// Each attribute's name is also the shader definition that it switches on.
 pub(super) const OUTWARD: MeshVertexAttribute = attribute("WOBBLE_OUTWARD", 0);
-pub(super) const MASKS: [MeshVertexAttribute; 4] = [
+pub(crate) const MASKS: [MeshVertexAttribute; 4] = [
     attribute("WOBBLE_WAVE", 1),
     attribute("WOBBLE_FLAG", 2),
     attribute("WOBBLE_PULSE", 3),
@@ -98,22 +98,30 @@ impl MaterialExtension for Deformer {
         layout: &MeshVertexBufferLayoutRef,
         key: MaterialExtensionKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
-        let mut baked = Vec::new();
-        for (location, attribute) in
-            (FIRST_LOCATION..).zip([OUTWARD].into_iter().chain(MASKS).chain([TO_PLATE]))
-        {
-            let present = layout.0.contains(attribute);
-            define(descriptor, attribute.name, present);
-            baked.extend(present.then(|| attribute.at_shader_location(location)));
-        }
         define(descriptor, "WOBBLE_CORE", key.bind_group_data.0);
-        let baked = layout.0.get_layout(&baked)?.attributes;
-        descriptor
-            .vertex
-            .buffers
-            .iter_mut()
-            .take(1)
-            .for_each(|buffer| buffer.attributes.extend(&baked));
-        Ok(())
+        specialize(descriptor, layout)
     }
+}
+
+/// Call this from `Material::specialize`. It binds what Wobble has baked into the mesh, and defines
+/// `WOBBLE_WAVE`, `WOBBLE_FLAG`, `WOBBLE_PULSE` and `WOBBLE_JELLY` for the effects that it has.
+pub fn specialize(
+    descriptor: &mut RenderPipelineDescriptor,
+    layout: &MeshVertexBufferLayoutRef,
+) -> Result<(), SpecializedMeshPipelineError> {
+    let mut baked = Vec::new();
+    for (location, attribute) in (FIRST_LOCATION..).zip([OUTWARD].into_iter().chain(MASKS).chain([TO_PLATE])) {
+        let present = layout.0.contains(attribute);
+        define(descriptor, attribute.name, present);
+        baked.extend(present.then(|| attribute.at_shader_location(location)));
+    }
+    // A game's material also draws meshes that have no effect, and the shader needs some input here.
+    if baked.is_empty() {
+        baked.push(Mesh::ATTRIBUTE_POSITION.at_shader_location(FIRST_LOCATION));
+    }
+    let baked = layout.0.get_layout(&baked)?.attributes;
+    if let Some(buffer) = descriptor.vertex.buffers.first_mut() {
+        buffer.attributes.extend(baked);
+    }
+    Ok(())
 }

@@ -26,8 +26,11 @@ use crate::materials::{Extended, derived_plugin, table_reader_plugin};
 use crate::plugin::StepSystems;
 use crate::prop::{Shapes, watch_settings};
 
+pub(crate) use bounds::Covers;
 pub use flag::{Flag, PinnedEdge, Wind};
 pub use jelly::{Jelly, JellyPreset, Poke, Poked};
+pub(crate) use material::MASKS;
+pub use material::specialize;
 pub use pulse::{Pulse, Rhythm, Shell};
 pub(crate) use recipe::DeformRecipe;
 pub use recipe::Refinement;
@@ -63,9 +66,7 @@ pub(crate) fn plugin(app: &mut App) {
                 (step::advance::<Without<Carried>>, rider::ride)
                     .chain()
                     .in_set(StepSystems::Deformers),
-                (step::advance::<With<Carried>>, step::write)
-                    .chain()
-                    .in_set(StepSystems::CarriedDeformers),
+                step::advance::<With<Carried>>.in_set(StepSystems::CarriedDeformers),
                 bounds::cover_motion
                     .after(StepSystems::Upload)
                     .after(VisibilitySystems::CalculateBounds)

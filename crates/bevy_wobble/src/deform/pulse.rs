@@ -27,12 +27,14 @@ pub struct Pulse {
     /// The node, mesh or material that swells. Default: all of the model.
     pub part: Option<String>,
     /// The shape of a beat.
-    #[serde(alias = "preset")]
+    
     pub rhythm: Rhythm,
     /// The height of the swell, in metres. Default: 2.5% of the model's size.
+    #[schemars(extend("x-unit" = "m"))]
     pub amplitude: Option<f32>,
     /// Seconds from beat to beat. Default: from the rhythm.
     #[schemars(range(min = 0.001))]
+    #[schemars(extend("x-unit" = "s"))]
     pub period: Option<f32>,
     /// The power in a throb, `|sin(π·t / period)|^sharpness`.
     #[schemars(range(min = 0.1, max = 1000))]
@@ -161,16 +163,18 @@ pub struct Shell {
     pub part: Option<String>,
     /// How far the skin is lifted off the core, in metres. Default: 0.3% of the model's size.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-unit" = "m"))]
     pub gap: Option<f32>,
     /// The colour of the core. Default: embers.
     #[serde(with = "crate::color")]
-    #[schemars(with = "Option<String>")]
+    #[schemars(with = "Option<String>", extend("format" = "color"))]
     pub glow: Option<Color>,
     /// The core's brightness at the top of a beat. Above 1 it blooms.
     #[schemars(range(min = 0, max = 1000))]
     pub intensity: f32,
     /// The width of a plate, in metres; facets of about that size or more are plates themselves. Default: 8% of the model's size.
     #[schemars(range(min = 1e-6))]
+    #[schemars(extend("x-unit" = "m"))]
     pub plate: Option<f32>,
     /// The share of its width that a plate gives up to the cracks at the top of a beat.
     #[schemars(range(min = 0, max = 1))]

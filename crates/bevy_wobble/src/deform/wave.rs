@@ -19,12 +19,15 @@ pub struct Wave {
     /// The node, mesh or material that waves. Default: all of the model.
     pub part: Option<String>,
     /// The height of a crest, in metres. Default: 7% of the model's length.
+    #[schemars(extend("x-unit" = "m"))]
     pub amplitude: Option<f32>,
     /// From crest to crest, in metres. Default: 60% of the model's length.
     #[schemars(range(min = 1e-6))]
+    #[schemars(extend("x-unit" = "m"))]
     pub wavelength: Option<f32>,
     /// In hertz.
     #[schemars(range(min = -1000, max = 1000))]
+    #[schemars(extend("x-unit" = "Hz"))]
     pub frequency: f32,
     /// The way that crests travel, in the entity's axes. Default: away from the pinned edge.
     #[schemars(with = "Option<[f32; 3]>")]
@@ -72,14 +75,10 @@ impl Wave {
         within(self.frequency, -1000.0..=1000.0).unwrap_or(Self::default().frequency)
     }
 
-    pub(super) fn record(&self, sheet: &Cloth, linear: Mat3, cycles: f32) -> WaveRecord {
-        let axes = Mat3::from_cols(
-            linear.x_axis.normalize(),
-            linear.y_axis.normalize(),
-            linear.z_axis.normalize(),
-        );
+    pub(super) fn record(&self, sheet: &Cloth, linear: Mat3, scale: Vec3, cycles: f32) -> WaveRecord {
         let in_world = |given: Option<Vec3>, usual: Vec3| {
-            (axes * given.and_then(Vec3::try_normalize).unwrap_or(usual)).normalize()
+            let given = given.filter(|given| given.length_squared().is_normal());
+            (linear * (given.unwrap_or(usual) / scale)).normalize()
         };
         let length = (linear * sheet.fly).length();
         WaveRecord::new(

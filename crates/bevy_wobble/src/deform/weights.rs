@@ -174,6 +174,9 @@ impl<'a> Surface<'a> {
                     .into(),
             );
         }
+        if mask.lacks_painting() {
+            return Err("its mask names a painted file; load the effect through SavedEffects, or use Mask::painted".into());
+        }
         let mut known: Vec<&str> =
             parts().flat_map(|part| &part.data.part.joint_names).map(String::as_str).collect();
         known.sort_unstable();

@@ -41,6 +41,12 @@ pub struct ComputedLiquid {
     /// The middle of the surface, in the vessel's space.
     pub(super) middle: Vec3,
     pub(super) froth: Froth,
+    /// The vessel's axes, the way up and the fill that `modes` was worked out for.
+    pub(super) modes_for: (Mat3, Vec3, f32),
+    /// Whether liquid left it in this frame.
+    pub(super) pouring: bool,
+    /// Nothing about it will change until it is moved, edited or poured into.
+    pub(super) asleep: bool,
 }
 
 impl ComputedLiquid {
@@ -49,6 +55,7 @@ impl ComputedLiquid {
         Self {
             modes: Modes::of(&shape.vessel, Mat3::IDENTITY, Vec3::Y, 0.5),
             froth: Froth::default(),
+ modes_for: (Mat3::ZERO, Vec3::ZERO, 0.0), pouring: false, asleep: false,
             shape,
             slot,
             contents: Contents::new([], 0.0),

@@ -15,7 +15,7 @@ use wobble_core::vessel::DistanceField;
 
 use crate::materials::define;
 use crate::shaders;
-use crate::table::Table;
+use crate::table::TABLE;
 
 /// Squares along each side of a meshed top.
 const GRID: u32 = 36;
@@ -68,7 +68,6 @@ pub(super) fn for_every_tier(
     );
     image.sampler = ImageSampler::linear();
     let image = world.resource_mut::<Assets<Image>>().add(image);
-    let table = world.resource::<Table>().image();
     let scale = 1.0 / (dims.as_vec3() * field.cell());
 
     let mut materials = world.resource_mut::<Assets<LiquidMaterial>>();
@@ -80,7 +79,7 @@ pub(super) fn for_every_tier(
         offset: ((0.5 * field.cell() - field.origin()) * scale).extend(0.0),
         range: Vec2::from(DistanceField::RANGE).extend(0.0).extend(0.0),
         field: image.clone(),
-        table: table.clone(),
+        table: TABLE,
         tier,
     };
     tiers.map(|tier| (tier, materials.add(material(tier)))).collect()

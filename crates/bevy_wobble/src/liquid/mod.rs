@@ -41,7 +41,7 @@ pub(crate) fn plugin(app: &mut App) {
         ))
         .add_systems(
             PostUpdate,
-            (step::slosh, pour::pour, step::settle, record::write, stream::draw, floating::float)
+            (step::slosh, pour::pour, step::settle, stream::draw, floating::float)
                 .chain()
                 .in_set(StepSystems::Liquids),
         );

@@ -109,7 +109,7 @@ fn emit(streams: &mut Vec<Stream>, vessels: &mut Vessels, gravity: Vec3, dt: f32
             .filter_map(|(index, stream)| Some((stream.source, (index, stream.spout.take()?.0))))
             .collect();
     for (source, liquid, mut state, motion) in
-        vessels.iter_mut().filter(|(_, _, state, _)| state.open)
+        vessels.iter_mut().filter(|(_, _, state, _)| state.open && !state.asleep)
     {
         let Some(flow) = outflow(
             state.vessel(),
@@ -120,6 +120,7 @@ fn emit(streams: &mut Vec<Stream>, vessels: &mut Vessels, gravity: Vec3, dt: f32
         ) else {
             continue;
         };
+        state.pouring = true;
         let spout = state.pose.transform_point3(flow.point);
         let (index, last_spout) = running.remove(&source).unwrap_or_else(|| {
             streams.push(Stream {
@@ -264,6 +265,7 @@ impl ComputedLiquid {
         }
         let share = std::mem::take(&mut parcel.volume) / f64::from(self.capacity());
         self.contents.add(parcel.substance, share);
+        self.asleep = false;
         self.slosh.stir(4.0 * share as f32);
     }
 }

@@ -8,8 +8,6 @@ use wobble_core::slosh::Slosh;
 use wobble_core::smoothstep;
 
 use super::{ComputedLiquid, Liquid, LiquidPreset};
-use crate::motion::WobbleGravity;
-use crate::table::Table;
 
 const HEADER: usize = 7;
 pub(super) const LEN: usize = HEADER + 2 * Contents::MAX_LAYERS;
@@ -39,6 +37,11 @@ impl Default for Froth {
 }
 
 impl Froth {
+    /// Bubbles and a glow's wisps never stop.
+    pub fn is_calm(&self, layers: &[(Substance, f64)]) -> bool {
+        self.foam < 2e-3 && layers.iter().all(|(look, _)| look.fizz == 0.0 && look.glow == Vec3::ZERO)
+    }
+
     pub fn step(&mut self, slosh: &Slosh, top: Substance, frequency: f32, damping: f32, dt: f32) {
         let normal = slosh.normal();
         let turned = Quat::from_scaled_axis(normal * slosh.swirl() * dt) * self.across;
@@ -53,18 +56,7 @@ impl Froth {
     }
 }
 
-pub(super) fn write(
-    vessels: Query<(&Liquid, &ComputedLiquid)>,
-    gravity: Res<WobbleGravity>,
-    mut table: ResMut<Table>,
-) {
-    let gravity = gravity.get().length().max(0.1);
-    for (liquid, state) in &vessels {
-        table.write(&state.slot, &record(liquid, state, gravity));
-    }
-}
-
-fn record(liquid: &Liquid, state: &ComputedLiquid, gravity: f32) -> [Vec4; LEN] {
+pub(super) fn record(liquid: &Liquid, state: &ComputedLiquid, gravity: f32) -> [Vec4; LEN] {
     let (vessel, linear, slosh, froth) =
         (state.vessel(), state.linear(), &state.slosh, &state.froth);
     let (fill, top) = (state.fill(), state.contents.top());

@@ -32,11 +32,13 @@ pub struct Liquid {
     pub fill: f32,
     /// The volume in litres, in place of `fill`. Wobble turns it into a fill and clears it.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-unit" = "L"))]
     pub litres: Option<f32>,
     /// Whether the model is a container or the liquid itself.
     pub cavity: Cavity,
     /// In metres, how far inside a single skin the liquid stays. Default: 2.5% of a closed skin's narrowest side.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-unit" = "m"))]
     pub wall: Option<f32>,
     /// Whether it can pour and be filled. Default: open where the model is.
     pub open: Option<bool>,
@@ -46,16 +48,17 @@ pub struct Liquid {
     pub vessel: VesselLook,
     /// In metres, how far glass is pushed out from a modelled liquid. Default: 3% of its narrowest side, unless the model has glass.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-unit" = "m"))]
     pub shell: Option<f32>,
     /// Whether the background refracts.
     pub quality: Quality,
     /// What white looks like through the vessel's width.
     #[serde(with = "crate::color")]
-    #[schemars(with = "Option<String>")]
+    #[schemars(with = "Option<String>", extend("format" = "color"))]
     pub color: Option<Color>,
     /// The colour of the top. Default: a paler `color`.
     #[serde(with = "crate::color")]
-    #[schemars(with = "Option<String>")]
+    #[schemars(with = "Option<String>", extend("format" = "color"))]
     pub top_color: Option<Color>,
     /// The share of the background that the vessel's width of liquid hides, by scattering light.
     #[schemars(range(min = 0, max = 1))]
@@ -74,6 +77,7 @@ pub struct Liquid {
     pub layers: Vec<Layer>,
     /// Of the slosh, in hertz. Default: from the vessel's size, shape and fill.
     #[schemars(range(min = 0.01, max = 50))]
+    #[schemars(extend("x-unit" = "Hz"))]
     pub frequency: Option<f32>,
     /// Of the slosh, as a ratio: 0 rings for ever, and 1 does not swing back.
     #[schemars(range(min = 0, max = 10))]
@@ -86,6 +90,7 @@ pub struct Liquid {
     pub turn_gain: f32,
     /// The slope, for each metre a second, at which the surface leans against steady motion. Real liquid has 0.
     #[schemars(range(min = 0, max = 100))]
+    #[schemars(extend("x-unit" = "s/m"))]
     pub lean: f32,
 }
 
@@ -181,7 +186,7 @@ pub struct Layer {
     pub preset: Option<LiquidPreset>,
     /// Its colour.
     #[serde(with = "crate::color")]
-    #[schemars(with = "Option<String>")]
+    #[schemars(with = "Option<String>", extend("format" = "color"))]
     pub color: Option<Color>,
     /// Its opacity.
     #[schemars(range(min = 0, max = 1))]

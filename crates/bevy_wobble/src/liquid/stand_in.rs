@@ -1,4 +1,4 @@
-//! Liquid as an ordinary mesh and material.
+//! Liquid and its cavity, as ordinary triangles.
 
 use bevy::prelude::*;
 use wobble_core::mesh::directions;
@@ -7,6 +7,16 @@ use super::ComputedLiquid;
 use crate::DeformedMesh;
 
 impl ComputedLiquid {
+    pub(crate) fn walls(&self) -> Vec<[Vec3; 3]> {
+        self.vessel().walls().transformed(self.pose).faces().collect()
+    }
+
+    pub(crate) fn mouth(&self) -> Vec<[Vec3; 3]> {
+        let opening = self.vessel().opening().filter(|_| self.open);
+        let faces = opening.into_iter().flat_map(|opening| &opening.triangles);
+        faces.map(|face| face.map(|corner| self.pose.transform_point3(corner))).collect()
+    }
+
     pub(crate) fn stand_in(&self) -> (DeformedMesh, StandardMaterial) {
         let mesh =
             self.vessel().liquid_mesh(self.surface.normal, self.fill()).transformed(self.pose);

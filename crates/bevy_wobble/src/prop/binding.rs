@@ -1,9 +1,11 @@
 //! Gives stale props their effects.
 
 use std::fmt::{Debug, Write};
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use bevy::asset::LoadState;
+use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
 
 use super::parts::{gather, names_hint, relative_pose};
@@ -150,8 +152,8 @@ fn bind_one<E: Effect>(
         .iter()
         .map(|part| (part.entity, part.material.as_ref().map(Handle::id)))
         .collect();
-    let bound = format!("{key}{wearers:?}{}", E::style(world.entity(entity)));
-    if prop.bound.as_ref() == Some(&bound)
+    let bound = FixedHasher.hash_one((&key, wearers, E::style(world.entity(entity))));
+    if prop.bound == Some(bound)
         && prop.parts.iter().all(|part| super::outfit::is_intact(world, part.entity))
     {
         return Ok(());

@@ -9,6 +9,7 @@ mod watch;
 
 use std::collections::HashSet;
 
+use bevy::math::Affine3A;
 use bevy::prelude::*;
 
 use crate::motion::Motion;
@@ -89,11 +90,18 @@ pub(crate) struct Prop {
     /// Its meshes, materials or settings may differ from those it was bound with.
     stale: bool,
     parts: Vec<Part>,
-    /// Names the shape that it shows, and the meshes and materials that show it.
-    bound: Option<String>,
+    /// A hash of the shape that it shows, and of the meshes and materials that show it.
+    bound: Option<u64>,
     /// Its scale when it was bound, if a setting in metres made that matter.
     bound_scale: Option<f32>,
     images: Vec<Handle<Image>>,
+}
+
+impl Prop {
+    /// From the space of one of its mesh entities to its own, at rest.
+    pub fn rest_pose_of(&self, mesh: Entity) -> Option<Affine3A> {
+        self.parts.iter().find(|part| part.entity == mesh).map(|part| part.prop_from_mesh)
+    }
 }
 
 impl Default for Prop {

@@ -115,7 +115,7 @@ fn restore(world: &mut World, entity: Entity, only_from: Option<Entity>) {
     let Some(replaced) = owned.then(|| entity.take::<Replaced>()).flatten() else {
         return;
     };
-    (replaced.remove_material)(entity.remove::<Appearance>());
+    (replaced.remove_material)(entity.remove::<(Appearance, crate::deform::Covers)>());
     if let Some(source) = entity.take::<SourceMaterial>() {
         entity.insert_if_new(MeshMaterial3d(source.0));
     }

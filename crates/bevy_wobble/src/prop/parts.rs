@@ -117,6 +117,7 @@ pub(super) fn gather(world: &World, prop: Entity, known: &[Part]) -> Vec<Part> {
                 .collect(),
         });
     }
+    parts.shrink_to_fit();
     parts
 }
 

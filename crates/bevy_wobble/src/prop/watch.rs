@@ -1,6 +1,7 @@
 //! Notices the changes that make a prop stale.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use bevy::asset::UntypedAssetId;
 use bevy::ecs::entity::EntityHashMap;
@@ -45,14 +46,17 @@ impl Versions {
 pub(crate) fn watch_settings<C: Component + Reflect + TypePath, E: Effect>(app: &mut App) {
     let watch = |changed: Query<EntityRef, (Changed<C>, With<Prop>)>,
                  mut removed: RemovedComponents<C>,
-                 mut seen: Local<EntityHashMap<(Option<E>, String)>>,
+                 mut seen: Local<EntityHashMap<Arc<(Option<E>, String)>>>,
                  mut commands: Commands| {
         let mut stale: Vec<Entity> =
             removed.read().inspect(|entity| _ = seen.remove(entity)).collect();
+        let mut latest: Option<Arc<(Option<E>, String)>> = None;
         for entity in &changed {
             let now = (E::of(entity, 1.0), E::style(entity));
-            if seen.get(&entity.id()) != Some(&now) {
-                seen.insert(entity.id(), now);
+            if seen.get(&entity.id()).is_none_or(|known| **known != now) {
+                // Copies come in runs, and share what is remembered of them.
+                latest.take_if(|latest| **latest != now);
+                seen.insert(entity.id(), latest.get_or_insert_with(|| Arc::new(now)).clone());
                 stale.push(entity.id());
             }
             if let Some(field) = entity.get::<C>().and_then(|settings| non_finite_field(settings)) {
@@ -117,14 +121,12 @@ pub(super) fn watch_meshes(
 pub(super) fn watch_assets(
     mut meshes: MessageReader<AssetEvent<Mesh>>,
     mut images: MessageReader<AssetEvent<Image>>,
-    table: Res<crate::table::Table>,
     mut versions: ResMut<Versions>,
     mut props: Query<&mut Prop>,
 ) {
     let mut edited = HashSet::new();
     versions.note(&mut meshes, &mut edited);
     versions.note(&mut images, &mut edited);
-    edited.remove(&table.image().id().untyped());
     if edited.is_empty() {
         return;
     }

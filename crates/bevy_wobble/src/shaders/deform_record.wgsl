@@ -1,5 +1,5 @@
 // Reads an object's deformers from the table and applies them. A record is the object's origin and
-// then each effect that the object has; last frame's follows it.
+// then each effect that the object has; last frame's follows it, if a camera wants motion vectors.
 
 #import wobble::deform
 #import wobble::{fluid::incandescent, table::texel}
@@ -38,6 +38,15 @@ fn origin(record: u32) -> vec3<f32> {
 
 fn previous(record: u32) -> u32 {
     return record + u32(texel(record).w);
+}
+
+// Where the pulse is in its beat, from 0 to 1.
+fn beat(record: u32) -> f32 {
+#ifdef WOBBLE_PULSE
+    return texel(starts(record).y).w;
+#else
+    return 0.0;
+#endif
 }
 
 // The light of a shell's core, hottest at the top of a beat where the mask is full.

@@ -23,7 +23,8 @@ impl Game {
 
     /// Spawns a mesh with a plain material, and waits for its effects.
     pub fn prop(&mut self, mesh: impl Into<Mesh>, bundle: impl Bundle) -> Entity {
-        let look = (Mesh3d(self.add(mesh)), MeshMaterial3d::<StandardMaterial>(self.add(Color::WHITE)));
+        let look =
+            (Mesh3d(self.add(mesh)), MeshMaterial3d::<StandardMaterial>(self.add(Color::WHITE)));
         let entity = self.world_mut().spawn((look, bundle)).id();
         self.prepare();
         entity
@@ -33,7 +34,13 @@ impl Game {
     pub fn prepare(&mut self) {
         let start = Instant::now();
         (0..2).for_each(|_| self.frame(0.0));
-        while self.0.world_mut().query::<&EffectStatus>().iter(self.0.world()).any(|status| *status == EffectStatus::Preparing) {
+        while self
+            .0
+            .world_mut()
+            .query::<&EffectStatus>()
+            .iter(self.0.world())
+            .any(|status| *status == EffectStatus::Preparing)
+        {
             assert!(start.elapsed().as_secs() < 60, "an effect was never ready");
             self.frame(0.0);
         }
@@ -60,7 +67,10 @@ impl Game {
         self.world().get(entity).unwrap()
     }
 
-    pub fn edit<C: Component<Mutability = bevy::ecs::component::Mutable>>(&mut self, entity: Entity) -> Mut<'_, C> {
+    pub fn edit<C: Component<Mutability = bevy::ecs::component::Mutable>>(
+        &mut self,
+        entity: Entity,
+    ) -> Mut<'_, C> {
         self.world_mut().get_mut(entity).unwrap()
     }
 
@@ -75,13 +85,23 @@ impl Game {
     }
 
     pub fn surface(&mut self, entity: Entity) -> DeformedMesh {
-        self.world_mut().run_system_once(move |surfaces: DeformedSurfaces| surfaces.mesh(entity)).unwrap().unwrap()
+        self.world_mut()
+            .run_system_once(move |surfaces: DeformedSurfaces| surfaces.mesh(entity))
+            .unwrap()
+            .unwrap()
     }
 
     /// The vertices of the mesh that the entity draws, before they are deformed.
     pub fn rest(&self, entity: Entity) -> Vec<Vec3> {
         let mesh = self.world().resource::<Assets<Mesh>>().get(self.get::<Mesh3d>(entity)).unwrap();
-        mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap().iter().copied().map(Vec3::from).collect()
+        mesh.attribute(Mesh::ATTRIBUTE_POSITION)
+            .unwrap()
+            .as_float3()
+            .unwrap()
+            .iter()
+            .copied()
+            .map(Vec3::from)
+            .collect()
     }
 
     pub fn problem(&self, entity: Entity) -> &str {
@@ -93,7 +113,10 @@ impl Game {
 }
 
 pub fn turned(profile: &[[f32; 2]]) -> Mesh {
-    let mesh = wobble_core::mesh::revolve(&profile.iter().copied().map(Vec2::from).collect::<Vec<_>>(), 48);
+    let mesh = wobble_core::mesh::revolve(
+        &profile.iter().copied().map(Vec2::from).collect::<Vec<_>>(),
+        48,
+    );
     Mesh::new(PrimitiveTopology::TriangleList, default())
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, mesh.positions)
         .with_inserted_indices(Indices::U32(mesh.triangles.concat()))
@@ -110,5 +133,8 @@ pub fn bottle() -> Mesh {
 
 #[track_caller]
 pub fn assert_near(found: f32, expected: f32, tolerance: f32) {
-    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "{found} is not within {tolerance} of {expected}"
+    );
 }

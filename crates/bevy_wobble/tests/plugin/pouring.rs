@@ -7,7 +7,9 @@ use crate::game::*;
 
 fn total(game: &Game, vessels: &[Entity]) -> f64 {
     let pouring = game.world().resource::<Pouring>();
-    vessels.iter().map(|&vessel| f64::from(game.liquid(vessel).volume())).sum::<f64>() + pouring.in_flight() + pouring.spilled()
+    vessels.iter().map(|&vessel| f64::from(game.liquid(vessel).volume())).sum::<f64>()
+        + pouring.in_flight()
+        + pouring.spilled()
 }
 
 fn upside_down(height: f32) -> Transform {
@@ -19,16 +21,24 @@ fn l16_a_glass_fills_as_the_stream_lands_and_overflows_with_nothing_lost() {
     let mut game = Game::new();
     game.world_mut().resource_mut::<Pouring>().floor = Some(0.0);
     let glass = game.prop(cup(), Liquid::water().with_fill(0.0));
-    let bottle = game.prop(bottle(), (Liquid::wine().with_fill(0.9).with_open(true), upside_down(1.25)));
+    let bottle =
+        game.prop(bottle(), (Liquid::wine().with_fill(0.9).with_open(true), upside_down(1.25)));
     let start = total(&game, &[glass, bottle]);
     let mut reported = 0.0;
     game.play(14.0, 20.0, |game, t| {
         assert!((total(game, &[glass, bottle]) / start - 1.0).abs() < 1e-5);
         // The fall of 1.24 m takes half a second, less a little for the speed at the neck.
         let fill = game.liquid(glass).fill();
-        assert!(fill <= 1.0 && (t > 0.46 || fill == 0.0) && (t < 0.6 || fill > 0.0), "{fill} at {t}");
+        assert!(
+            fill <= 1.0 && (t > 0.46 || fill == 0.0) && (t < 0.6 || fill > 0.0),
+            "{fill} at {t}"
+        );
         for spill in game.world_mut().resource_mut::<Messages<Spilled>>().drain() {
-            assert!(spill.source == glass && spill.position.y.abs() < 1e-4 && spill.color.to_linear().green < 0.01);
+            assert!(
+                spill.source == glass
+                    && spill.position.y.abs() < 1e-4
+                    && spill.color.to_linear().green < 0.01
+            );
             reported += spill.volume;
         }
     });
@@ -41,7 +51,9 @@ fn l16_a_glass_fills_as_the_stream_lands_and_overflows_with_nothing_lost() {
 fn a_cup_that_is_tipped_slowly_keeps_what_geometry_says() {
     let mut game = Game::new();
     let cup = game.prop(cup(), Liquid::water().with_fill(0.95));
-    game.play(8.0, 60.0, |game, t| game.edit::<Transform>(cup).rotation = Quat::from_rotation_z(0.8 * (t / 6.0).min(1.0)));
+    game.play(8.0, 60.0, |game, t| {
+        game.edit::<Transform>(cup).rotation = Quat::from_rotation_z(0.8 * (t / 6.0).min(1.0))
+    });
     assert_near(game.liquid(cup).fill(), 1.0 - 0.04 * 0.8f32.tan() / 0.09, 0.015);
     assert_eq!(game.get::<Liquid>(cup).fill, game.liquid(cup).fill());
 }
@@ -49,15 +61,29 @@ fn a_cup_that_is_tipped_slowly_keeps_what_geometry_says() {
 #[test]
 fn l12_l17_a_corked_bottle_holds_and_an_uncorked_one_empties_through_its_layers() {
     let mut game = Game::new();
-    let layers = [Layer::new(1.0, LinearRgba::RED), Layer::new(0.0, LinearRgba::GREEN), Layer::new(1.0, LinearRgba::BLUE)];
-    let bottle = game.prop(bottle(), (Liquid::water().with_fill(0.2).with_layers(layers), upside_down(0.2)));
+    let layers = [
+        Layer::new(1.0, LinearRgba::RED),
+        Layer::new(0.0, LinearRgba::GREEN),
+        Layer::new(1.0, LinearRgba::BLUE),
+    ];
+    let bottle =
+        game.prop(bottle(), (Liquid::water().with_fill(0.2).with_layers(layers), upside_down(0.2)));
     let glass = game.prop(cup(), Liquid::water().with_fill(0.0));
     game.wait(1.0);
     assert_eq!(game.liquid(bottle).fill(), 0.2);
     game.edit::<Liquid>(bottle).open = Some(true);
     game.wait(5.0);
-    assert_eq!((game.liquid(bottle).fill(), game.world().resource::<Pouring>().in_flight()), (0.0, 0.0));
-    assert!(game.liquid(glass).color().to_linear().to_vec3().abs_diff_eq(Vec3::new(0.5, 0.0, 0.5), 1e-3));
+    assert_eq!(
+        (game.liquid(bottle).fill(), game.world().resource::<Pouring>().in_flight()),
+        (0.0, 0.0)
+    );
+    assert!(
+        game.liquid(glass)
+            .color()
+            .to_linear()
+            .to_vec3()
+            .abs_diff_eq(Vec3::new(0.5, 0.0, 0.5), 1e-3)
+    );
     assert_eq!(game.world().resource::<Pouring>().spilled(), 0.0);
 }
 
@@ -74,11 +100,17 @@ fn a_stream_leaves_with_the_vessel_s_velocity() {
 #[test]
 fn despawning_both_vessels_in_mid_pour_spills_the_rest_and_leaves_no_stream() {
     let mut game = Game::new();
-    let vessels = [game.prop(cup(), Liquid::water()), game.prop(bottle(), (Liquid::wine().with_open(true), upside_down(0.3)))];
+    let vessels = [
+        game.prop(cup(), Liquid::water()),
+        game.prop(bottle(), (Liquid::wine().with_open(true), upside_down(0.3))),
+    ];
     game.wait(0.5);
     let in_flight = game.world().resource::<Pouring>().in_flight();
     vessels.into_iter().for_each(|vessel| _ = game.world_mut().despawn(vessel));
     game.wait(11.0);
-    assert!(in_flight > 0.0 && (game.world().resource::<Pouring>().spilled() / in_flight - 1.0).abs() < 1e-9);
+    assert!(
+        in_flight > 0.0
+            && (game.world().resource::<Pouring>().spilled() / in_flight - 1.0).abs() < 1e-9
+    );
     assert_eq!(game.world_mut().query::<&Mesh3d>().iter(game.world()).count(), 0);
 }

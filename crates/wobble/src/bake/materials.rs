@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use bevy_wobble::Snapshot;
 use serde_json::{Value, json};
 
-use super::glb::Glb;
+use crate::glb::Glb;
 
 pub(super) fn add(glb: &mut Glb, world: &World, snapshot: &Snapshot, two_sided: bool) -> usize {
     let material = &snapshot.material;

@@ -1,7 +1,6 @@
 //! Turns a scene into a GLB that plays with no custom shader.
 
 mod fit;
-mod glb;
 mod materials;
 mod sample;
 mod timeline;
@@ -13,11 +12,11 @@ use bevy::prelude::*;
 use serde_json::json;
 
 use crate::error::{Outcome, failure};
+use crate::glb::Glb;
 use crate::headless::Headless;
 use crate::output::PendingFile;
 use crate::scene::Scene;
 use fit::Morphs;
-use glb::Glb;
 use sample::{ObjectTake, PartTake};
 
 /// Some phones fail with more morph targets than this.
@@ -98,10 +97,7 @@ fn add_object(
         .map(|part| {
             let morphs = Morphs::fit(&part.frames, limits);
             if !morphs.targets.is_empty() {
-                let (count, share, millimetres) = (morphs.targets.len(), morphs.error / morphs.motion * 100.0, morphs.error * object.poses[0].scale.abs().max_element() * 1000.0);
-                let over = if share > limits.error * 100.0 { "; that is over the bound, so raise --targets or shorten the scene" } else { "" };
-                let name = format!("{} / {}", object.name, part.name);
-                let _ = writeln!(report, "{}: {count} morph targets, error {share:.2}% of the motion ({millimetres:.3} mm){over}.", name.escape_debug());
+                let _ = writeln!(report, "{}", describe(object, part, &morphs, limits));
             }
             add_part(glb, world, part, &morphs, clock)
         })
@@ -126,6 +122,22 @@ fn add_object(
         outputs.into_iter().for_each(|(path, output)| glb.animate(node, path, clock, output));
     }
     node
+}
+
+fn describe(object: &ObjectTake, part: &PartTake, morphs: &Morphs, limits: Limits) -> String {
+    let (count, share) = (morphs.targets.len(), morphs.error / morphs.motion);
+    let millimetres = morphs.error * object.poses[0].scale.abs().max_element() * 1000.0;
+    let over = match share > limits.error {
+        true => "; that is over the bound, so raise --targets or shorten the scene",
+        false => "",
+    };
+    format!(
+        "{} / {}: {count} morph target{}, error {:.2}% of the motion ({millimetres:.3} mm){over}.",
+        object.name.escape_debug(),
+        part.name.escape_debug(),
+        if count == 1 { "" } else { "s" },
+        share * 100.0,
+    )
 }
 
 fn add_part(

@@ -13,7 +13,7 @@ use crate::scene::GALLERY;
 
 const FILE: &str = "wobble-gallery.gif";
 const TILE: UVec2 = UVec2::new(240, 180);
-const COLUMNS: u32 = 4;
+const COLUMNS: u32 = 3;
 const FRAMES: u32 = 45;
 const FPS: f64 = 15.0;
 

@@ -1,5 +1,5 @@
 use std::io::Write;
-use std::path::Path;
+
 use std::time::Duration;
 
 use bevy::ecs::system::RunSystemOnce;
@@ -39,9 +39,10 @@ struct VesselReport {
     open: bool,
 }
 
-pub(super) fn run(model: &Path, part: Option<String>, json: bool) -> Outcome {
+pub(super) fn run(scene: Scene, json: bool) -> Outcome {
+let part = scene.object[0].part.clone();
     let mut headless = Headless::without_renderer();
-    headless.open(Scene::of_model(model, part.clone()))?;
+    headless.open(scene)?;
     let world = headless.world();
     let actor = world
         .query_filtered::<Entity, With<Actor>>()

@@ -1,5 +1,6 @@
 //! One file for each command.
 
+mod bench;
 mod demo;
 mod inspect;
 mod render;
@@ -10,26 +11,27 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::bake::{self, Limits};
 use crate::cli::Command;
 use crate::error::{Outcome, failure};
-use crate::scene::Scene;
-use crate::{output, window};
+use crate::scene::{GALLERY, SCHEMA, Scene, Source};
+use crate::{output, studio};
 
 pub fn run(command: Option<Command>) -> Outcome {
     match command {
-        None if window::has_display() => window::open(None),
+        None if studio::has_display() => studio::open(Source::Gallery(&GALLERY[0])),
         None => demo::run(),
-        Some(Command::View(input)) => window::open(Some(Scene::from_input(&input)?)),
+        Some(Command::View(input)) => studio::open(input.source()?),
         Some(Command::Render { input, output, time, size }) => {
-            render::run(Scene::from_input(&input)?, &output, time, size)
+            render::run(input.scene()?, &output, time, size)
         }
-        Some(Command::Trace(input)) => trace::run(Scene::from_input(&input)?),
-        Some(Command::Inspect { model, part, json }) => inspect::run(&model, part, json),
+        Some(Command::Trace(input)) => trace::run(input.scene()?),
+        Some(Command::Inspect { model, part, axes, json }) => inspect::run(Scene::of_model(&model, part, axes), json),
+Some(Command::Bench { input, size, json }) => bench::run(input.scene()?, size, json),
         Some(Command::Bake { input, output, time, error, targets }) => {
-            let (scene, time) = (Scene::from_input(&input)?, time.map(checked_time).transpose()?);
+            let (scene, time) = (input.scene()?, time.map(checked_time).transpose()?);
             let report = bake::to_file(scene, &output, time, Limits::new(error / 100.0, targets)?)?;
             output::print(|out| writeln!(out, "{report}"))
         }
         Some(Command::Schema) => {
-            output::print(|out| writeln!(out, "{:#}", schemars::schema_for!(Scene).as_value()))
+            output::print(|out| writeln!(out, "{:#}", *SCHEMA))
         }
     }
 }

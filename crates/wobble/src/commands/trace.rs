@@ -22,10 +22,9 @@ pub(super) fn run(scene: Scene) -> Outcome {
 
 fn line(world: &mut World, time: f64) -> Value {
     let mut objects = Map::new();
-    for (name, pose, liquid) in world
-        .query_filtered::<(&Name, &GlobalTransform, Option<&ComputedLiquid>), With<Actor>>()
-        .iter(world)
-    {
+    let mut actors = world.query::<(&Name, &Actor, &GlobalTransform, Option<&ComputedLiquid>)>();
+    for (name, actor, pose, liquid) in actors.iter(world) {
+        let pose = *pose * world.resource::<Show>().scene.object[actor.object].model_fix();
         let mut object = json!({ "world_from_object": pose.to_matrix().to_cols_array() });
         if let Some(liquid) = liquid {
             object["liquid"] = json!({

@@ -1,6 +1,8 @@
 //! Where an object's meshes come from: a glTF file, an OBJ file, or a built-in shape.
 
+mod gltf;
 mod idol;
+mod library;
 mod obj;
 mod patterns;
 mod pictures;
@@ -8,15 +10,19 @@ mod shapes;
 
 use std::path::{Path, PathBuf};
 
-use bevy::asset::{AssetPath, LoadState};
-use bevy::gltf::{GltfLoaderSettings, GltfMaterialName};
+use bevy::asset::LoadState;
+use bevy::gltf::GltfMaterialName;
 use bevy::prelude::*;
 
 use crate::error::{Outcome, failure, suggestion};
 use crate::scene::Object;
 
+pub use library::plugin;
 pub use pictures::{Pictures, with_mips};
 pub use shapes::Shape;
+
+/// In one model, with all of its instances.
+const MOST_TRIANGLES: usize = 5_000_000;
 
 /// A named mesh with its material, before they are assets.
 pub struct Piece {
@@ -28,6 +34,7 @@ pub struct Piece {
 
 type SpawnedPiece = (Name, Option<String>, Mesh3d, MeshMaterial3d<StandardMaterial>);
 
+#[derive(Clone)]
 pub enum Model {
     Gltf { path: PathBuf, file: Handle<Gltf>, scene: Option<Handle<WorldAsset>> },
     Pieces(Vec<SpawnedPiece>),
@@ -42,37 +49,20 @@ pub fn is_model(path: &Path) -> bool {
 }
 
 /// A path as a file gives it, perhaps with Windows' separators, from the folder of that file.
-fn resolve(folder: &Path, written: &str) -> PathBuf {
+pub fn resolve(folder: &Path, written: &str) -> PathBuf {
     folder.join(written.replace('\\', "/"))
+}
+
+fn too_many_triangles() -> String {
+    format!("it is past the limit of {MOST_TRIANGLES} triangles; decimate it, or export a part of it")
 }
 
 impl Model {
     /// Starts loading an object's model.
     pub fn request(world: &mut World, object: &Object, folder: &Path) -> Outcome<Self> {
-        let Some(written) = &object.model else {
-            return Ok(Self::of_pieces(world, object.shape.map(Shape::pieces).unwrap_or_default()));
-        };
-        let path = resolve(folder, written);
-        let absolute = (path.canonicalize())
-            .map_err(|error| failure!("cannot read {}: {error}; check the path", path.display()))?;
-        match extension(&path).as_str() {
-            "obj" => obj::read(world, &path).map(|pieces| Self::of_pieces(world, pieces)),
-            "glb" | "gltf" => {
-                let settings = |settings: &mut GltfLoaderSettings| {
-                    (settings.load_cameras, settings.load_lights) = (false, false)
-                };
-                let loading =
-                    world.resource::<AssetServer>().load_builder().with_settings(settings);
-                Ok(Self::Gltf {
-                    file: loading.load(AssetPath::from_path_buf(absolute)),
-                    path,
-                    scene: None,
-                })
-            }
-            _ => Err(failure!(
-                "{} is not a model that Wobble reads; export it as .glb, .gltf or .obj",
-                path.display()
-            )),
+        match &object.model {
+            Some(written) => library::request(world, &resolve(folder, written)),
+            None => Ok(Self::of_pieces(world, object.shape.map(Shape::pieces).unwrap_or_default())),
         }
     }
 
@@ -92,15 +82,9 @@ impl Model {
             return Ok(true);
         };
         if let LoadState::Failed(error) = world.resource::<AssetServer>().load_state(&*file) {
-            let cause = std::iter::successors(Some(&*error as &dyn std::error::Error), |error| {
-                error.source()
-            })
-            .last();
-            let cause = cause.map(ToString::to_string).unwrap_or_default();
-            return Err(failure!(
-                "cannot read {}: {cause}; export it again as plain glTF 2.0, without compression",
-                path.display()
-            ));
+            let causes = std::iter::successors(Some(&*error as &dyn std::error::Error), |error| error.source());
+            let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+            return Err(failure!("cannot read {}: {cause}; export it again as glTF 2.0", path.display()));
         }
         let Some(gltf) = world.resource::<Assets<Gltf>>().get(&*file) else {
             return Ok(false);
@@ -108,30 +92,28 @@ impl Model {
         let first = gltf.default_scene.as_ref().or(gltf.scenes.first()).cloned();
         let first =
             first.ok_or_else(|| failure!("{} has no scene; export it with one", path.display()))?;
-        *scene = pictures::textures_are_settled(world).then_some(first);
-        Ok(scene.is_some())
+        *scene = Some(first);
+        library::release_bytes(world, file);
+        Ok(true)
     }
 
     pub fn has_no_materials(&self) -> bool {
         matches!(self, Self::Pieces(pieces) if pieces.iter().all(|(_, material_name, ..)| material_name.is_none()))
     }
 
-    pub fn insert_into(&self, actor: &mut EntityWorldMut) {
-        match self {
+    /// `fix` turns and scales the model into metres, with Y up.
+    pub fn insert_into(&self, actor: &mut EntityWorldMut, fix: Transform) {
+        actor.with_children(|children| match self {
             Self::Gltf { scene, .. } => {
-                _ = actor.insert(WorldAssetRoot(scene.clone().unwrap_or_default()))
+                children.spawn((WorldAssetRoot(scene.clone().unwrap_or_default()), fix));
             }
             Self::Pieces(pieces) => {
-                actor.with_children(|children| {
-                    for (name, material_name, mesh, material) in pieces.iter().cloned() {
-                        let mut child = children.spawn((name, mesh, material));
-                        material_name
-                            .into_iter()
-                            .for_each(|name| _ = child.insert(GltfMaterialName(name)));
-                    }
-                });
+                for (name, material_name, mesh, material) in pieces.iter().cloned() {
+                    let mut child = children.spawn((name, mesh, material, fix));
+                    material_name.into_iter().for_each(|name| _ = child.insert(GltfMaterialName(name)));
+                }
             }
-        }
+        });
     }
 
     /// A graph that plays the clip with this name.

@@ -5,7 +5,7 @@ use std::path::Path;
 use bevy::prelude::*;
 use wobble_core::mesh::{TriMesh, creased_normals};
 
-use super::{Pictures, Piece, assemble, resolve};
+use super::{MOST_TRIANGLES, Pictures, Piece, assemble, resolve, too_many_triangles};
 use crate::error::{Outcome, failure};
 
 pub(super) fn read(world: &mut World, path: &Path) -> Outcome<Vec<Piece>> {
@@ -20,6 +20,19 @@ pub(super) fn read(world: &mut World, path: &Path) -> Outcome<Vec<Piece>> {
         library,
     )
     .map_err(|error| failure!("cannot read {}: {error}; export it again as OBJ", path.display()))?;
+    let triangles: usize = models.iter().map(|model| model.mesh.indices.len() / 3).sum();
+    let finite = models.iter().flat_map(|model| &model.mesh.positions).all(|x| x.is_finite());
+    let problem = match triangles {
+        0 => Some("it has no faces; export it with its meshes".into()),
+        1..=MOST_TRIANGLES => (!finite).then(|| "a vertex is not finite; export it again".into()),
+        _ => Some(too_many_triangles()),
+    };
+    if let Some(problem) = problem {
+        return Err(failure!("cannot read {}: {problem}", path.display()));
+    }
+    if text.lines().any(|line| line.starts_with("l ") || line.starts_with("p ")) {
+        warn!("{}: its points and lines are left out", path.display());
+    }
     let materials = materials.unwrap_or_else(|error| {
         warn!(
             "{}: its .mtl file could not be read ({error}), so it has a plain material",

@@ -1,14 +1,18 @@
 //! The textures and masks that a scene or a model names.
 
 use std::collections::HashMap;
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::prelude::*;
-use image::{DynamicImage, RgbaImage, imageops};
+use image::{DynamicImage, ImageError, ImageReader, RgbaImage, imageops};
 
 use super::{patterns, resolve};
 use crate::error::{Outcome, failure};
+
+/// The side that every desktop GPU can hold.
+const LARGEST: u32 = 8192;
 
 pub struct Pictures {
     folder: PathBuf,
@@ -37,7 +41,7 @@ impl Pictures {
         }
         let picture = match name.strip_prefix("builtin:") {
             Some(pattern) => patterns::named(pattern)?.into(),
-            None => decode(&resolve(&self.folder, name))?,
+            None => read(&resolve(&self.folder, name))?,
         };
         let image = match is_mask {
             true => Image::from_dynamic(
@@ -55,13 +59,21 @@ impl Pictures {
     }
 }
 
-fn decode(path: &Path) -> Outcome<DynamicImage> {
-    let bytes = std::fs::read(path).map_err(|error| {
-        failure!("cannot read the picture {}: {error}; check the path", path.display())
-    })?;
-    image::load_from_memory(&bytes).map_err(|error| {
-        failure!("cannot read the picture {}: {error}; save it as PNG or JPEG", path.display())
-    })
+fn read(path: &Path) -> Outcome<DynamicImage> {
+    let bytes = std::fs::read(path).map_err(|error| format!("{error}; check the path"));
+    let picture = bytes.and_then(|bytes| decode(&bytes));
+    picture.map_err(|cause| failure!("cannot read the picture {}: {cause}", path.display()))
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
+    let mut limits = image::Limits::default();
+    (limits.max_image_width, limits.max_image_height) = (Some(LARGEST), Some(LARGEST));
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format();
+    let picture = reader.map_err(ImageError::from).and_then(|mut reader| {
+        reader.limits(limits);
+        reader.decode()
+    });
+    picture.map_err(|error| format!("{error}; save it as PNG or JPEG, at most {LARGEST} pixels a side"))
 }
 
 /// An sRGB texture that does not shimmer at a distance.
@@ -77,29 +89,4 @@ pub fn with_mips(mut level: RgbaImage, beyond_edge: ImageAddressMode) -> Image {
     sampler.set_address_mode(beyond_edge);
     image.sampler = ImageSampler::Descriptor(sampler);
     image
-}
-
-/// Whether no material is waiting for a texture. One that failed to load is dropped with a warning,
-/// as Bevy would never draw a material that lacks it.
-pub(super) fn textures_are_settled(world: &mut World) -> bool {
-    let server = world.resource::<AssetServer>().clone();
-    let mut settled = true;
-    for (_, material) in world.resource_mut::<Assets<StandardMaterial>>().iter_mut() {
-        for slot in [
-            &mut material.base_color_texture,
-            &mut material.emissive_texture,
-            &mut material.metallic_roughness_texture,
-            &mut material.normal_map_texture,
-            &mut material.occlusion_texture,
-        ] {
-            settled &= slot.as_ref().is_none_or(|texture| !server.load_state(texture).is_loading());
-            if let Some(lost) = slot.take_if(|texture| server.load_state(&*texture).is_failed()) {
-                warn!(
-                    "the texture {} is missing or unreadable, so it is left out",
-                    lost.path().map(ToString::to_string).unwrap_or_default()
-                );
-            }
-        }
-    }
-    settled
 }

@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use bevy::prelude::*;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use wobble_core::mesh::{TriMesh, revolve};
 
 use super::{Piece, shaded};
@@ -12,7 +12,7 @@ use super::{Piece, shaded};
 const SIDES: u32 = 48;
 
 /// Plain solids are a metre across and centred. Props are life-size and stand on their origin.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Shape {
     /// A sphere.
@@ -47,6 +47,12 @@ pub enum Shape {
     Plate,
     /// A stone head, a metre tall, with the parts `Head`, `Eyes` and `Teeth`.
     Face,
+    /// A light pennant on a pole 50 cm tall, for crowds, with the parts `Cloth` and `Pole`.
+    Pennant,
+    /// A light bottle, 24 cm tall, for crowds, with the part `Glass`.
+    Vial,
+    /// A light jelly, 14 cm tall, for crowds.
+    Gumdrop,
 }
 
 impl Shape {
@@ -109,6 +115,9 @@ impl Shape {
             Self::Pudding => solid(pudding()),
             Self::Plate => vec![piece("Body", turned(PLATE), matt(0xf2efe8, 0.18))],
             Self::Face => super::idol::pieces(),
+            Self::Pennant => vec![piece("Cloth", pennant(), cloth()), piece("Pole", coarse(STICK, 5), matt(0x6b4a32, 0.55))],
+            Self::Vial => vec![piece("Glass", coarse(VIAL, 12), matt(0xf4f8f8, 0.2))],
+            Self::Gumdrop => solid(coarse(GUMDROP, 14)),
         }
     }
 }
@@ -128,6 +137,9 @@ mod profiles {
     pub const STAND: Profile = &[[0.0, 0.0], [7.6, 0.0], [8.2, 0.0], [8.2, 0.9], [7.4, 1.1], [6.0, 1.9], [5.3, 3.2], [6.3, 4.2], [6.6, 5.0], [6.0, 4.9], [3.0, 3.3], [0.0, 3.0]];
     pub const POLE: Profile = &[[0.0, 0.0], [1.5, 0.0], [1.8, 0.0], [1.8, 1.0], [1.8, 195.0], [1.8, 196.0], [1.5, 196.0], [0.0, 196.0]];
     pub const PUDDING: Profile = &[[0.0, 0.0], [10.5, 0.0], [12.4, 0.0], [12.3, 1.5], [11.6, 5.0], [11.0, 8.6], [9.2, 9.2], [8.9, 11.0], [8.4, 14.0], [7.6, 16.3], [4.6, 16.0], [2.0, 15.6], [0.0, 15.6]];
+    pub const STICK: Profile = &[[0.6, 0.0], [0.6, 50.0], [0.0, 51.0]];
+    pub const VIAL: Profile = &[[0.0, 0.0], [4.5, 0.0], [6.6, 3.0], [7.0, 7.5], [5.6, 12.0], [2.2, 15.5], [2.0, 24.0], [0.0, 24.0]];
+    pub const GUMDROP: Profile = &[[0.0, 0.0], [8.4, 0.0], [8.3, 2.5], [7.9, 5.0], [7.3, 7.5], [6.4, 10.0], [4.9, 12.2], [2.6, 13.6], [0.0, 14.0]];
     pub const PLATE: Profile = &[[0.0, -1.0], [11.0, -1.0], [13.5, -0.9], [17.6, 0.9], [18.2, 1.3], [17.8, 1.6], [15.6, 1.0], [13.8, 0.0], [12.0, 0.0], [0.0, 0.0]];
 }
 use profiles::*;
@@ -182,6 +194,15 @@ fn with_cylinder_uvs(geometry: &TriMesh, sides: u32) -> Mesh {
 
 fn turned(profile: &[[f32; 2]]) -> Mesh {
     with_cylinder_uvs(&revolve(&rounded(profile, 2), SIDES), SIDES)
+}
+
+fn coarse(profile: &[[f32; 2]], sides: u32) -> Mesh {
+    with_cylinder_uvs(&revolve(&rounded(profile, 0), sides), sides)
+}
+
+fn pennant() -> Mesh {
+    let sheet = Plane3d::new(Vec3::Z, Vec2::new(0.14, 0.08)).mesh().subdivisions_x(13).subdivisions_z(4);
+    sheet.build().translated_by(Vec3::new(0.146, 0.41, 0.0))
 }
 
 fn pudding() -> Mesh {

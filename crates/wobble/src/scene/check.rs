@@ -3,20 +3,17 @@
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use serde_json::Value as Json;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::format::VERSION;
-use super::{Attach, Object, Scene};
+use super::{Attach, Object, SCHEMA, Scene};
 use crate::error::{Outcome, failure, suggestion};
 
 const MOST_OBJECTS: u64 = 200_000;
 const MOST_FRAMES: f64 = 1e7;
-
-static SCHEMA: LazyLock<Json> = LazyLock::new(|| schemars::schema_for!(Scene).to_value());
 
 struct Mistake {
     span: Range<usize>,

@@ -1,11 +1,13 @@
 //! The keys of a scene file. Their comments and ranges are also the JSON Schema's.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use bevy::prelude::{Color, Srgba};
-use bevy_wobble::{Flag, Jelly, Liquid, Pulse, Wave, Wind};
+use bevy_wobble::{Flag, Jelly, Liquid, Painting, Pulse, Wave, Wind};
+use clap::ValueEnum;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::cli::Effect;
 use crate::models::Shape;
@@ -14,7 +16,7 @@ use crate::models::Shape;
 pub const VERSION: u32 = 1;
 
 /// A Wobble scene. Lengths are metres, angles are degrees, and Y is up.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scene {
     /// The version of the format.
@@ -22,6 +24,7 @@ pub struct Scene {
     pub version: u32,
     /// In seconds.
     #[schemars(range(min = 0, max = 86_400))]
+    #[schemars(extend("x-unit" = "s"))]
     pub duration: f64,
     /// Frames a second.
     #[schemars(range(min = 0.1, max = 10_000))]
@@ -38,6 +41,9 @@ pub struct Scene {
     pub poke: Vec<ScriptedPoke>,
     #[serde(skip)]
     pub folder: PathBuf,
+    /// Painted masks that are newer than their files, by the files' names.
+    #[serde(skip)]
+    pub paintings: BTreeMap<String, Painting>,
     /// The effect that is to be shown off once the one object's size is known.
     #[serde(skip)]
     pub showcase: Option<Effect>,
@@ -55,26 +61,32 @@ impl Default for Scene {
             object: Vec::new(),
             poke: Vec::new(),
             folder: PathBuf::new(),
+            paintings: BTreeMap::new(),
             showcase: None,
         }
     }
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Camera {
     /// Default: far enough to see every object.
+    #[schemars(extend("x-unit" = "m"))]
     pub position: Option<[f32; 3]>,
     /// Default: the middle of the objects.
+    #[schemars(extend("x-unit" = "m"))]
     pub look_at: Option<[f32; 3]>,
     /// The height of the view, which makes it orthographic.
     #[schemars(range(min = 1e-6))]
+    #[schemars(extend("x-unit" = "m"))]
     pub ortho_height: Option<f32>,
     /// How steeply it looks down, when it has no `position`. Default: from the objects' shape.
     #[schemars(range(min = -89, max = 89))]
+    #[schemars(extend("x-unit" = "°"))]
     pub pitch: Option<f32>,
     /// The vertical field of view.
     #[schemars(range(min = 1, max = 170))]
+    #[schemars(extend("x-unit" = "°"))]
     pub fov: f32,
 }
 
@@ -84,7 +96,7 @@ impl Default for Camera {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Stage {
     /// A plain backdrop of exactly this colour, with no tone mapping. Default: a lit studio.
@@ -94,6 +106,7 @@ pub struct Stage {
     /// Whether there is a floor.
     pub floor: bool,
     /// Default: under the lowest object.
+    #[schemars(extend("x-unit" = "m"))]
     pub floor_height: Option<f32>,
     /// The brightness of the lights.
     #[schemars(range(min = 0, max = 100))]
@@ -106,13 +119,17 @@ impl Default for Stage {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Object {
     /// Default: its model's or shape's.
     pub name: String,
     /// A .glb, .gltf or .obj file.
     pub model: Option<String>,
+    /// The model's axis that points up.
+    pub up: Up,
+    /// The unit that the model was made in.
+    pub units: Units,
     /// A built-in model.
     pub shape: Option<Shape>,
     /// The node, mesh or material that takes the effects and the material. Default: all of it.
@@ -124,8 +141,10 @@ pub struct Object {
     /// How it follows its parent.
     pub attach: Attach,
     /// At time 0.
+    #[schemars(extend("x-unit" = "m"))]
     pub position: [f32; 3],
     /// About X, then Y, then Z.
+    #[schemars(extend("x-unit" = "°"))]
     pub rotation: [f32; 3],
     /// Along its own axes.
     pub scale: [f32; 3],
@@ -133,6 +152,7 @@ pub struct Object {
     #[schemars(inner(range(min = 1)))]
     pub grid: [u32; 3],
     /// The distance between copies.
+    #[schemars(extend("x-unit" = "m"))]
     pub spacing: f32,
     /// Whether coarse triangles are split, so that they can bend.
     pub refine: bool,
@@ -162,7 +182,9 @@ impl Default for Object {
         Self {
             name: String::new(),
             model: None,
-            shape: None,
+            up: Up::Y,
+ units: Units::M,
+ shape: None,
             part: None,
             animation: None,
             parent: None,
@@ -186,7 +208,31 @@ impl Default for Object {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Up {
+    /// As in glTF.
+    #[serde(alias = "Y")]
+    Y,
+    /// As in Blender, 3ds Max and most CAD.
+    #[serde(alias = "Z")]
+    Z,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Units {
+    /// Metres.
+    M,
+    /// Centimetres.
+    Cm,
+    /// Millimetres.
+    Mm,
+    /// Inches.
+    In,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Attach {
     /// Rigidly.
@@ -197,7 +243,7 @@ pub enum Attach {
     Float,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Material {
     /// Multiplies the texture.
@@ -221,15 +267,18 @@ pub struct Material {
 }
 
 /// What a key leaves out keeps its last value.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Key {
     /// In seconds.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-unit" = "s"))]
     pub time: f64,
     /// Where it is then.
+    #[schemars(extend("x-unit" = "m"))]
     pub position: Option<[f32; 3]>,
     /// How it is turned then; 720 is two turns.
+    #[schemars(extend("x-unit" = "°"))]
     pub rotation: Option<[f32; 3]>,
     /// Its scale then.
     pub scale: Option<[f32; 3]>,
@@ -239,17 +288,20 @@ pub struct Key {
     pub teleport: bool,
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Reaction {
     /// The object whose first poke sets it off. Default: the parent.
     pub of: Option<String>,
     /// Where it ends up. Default: where it is.
+    #[schemars(extend("x-unit" = "m"))]
     pub position: Option<[f32; 3]>,
     /// How it ends up turned.
+    #[schemars(extend("x-unit" = "°"))]
     pub rotation: Option<[f32; 3]>,
     /// Seconds that it takes, with a small bounce.
     #[schemars(range(min = 0.001))]
+    #[schemars(extend("x-unit" = "s"))]
     pub duration: f32,
 }
 
@@ -259,15 +311,18 @@ impl Default for Reaction {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScriptedPoke {
     /// In seconds.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-unit" = "s"))]
     pub time: f64,
     /// Where its ray starts.
+    #[schemars(extend("x-unit" = "m"))]
     pub from: [f32; 3],
     /// A point that its ray passes through.
+    #[schemars(extend("x-unit" = "m"))]
     pub toward: [f32; 3],
     /// A multiple of the jelly's amplitude.
     #[schemars(range(min = -10, max = 10))]
@@ -283,9 +338,9 @@ impl Default for ScriptedPoke {
 }
 
 /// A colour, such as "#a01030".
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
-#[schemars(with = "String")]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+#[schemars(with = "String", inline, extend("format" = "color"))]
 pub struct Hex(pub Color);
 
 impl TryFrom<String> for Hex {
@@ -295,5 +350,11 @@ impl TryFrom<String> for Hex {
         let color = Srgba::hex(text.trim())
             .map_err(|_| format!("{text:?} is not a colour; write one like \"#a01030\""))?;
         Ok(Self(color.into()))
+    }
+}
+
+impl From<Hex> for String {
+    fn from(hex: Hex) -> Self {
+        hex.0.to_srgba().to_hex().to_lowercase()
     }
 }

@@ -17,7 +17,7 @@ macro_rules! gallery {
 }
 
 pub const GALLERY: &[GalleryScene] =
-    gallery!["potion", "globe", "shelf", "pour", "wave", "flag", "pulse", "jelly"];
+    gallery!["potion", "globe", "shelf", "pour", "wave", "flag", "pulse", "jelly", "crowd"];
 
 impl GalleryScene {
     pub fn scene(&self) -> Outcome<Scene> {

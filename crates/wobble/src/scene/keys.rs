@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use wobble_core::smoothstep;
 
-use super::Object;
+use super::{Object, Units, Up};
 
 /// Times this close are the same, so that a key lands on the frame that it was written for.
 const SAME_TIME: f64 = 1e-7;
@@ -71,6 +71,18 @@ impl Object {
             (pose, since) = (next, key.time);
         }
         pose
+    }
+
+    /// From the model as it was made to metres, with Y up.
+    pub fn model_fix(&self) -> Transform {
+        let metres = match self.units {
+            Units::M => 1.0,
+            Units::Cm => 0.01,
+            Units::Mm => 0.001,
+            Units::In => 0.0254,
+        };
+        let degrees: f32 = if self.up == Up::Z { -90.0 } else { 0.0 };
+        Transform::from_rotation(Quat::from_rotation_x(degrees.to_radians())).with_scale(Vec3::splat(metres))
     }
 
     pub fn teleports_in(&self, after: f64, until: f64) -> bool {

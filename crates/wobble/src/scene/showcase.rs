@@ -7,21 +7,27 @@ use bevy_wobble::{Flag, Jelly, Liquid, Pulse, Shell, Wave, Wind};
 use wobble_core::Bounds;
 
 use super::format::{Hex, Key, Material, ScriptedPoke};
-use super::{Object, Scene};
-use crate::cli::Effect;
+use super::{Object, Scene, Units, Up};
+use crate::cli::{Axes, Effect};
 
 impl Scene {
     /// A scene of one model, standing still.
-    pub fn of_model(model: &Path, part: Option<String>) -> Self {
+    pub fn of_model(model: &Path, part: Option<String>, axes: Axes) -> Self {
         let name = model.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let object =
-            Object { name, model: Some(model.to_string_lossy().into_owned()), part, ..default() };
-        Self { object: vec![object], ..default() }
+        let object = Object {
+    name,
+    model: Some(model.file_name().unwrap_or_default().to_string_lossy().into_owned()),
+    part,
+    up: axes.up.unwrap_or(Up::Y),
+    units: axes.units.unwrap_or(Units::M),
+    ..default()
+};
+let folder = model.parent().unwrap_or(Path::new("")).to_owned();
+Self { object: vec![object], folder, ..default() }
     }
 
-    pub(super) fn showcase(model: &Path, effect: Effect, part: Option<String>) -> Self {
-        let mut scene = Self::of_model(model, part);
-        let object = &mut scene.object[0];
+    pub(super) fn showing_off(mut self, effect: Effect) -> Self {
+let object = &mut self.object[0];
         match effect {
             Effect::Liquid => object.liquid = Some(Liquid::default().with_fill(0.72)),
             Effect::Wave => object.wave = Some(Wave::default()),
@@ -42,8 +48,7 @@ impl Scene {
             fps: 50.0,
             wind: Wind::new(Vec3::new(6.0, 0.0, 0.6)),
             showcase: Some(effect),
-            ..scene
-        }
+            ..self }
     }
 
     /// Adds the movement that needs the model's size. `spots` are on its surface, where the camera sees them.

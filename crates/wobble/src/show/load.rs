@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy::world_serialization::{WorldInstance, WorldInstanceSpawner};
 use bevy_wobble::{ComputedLiquid, EffectStatus, Pouring};
 
-use super::{Actor, Phase, Show, measure, spawn};
+use super::{Actor, OnShow, Phase, Show, equip, measure, spawn};
 use crate::error::{Outcome, failure};
 use crate::models::Model;
 use crate::stage;
@@ -13,7 +13,7 @@ pub(super) fn advance(world: &mut World) {
     world.resource_scope(|world, mut show: Mut<Show>| {
         let next = match show.phase {
             Phase::LoadingModels => load_models(world, &mut show),
-            Phase::Spawning => finish_spawning(world, &show),
+            Phase::Spawning => finish_spawning(world, &mut show),
             Phase::PreparingEffects => start(world, &mut show),
             Phase::Playing | Phase::Failed(_) => return,
         };
@@ -39,11 +39,14 @@ fn load_models(world: &mut World, show: &mut Show) -> Outcome<Option<Phase>> {
             return Ok(None);
         }
     }
-    spawn::actors(world, show);
+    for (object, model) in show.scene.object.iter_mut().zip(&show.models) {
+object.material = object.spare_material.take().filter(|_| model.has_no_materials()).or(object.material.take());
+}
+spawn::actors(world, show);
     Ok(Some(Phase::Spawning))
 }
 
-fn finish_spawning(world: &mut World, show: &Show) -> Outcome<Option<Phase>> {
+fn finish_spawning(world: &mut World, show: &mut Show) -> Outcome<Option<Phase>> {
     let mut roots = world.query_filtered::<Option<&WorldInstance>, With<WorldAssetRoot>>();
     let spawner = world.resource::<WorldInstanceSpawner>();
     if !roots
@@ -52,7 +55,9 @@ fn finish_spawning(world: &mut World, show: &Show) -> Outcome<Option<Phase>> {
     {
         return Ok(None);
     }
-    spawn::equip(world, show)?;
+    for (index, copies) in show.copies(world).iter().enumerate() {
+equip::object(world, show, index, copies, true)?;
+}
     Ok(Some(Phase::PreparingEffects))
 }
 
@@ -60,7 +65,9 @@ fn start(world: &mut World, show: &mut Show) -> Outcome<Option<Phase>> {
     for (actor, status) in world.query::<(&Actor, &EffectStatus)>().iter(world) {
         match status {
             EffectStatus::Ready => {}
-            EffectStatus::Failed(problem) => {
+            // The studio shows the problem beside the settings that can mend it.
+EffectStatus::Failed(_) if show.interactive => {}
+EffectStatus::Failed(problem) => {
                 return Err(failure!(
                     "object `{}`: {problem}",
                     show.scene.object[actor.object].name
@@ -69,18 +76,22 @@ fn start(world: &mut World, show: &mut Show) -> Outcome<Option<Phase>> {
             _ => return Ok(None),
         }
     }
-    let measured = measure::objects(world, &show.scene);
-    if let Some(first) = measured.first() {
+    show.measured = measure::objects(world, &show.scene);
+    if let Some(first) = show.measured.first() {
         let open = world.query::<&ComputedLiquid>().iter(world).any(ComputedLiquid::is_open);
         show.scene.direct_showcase(first.bounds, open, first.spots);
     }
-    let layout = stage::Layout::new(
-        &show.scene.stage,
-        measure::over_time(&show.scene, &measured),
-        measure::at_start(&measured),
-    );
-    world.resource_mut::<Pouring>().floor = show.scene.stage.floor.then_some(layout.floor);
-    stage::build(world, &show.scene, layout);
+    set_stage(world, show);
     world.resource_mut::<Time<Virtual>>().unpause();
     Ok(Some(Phase::Playing))
+}
+
+/// Replaces the camera, lights and backdrop.
+pub(super) fn set_stage(world: &mut World, show: &Show) {
+    let old: Vec<Entity> = world.query_filtered::<Entity, (With<OnShow>, Without<Actor>)>().iter(world).collect();
+    old.into_iter().for_each(|entity| _ = world.despawn(entity));
+    let visited = measure::over_time(&show.scene, &show.measured);
+    let layout = stage::Layout::new(&show.scene.stage, visited, measure::at_start(&show.measured));
+    world.resource_mut::<Pouring>().floor = show.scene.stage.floor.then_some(layout.floor);
+    stage::build(world, &show.scene, layout);
 }

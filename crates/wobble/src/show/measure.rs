@@ -20,9 +20,8 @@ pub(super) struct Measured {
     /// Two points of its surface that face a camera in front of it.
     pub spots: [Vec3; 2],
     /// Round its first copy, in that copy's own space.
-    local: Bounds,
-    parent: Affine3A,
-}
+    pub local: Bounds,
+parent: Affine3A, }
 
 /// The mesh entities of one object, without those of objects that it carries.
 pub fn mesh_entities(world: &World, entity: Entity) -> Vec<Entity> {

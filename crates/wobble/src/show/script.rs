@@ -6,9 +6,19 @@ use bevy_wobble::{DeformedSurfaces, Liquid, Poke, Poked, Teleported};
 use super::{Actor, Show};
 use crate::scene::{Reaction, is_between};
 
-/// The user has taken this object, so its keys no longer move it.
+/// A held object trails the pointer by this many seconds, as a mouse moves in jerks that no hand makes.
+const LAG: f32 = 0.07;
+
+/// Where the user has put an object. Its keys no longer move it.
 #[derive(Component)]
-pub struct Held;
+pub struct Held(pub Transform);
+
+pub(super) fn follow_hand(mut held: Query<(&mut Transform, &Held)>, time: Res<Time>) {
+    for (mut transform, Held(hand)) in &mut held {
+        transform.translation.smooth_nudge(&hand.translation, 1.0 / LAG, time.delta_secs());
+        transform.rotation.smooth_nudge(&hand.rotation, 1.0 / LAG, time.delta_secs());
+    }
+}
 
 pub(super) fn play(
     mut show: ResMut<Show>,

@@ -12,8 +12,10 @@ const RED: &str = "material = { color = '#ff0000' }\n";
 
 /// A red square of side 1, whose top edge is at y = 0.5 + 0.2·sin(2π(x / 0.5 − t)).
 fn banner() -> String {
-    format!("{WHITE}{FRONT}[[object]]\nname = 'sheet'\nshape = 'plane'\n{RED}\
-        wave = {{ amplitude = 0.2, wavelength = 0.5, frequency = 1, travel = [1, 0, 0], displace = [0, 1, 0], mask = {{}} }}\n")
+    format!(
+        "{WHITE}{FRONT}[[object]]\nname = 'sheet'\nshape = 'plane'\n{RED}\
+        wave = {{ amplitude = 0.2, wavelength = 0.5, frequency = 1, travel = [1, 0, 0], displace = [0, 1, 0], mask = {{}} }}\n"
+    )
 }
 
 fn ball(settings: &str) -> String {
@@ -24,7 +26,11 @@ fn ball(settings: &str) -> String {
 fn the_wave_that_is_drawn_follows_its_formula() {
     let picture = Easel::new().show(&banner()).at(0.25);
     for x in [-0.25, 0.0, 0.25] {
-        assert_near(picture.top_of(x, is_red), 0.5 + 0.2 * (std::f32::consts::TAU * (x / 0.5 - 0.25)).sin(), 2.0 * PIXEL);
+        assert_near(
+            picture.top_of(x, is_red),
+            0.5 + 0.2 * (std::f32::consts::TAU * (x / 0.5 - 0.25)).sin(),
+            2.0 * PIXEL,
+        );
     }
 }
 
@@ -44,9 +50,13 @@ fn d1_a_flag_s_shadow_waves_with_it() {
 #[test]
 fn d3_what_swings_or_swells_into_view_is_drawn() {
     let mut easel = Easel::new();
-    let swollen = easel.show(&ball("position = [1.7, 0, 0]\npulse = { amplitude = 0.6, phase = 0.5 }")).at(0.0);
+    let swollen = easel
+        .show(&ball("position = [1.7, 0, 0]\npulse = { amplitude = 0.6, phase = 0.5 }"))
+        .at(0.0);
     assert!(is_red(swollen.at(0.7, 0.0)));
-    let flag = format!("{WHITE}{FRONT}[wind]\nvelocity = [-12, 0, 0]\n[[object]]\nshape = 'flag'\nposition = [1.2, -1.5, 0]\nflag = {{}}");
+    let flag = format!(
+        "{WHITE}{FRONT}[wind]\nvelocity = [-12, 0, 0]\n[[object]]\nshape = 'flag'\nposition = [1.2, -1.5, 0]\nflag = {{}}"
+    );
     assert!(easel.show(&flag).at(0.0).share(is_red) > 0.08);
 }
 
@@ -67,7 +77,9 @@ fn d4_motion_vectors_include_the_deformation() {
 
 #[test]
 fn prepasses_and_the_deferred_path_agree_with_the_forward_one() {
-    let scene = ball("wave = { amplitude = 0.1 }\njelly = {}\npulse = { phase = 0.5, amplitude = 0.15, shell = { intensity = 1 } }\nflag = {}");
+    let scene = ball(
+        "wave = { amplitude = 0.1 }\njelly = {}\npulse = { phase = 0.5, amplitude = 0.15, shell = { intensity = 1 } }\nflag = {}",
+    );
     let [forward, prepassed, deferred] = [0, 1, 2].map(|path| {
         let mut easel = Easel::new();
         if path == 2 {
@@ -83,7 +95,12 @@ fn prepasses_and_the_deferred_path_agree_with_the_forward_one() {
         easel.at(0.3)
     });
     assert!(forward.share(is_red) > 0.1);
-    assert!(forward.difference(&prepassed) < 0.002 && forward.difference(&deferred) < 0.005, "{} {}", forward.difference(&prepassed), forward.difference(&deferred));
+    assert!(
+        forward.difference(&prepassed) < 0.002 && forward.difference(&deferred) < 0.005,
+        "{} {}",
+        forward.difference(&prepassed),
+        forward.difference(&deferred)
+    );
 }
 
 #[test]
@@ -104,39 +121,68 @@ fn d6_a_press_hits_the_bulge_as_it_is_drawn_and_misses_where_the_mesh_has_shrunk
     struct Pokes(Vec<Vec3>);
     let mut easel = Easel::new();
     easel.world().init_resource::<Pokes>();
-    easel.world().add_observer(|poked: On<Poked>, mut pokes: ResMut<Pokes>| pokes.0.push(poked.point));
+    easel
+        .world()
+        .add_observer(|poked: On<Poked>, mut pokes: ResMut<Pokes>| pokes.0.push(poked.point));
     let mut press = |scene: String, x: f32| {
         let picture = easel.show(&scene).at(0.0);
-        let RenderTarget::Image(image) = easel.camera().get::<RenderTarget>().unwrap().clone() else { unreachable!() };
-        let location = Location { target: NormalizedRenderTarget::Image(image), position: Vec2::new(x + 1.0, 1.0) / PIXEL };
+        let RenderTarget::Image(image) = easel.camera().get::<RenderTarget>().unwrap().clone()
+        else {
+            unreachable!()
+        };
+        let location = Location {
+            target: NormalizedRenderTarget::Image(image),
+            position: Vec2::new(x + 1.0, 1.0) / PIXEL,
+        };
         let id = PointerId::Custom(bevy::asset::uuid::Uuid::from_u128(1));
         easel.world().spawn((crate::show::OnShow, id, PointerLocation::new(location.clone())));
         easel.after(0.0);
-        easel.world().write_message(PointerInput::new(id, location, PointerAction::Press(PointerButton::Primary)));
+        easel.world().write_message(PointerInput::new(
+            id,
+            location,
+            PointerAction::Press(PointerButton::Primary),
+        ));
         easel.after(0.0);
         (is_red(picture.at(x, 0.0)), easel.world().resource_mut::<Pokes>().0.pop())
     };
-    let pulsed = |amplitude: f32| ball(&format!("jelly = {{}}\npulse = {{ phase = 0.5, amplitude = {amplitude} }}"));
+    let pulsed = |amplitude: f32| {
+        ball(&format!("jelly = {{}}\npulse = {{ phase = 0.5, amplitude = {amplitude} }}"))
+    };
     let (drawn, hit) = press(pulsed(0.3), 0.64);
     assert!(drawn && hit.unwrap().abs_diff_eq(Vec3::new(0.64, 0.0, 0.48), 0.01), "{hit:?}");
     assert_eq!(press(pulsed(-0.2), 0.4), (false, None));
-    assert_eq!(press(pulsed(0.3) + "[[object]]\nshape = 'cube'\nposition = [0.5, 0, 2]", 0.64), (false, None));
+    assert_eq!(
+        press(pulsed(0.3) + "[[object]]\nshape = 'cube'\nposition = [0.5, 0, 2]", 0.64),
+        (false, None)
+    );
 }
 
 #[test]
 fn d7_a_gltf_scene_that_is_still_loading_takes_the_effect_and_keeps_its_texture() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("textured.glb");
-    let textured = format!("{WHITE}{FRONT}[[object]]\nshape = 'plane'\nscale = [1.5, 1, 1]\nmaterial = {{ texture = 'builtin:stripes' }}\n");
-    crate::bake::to_file(Scene::parse(&textured, Path::new("")).unwrap(), &file, Some(0.0), default()).unwrap();
+    let textured = format!(
+        "{WHITE}{FRONT}[[object]]\nshape = 'plane'\nscale = [1.5, 1, 1]\nmaterial = {{ texture = 'builtin:stripes' }}\n"
+    );
+    crate::bake::to_file(
+        Scene::parse(&textured, Path::new("")).unwrap(),
+        &file,
+        Some(0.0),
+        default(),
+    )
+    .unwrap();
     let mut easel = Easel::new();
     let original = easel.show(&textured).at(0.0);
 
     easel.object("plane").despawn();
-    let model = easel.world().resource::<AssetServer>().load(GltfAssetLabel::Scene(0).from_asset(file));
+    let model =
+        easel.world().resource::<AssetServer>().load(GltfAssetLabel::Scene(0).from_asset(file));
     // The swell carries it from behind the camera into view.
     let pulse = Pulse::default().with_phase(0.5).with_amplitude(-6.0);
-    let root = easel.world().spawn((WorldAssetRoot(model), pulse, Transform::from_xyz(0.0, 0.0, 6.0))).id();
+    let root = easel
+        .world()
+        .spawn((WorldAssetRoot(model), pulse, Transform::from_xyz(0.0, 0.0, 6.0)))
+        .id();
     while easel.world().get(root) == Some(&bevy_wobble::EffectStatus::Preparing) {
         easel.after(0.0);
     }
@@ -150,7 +196,12 @@ fn d12_an_edit_of_the_material_shows_and_removal_restores_the_picture() {
     easel.show(&ball("pulse = { phase = 0.5, amplitude = 0.3 }")).at(0.0);
     let source = easel.object("Body").get::<SourceMaterial>().unwrap().0.clone();
     let mut paint = |color: Color| {
-        easel.world().resource_mut::<Assets<StandardMaterial>>().get_mut(&source).unwrap().base_color = color;
+        easel
+            .world()
+            .resource_mut::<Assets<StandardMaterial>>()
+            .get_mut(&source)
+            .unwrap()
+            .base_color = color;
         easel.after(0.0);
         easel.after(0.0)
     };
@@ -168,8 +219,17 @@ fn no_frame_is_wrong_while_the_table_grows() {
     easel.show(&banner());
     let mesh = Mesh3d(easel.world().resource_mut::<Assets<Mesh>>().add(Triangle3d::default()));
     for expected in expected {
-        easel.world().spawn_batch(vec![(mesh.clone(), Jelly::default(), Visibility::Hidden); 100]).for_each(drop);
+        easel
+            .world()
+            .spawn_batch(vec![(mesh.clone(), Jelly::default(), Visibility::Hidden); 100])
+            .for_each(drop);
         assert!(easel.after(0.1) == expected);
     }
-    assert!(easel.world().resource::<Assets<Image>>().iter().any(|(_, image)| image.width() == 2048 && image.height() >= 16));
+    assert!(
+        easel
+            .world()
+            .resource::<Assets<Image>>()
+            .iter()
+            .any(|(_, image)| image.width() == 2048 && image.height() >= 16)
+    );
 }

@@ -6,14 +6,23 @@ use crate::scene::GALLERY;
 #[test]
 fn every_gallery_scene_moves_and_looks_the_same_under_webgl2_limits() {
     let mut full = Easel::new();
-    let mut limited = Easel::with(WgpuSettings { priority: WgpuSettingsPriority::WebGL2, limits: WgpuLimits::downlevel_webgl2_defaults(), ..default() });
+    let mut limited = Easel::with(WgpuSettings {
+        priority: WgpuSettingsPriority::WebGL2,
+        limits: WgpuLimits::downlevel_webgl2_defaults(),
+        ..default()
+    });
     for entry in GALLERY {
         let [[start, later], [_, limited]] = [&mut full, &mut limited].map(|easel| {
             easel.show(entry.text);
             [easel.at(0.0), easel.at(0.75)]
         });
         assert!(start.difference(&later) > 0.01, "{} stands still", entry.name);
-        assert!(later.difference(&limited) < 0.01, "{} differs by {}", entry.name, later.difference(&limited));
+        assert!(
+            later.difference(&limited) < 0.01,
+            "{} differs by {}",
+            entry.name,
+            later.difference(&limited)
+        );
     }
 }
 
@@ -31,7 +40,8 @@ fn a_first_frame_is_complete_and_a_scene_draws_the_same_twice() {
 fn the_little_flag_topples_at_the_first_poke() {
     let mut easel = Easel::new();
     easel.show(GALLERY.iter().find(|entry| entry.name == "jelly").unwrap().text);
-    let uprightness = |easel: &mut Easel| easel.object("flag").get::<GlobalTransform>().unwrap().up().y;
+    let uprightness =
+        |easel: &mut Easel| easel.object("flag").get::<GlobalTransform>().unwrap().up().y;
     let standing = easel.at(0.2);
     assert_near(uprightness(&mut easel), 1.0, 1e-4);
     let fallen = easel.at(4.0);

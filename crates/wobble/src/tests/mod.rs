@@ -58,7 +58,11 @@ impl Easel {
 
     fn object(&mut self, name: &str) -> EntityWorldMut<'_> {
         let world = self.world();
-        let (entity, _) = world.query::<(Entity, &Name)>().iter(world).find(|(_, own)| own.as_str() == name).unwrap();
+        let (entity, _) = world
+            .query::<(Entity, &Name)>()
+            .iter(world)
+            .find(|(_, own)| own.as_str() == name)
+            .unwrap();
         world.entity_mut(entity)
     }
 }
@@ -86,7 +90,8 @@ impl Picture {
 
     /// The share of pixels that are plainly different.
     fn difference(&self, other: &Self) -> f32 {
-        self.colors().zip(other.colors()).filter(|(a, b)| !a.abs_diff_eq(*b, 0.06)).count() as f32 / (SIDE * SIDE) as f32
+        self.colors().zip(other.colors()).filter(|(a, b)| !a.abs_diff_eq(*b, 0.06)).count() as f32
+            / (SIDE * SIDE) as f32
     }
 
     /// The height of the highest matching pixel at `x`, in the `FRONT` camera's square.
@@ -108,5 +113,8 @@ fn is_blue(color: Vec3) -> bool {
 
 #[track_caller]
 fn assert_near(found: f32, expected: f32, tolerance: f32) {
-    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "{found} is not within {tolerance} of {expected}"
+    );
 }

@@ -35,8 +35,14 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
 #[test]
 fn the_plain_modules_are_valid_wgsl_on_their_own() {
     for source in [DEFORM, FLUID] {
-        let module = naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::empty()).validate(&module).unwrap();
+        let module = naga::front::wgsl::parse_str(source)
+            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+        naga::valid::Validator::new(
+            naga::valid::ValidationFlags::all(),
+            naga::valid::Capabilities::empty(),
+        )
+        .validate(&module)
+        .unwrap();
         assert!(module.global_variables.is_empty() && module.entry_points.is_empty());
     }
 }
@@ -45,23 +51,47 @@ struct Device(wgpu::Device, wgpu::Queue, wgpu::ComputePipeline);
 
 impl Device {
     fn new() -> Self {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let adapter = bevy::tasks::block_on(instance.request_adapter(&default())).expect("a graphics adapter");
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter = bevy::tasks::block_on(instance.request_adapter(&default()))
+            .expect("a graphics adapter");
         let (device, queue) = bevy::tasks::block_on(adapter.request_device(&default())).unwrap();
         let source = wgpu::ShaderSource::Wgsl(format!("{DEFORM}{ENTRY}").into());
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let descriptor = wgpu::ComputePipelineDescriptor { label: None, layout: None, module: &module, entry_point: None, compilation_options: default(), cache: None };
+        let module =
+            device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let descriptor = wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &module,
+            entry_point: None,
+            compilation_options: default(),
+            cache: None,
+        };
         let pipeline = device.create_compute_pipeline(&descriptor);
         Self(device, queue, pipeline)
     }
 
     fn run(&self, data: &[Vec4], spots: u32) -> Vec<Vec4> {
         let Self(device, queue, pipeline) = self;
-        let contents: Vec<u8> = data.iter().flat_map(Vec4::to_array).flat_map(f32::to_le_bytes).collect();
-        let [storage, readable] = [wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST]
-            .map(|usage| device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents: &contents, usage }));
+        let contents: Vec<u8> =
+            data.iter().flat_map(Vec4::to_array).flat_map(f32::to_le_bytes).collect();
+        let [storage, readable] = [
+            wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
+            wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+        ]
+        .map(|usage| {
+            device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: None,
+                contents: &contents,
+                usage,
+            })
+        });
         let entries = [wgpu::BindGroupEntry { binding: 0, resource: storage.as_entire_binding() }];
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries: &entries });
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &entries,
+        });
         let mut encoder = device.create_command_encoder(&default());
         let mut pass = encoder.begin_compute_pass(&default());
         pass.set_pipeline(pipeline);
@@ -72,17 +102,43 @@ impl Device {
         queue.submit([encoder.finish()]);
         readable.slice(..).map_async(wgpu::MapMode::Read, Result::unwrap);
         device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-        let floats: Vec<f32> = readable.slice(..).get_mapped_range().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
+        let floats: Vec<f32> = readable
+            .slice(..)
+            .get_mapped_range()
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(f32::from_le_bytes)
+            .collect();
         floats.chunks(4).map(Vec4::from_slice).collect()
     }
 }
 
 /// All four effects on an object 1 m across.
 fn everything(wind: Vec3, gravity: Vec3, age: f32, option: bool) -> Deformation {
-    let cloth = Cloth { corner: Vec3::new(-0.5, 0.5, 0.0), pin: Vec3::NEG_Y, fly: Vec3::X, normal: Vec3::Z, wall: option };
-    let (mut flutter, flag) = (Flutter::new(5), FlagSettings { weight: 1.0, flutter: 1.0, turns_freely: true });
+    let cloth = Cloth {
+        corner: Vec3::new(-0.5, 0.5, 0.0),
+        pin: Vec3::NEG_Y,
+        fly: Vec3::X,
+        normal: Vec3::Z,
+        wall: option,
+    };
+    let (mut flutter, flag) =
+        (Flutter::new(5), FlagSettings { weight: 1.0, flutter: 1.0, turns_freely: true });
     flutter.step(&cloth, Mat3::IDENTITY, wind, gravity, flag, age);
-    let jelly = JellySettings { amplitude: 0.03, wavelength: 0.3, speed: 1.0, duration: 3.0, rings: 3.0, whole_body: option, planted: !option, sway: 1.0, frequency: 3.0, damping: 0.1 };
+    let jelly = JellySettings {
+        amplitude: 0.03,
+        wavelength: 0.3,
+        speed: 1.0,
+        duration: 3.0,
+        rings: 3.0,
+        whole_body: option,
+        planted: !option,
+        sway: 1.0,
+        frequency: 3.0,
+        damping: 0.1,
+    };
     let mut jiggle = Jiggle::default();
     for poke in 0..10 {
         jiggle.poke(Vec3::new(0.1 * poke as f32 - 0.5, 0.3, 0.0), Vec3::Z, 1.0);
@@ -92,7 +148,9 @@ fn everything(wind: Vec3, gravity: Vec3, age: f32, option: bool) -> Deformation 
         wave: Some(WaveRecord::new(wind.normalize_or(Vec3::X), 0.6, age, Vec3::Z * 0.05)),
         flag: Some(flutter.record(&cloth, Mat3::IDENTITY, flag)),
         pulse: Some(PulseRecord::new(0.04, age).with_shell(0.003, 0.1, Vec3::ONE)),
-        jelly: Some(jiggle.record(&jelly, Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) }, Mat3::IDENTITY)),
+        jelly: Some(jiggle.record(
+            &jelly,
+            Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) }, Mat3::IDENTITY).into()),
     }
 }
 
@@ -101,11 +159,18 @@ fn the_shipped_wgsl_and_its_rust_twin_agree() {
     let device = Device::new();
     let vector = |reach: f32| [-reach..reach, -reach..reach, -reach..reach].prop_map(Vec3::from);
     let spots = prop::collection::vec((vector(0.5), vector(1.0), vector(1.0), 0.05..1f32), 100);
-    let config = Config { cases: 40, rng_seed: RngSeed::Fixed(7), failure_persistence: None, max_shrink_iters: 0, ..default() };
+    let config = Config {
+        cases: 40,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..default()
+    };
     proptest!(config, |(wind in vector(8.0), gravity in vector(9.0), age in 0.05..1f32, option: bool, spots in spots)| {
         let deformation = everything(wind, gravity, age, option);
-        let mut data = Vec::new();
-        deformation.pack(&mut data);
+        let mut record = [Vec4::ZERO; Deformation::MOST_TEXELS];
+        deformation.pack(&mut record);
+        let mut data = record.to_vec();
         let expected: Vec<Spot> = (spots.iter())
             .map(|&(position, normal, slope, weight)| {
                 let (rest, mask) = (Spot::facing(position * Vec3::new(1.0, 1.0, 0.1), normal.normalize()), slope.extend(weight));

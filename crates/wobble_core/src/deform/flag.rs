@@ -55,7 +55,10 @@ impl FlagRecord {
         let main = wavenumber * (flat.x - 0.4 * flat.y) - phase;
         let second = wavenumber * 1.7 * (flat.x + 0.5 * flat.y) - second_phase;
         let across = slope / wavenumber * (main.sin() + 0.26 * second.sin() + 1.26 * self.folds.w);
-        let taken = slope * slope * (0.19 * flat.x + 0.14 * (2.0 * main).sin() / wavenumber);
+        // On the flank of a pleat, a wave slides along the cloth and takes up nothing.
+        let flatness = 1.0 / (1.0 + (self.folds.x * mask).powi(2));
+        let taken =
+            slope * slope * flatness * (0.18 * flat.x + 0.14 * (2.0 * main).sin() / wavenumber);
         // A shear, which costs no area, sends the wave along the upper and lower edges too.
         let shear = 0.38 * slope / wavenumber * main.cos();
         Vec3::new(flat.x - taken, flat.y + shear, flat.z + across)

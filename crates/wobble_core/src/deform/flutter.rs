@@ -157,12 +157,12 @@ impl Flutter {
         } else {
             (self.heading - 0.5 * sway, trailing + 2.0 * sway)
         };
-        let slope = 0.85
-            * settings.flutter
-            * smoothstep(0.0, 1.0, lift)
-            * if cloth.wall { 0.6 } else { 1.0 };
         // The square root sags the top edge evenly; it is rounded off so that it has a slope at 0.
         let fold = DEEPEST_FOLD * self.droop / (self.droop.abs() + 0.02).sqrt();
+        // Pleats stiffen cloth, and ripples that crossed deep ones would stretch it.
+        let slope = 0.85 * settings.flutter * smoothstep(0.0, 1.0, lift)
+            / (1.0 + 1.35 * fold * fold)
+            * if cloth.wall { 0.6 } else { 1.0 };
         FlagRecord {
             corner: (linear * cloth.corner).extend(frame.length),
             pin: frame.pin.extend(frame.span),

@@ -98,13 +98,16 @@ pub struct Deformation {
     pub flag: Option<FlagRecord>,
     /// The pulse.
     pub pulse: Option<PulseRecord>,
-    /// The jelly.
-    pub jelly: Option<JellyRecord>,
+    /// The jelly, which is boxed as it is larger than the rest together.
+    pub jelly: Option<Box<JellyRecord>>,
 }
 
 impl Deformation {
     /// The `Vec4`s that [`Self::pack`] gives a wave, a flag, a pulse and a jelly.
     pub const TEXELS: [usize; 4] = [2, 6, 2, 4 + MAX_RIPPLES / 4 + MAX_RIPPLES];
+
+    /// Their sum.
+    pub const MOST_TEXELS: usize = 14 + MAX_RIPPLES / 4 + MAX_RIPPLES;
 
     /// Moves a spot. Swell, ripples and wave add up over the rest shape; then the body sways, and
     /// last the flag bends. The glowing `core` of a shell is neither lifted nor cracked.
@@ -138,17 +141,28 @@ impl Deformation {
         spot
     }
 
-    /// Appends the records in the order that the shader reads them.
-    pub fn pack(&self, texels: &mut Vec<Vec4>) {
-        texels.extend(self.wave.iter().flat_map(|wave| [wave.travel, wave.offset]));
-        texels.extend(self.pulse.iter().flat_map(|pulse| [pulse.shape, pulse.glow]));
+    /// Writes the records in the order that the shader reads them, and returns how many texels
+    /// matter: the fronts of ripples that do not exist are last, and are left out.
+    pub fn pack(&self, texels: &mut [Vec4; Self::MOST_TEXELS]) -> usize {
+        let mut len = 0;
+        let mut push = |values: &[Vec4]| {
+            texels[len..len + values.len()].copy_from_slice(values);
+            len += values.len();
+        };
+        if let Some(wave) = &self.wave {
+            push(&[wave.travel, wave.offset]);
+        }
+        if let Some(pulse) = &self.pulse {
+            push(&[pulse.shape, pulse.glow]);
+        }
         if let Some(flag) = &self.flag {
-            texels.extend([flag.corner, flag.pin, flag.fly, flag.side, flag.folds, flag.flutter]);
+            push(&[flag.corner, flag.pin, flag.fly, flag.side, flag.folds, flag.flutter]);
         }
         if let Some(jelly) = &self.jelly {
-            texels.extend([jelly.base, jelly.up, jelly.sway, jelly.rings]);
-            texels.extend(jelly.heights.as_chunks().0.iter().copied().map(Vec4::from_array));
-            texels.extend(jelly.fronts);
+            push(&[jelly.base, jelly.up, jelly.sway, jelly.rings]);
+            push(&[0, 4, 8].map(|first| Vec4::from_slice(&jelly.heights[first..])));
+            push(&jelly.fronts[..jelly.sway.w as usize]);
         }
+        len
     }
 }

@@ -64,7 +64,7 @@ pub fn outflow(
     let choked = if flooded { PI / 12.0 * gravity.sqrt() * diameter.powf(2.5) } else { f32::MAX };
     let capacity = vessel.solid().volume * linear.determinant().abs();
     let least = if fill - kept < DREGS { DREGS / FINISH * capacity } else { 0.0 };
-let rate = wet.rate.max(least).min(choked);
+    let rate = wet.rate.max(least).min(choked);
 
     // Out of a tipped mouth the flow runs along its axis; over a level one it runs off the side.
     let level = outward.dot(up).max(0.0);

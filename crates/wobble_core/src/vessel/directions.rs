@@ -25,15 +25,18 @@ pub(super) struct Corners {
 
 impl DirectionGrid {
     pub fn new(cavity: &TriMesh, solid: &Solid, side: usize) -> Self {
- // Cholesky with the base's normal first, which keeps the base on a node.
- let axes = flat_axes(cavity);
- let Mat3 { x_axis: x, y_axis: y, z_axis: z } = axes.transpose() * solid.covariance * axes;
+        // Cholesky with the base's normal first, which keeps the base on a node.
+        let axes = flat_axes(cavity);
+        let Mat3 { x_axis: x, y_axis: y, z_axis: z } = axes.transpose() * solid.covariance * axes;
         let least = (x.x + y.y + z.z) * 1e-10;
         let along_y = y / y.y.max(least).sqrt();
         let rest = x - along_y * along_y.x;
         let along_x = (rest / rest.x.max(least).sqrt()).with_y(0.0);
         let along_z = Vec3::Z * (z.z - along_y.z.powi(2) - along_x.z.powi(2)).max(least).sqrt();
-        Self { side, round_from_normal: (axes * Mat3::from_cols(along_x, along_y, along_z)).transpose() }
+        Self {
+            side,
+            round_from_normal: (axes * Mat3::from_cols(along_x, along_y, along_z)).transpose(),
+        }
     }
 
     /// The normal at each node, not of unit length.
@@ -86,7 +89,9 @@ fn flat_axes(cavity: &TriMesh) -> Mat3 {
     let mut flats: BTreeMap<[i32; 3], Vec3> = BTreeMap::new();
     for area in cavity.faces().map(area_vector) {
         let area = area * area[area.abs().max_position()].signum();
-        *flats.entry((area.normalize_or_zero() * 64.0).round().as_ivec3().to_array()).or_default() += area;
+        *flats
+            .entry((area.normalize_or_zero() * 64.0).round().as_ivec3().to_array())
+            .or_default() += area;
     }
     let largest = |wanted: &dyn Fn(Vec3) -> bool| {
         let candidates = flats.values().copied().filter(|flat| wanted(flat.normalize_or_zero()));
@@ -95,6 +100,8 @@ fn flat_axes(cavity: &TriMesh) -> Mat3 {
     let (base, most) = (largest(&|normal| normal.y > 0.999), largest(&|_| true));
     let notable = most.length() > 0.05 * cavity.area() && base.length() < 0.3 * most.length();
     let y = if notable { most.normalize() } else { Vec3::Y };
-    let x = largest(&|normal| normal.dot(y).abs() < 0.7).reject_from_normalized(y).normalize_or(y.any_orthonormal_vector());
+    let x = largest(&|normal| normal.dot(y).abs() < 0.7)
+        .reject_from_normalized(y)
+        .normalize_or(y.any_orthonormal_vector());
     Mat3::from_cols(x, y, x.cross(y))
 }

@@ -24,12 +24,24 @@ const JELLY: JellySettings = JellySettings {
 };
 
 fn full(outward: Vec3) -> Handles {
-    Handles { outward, wave: Vec4::W, flag: Vec4::W, pulse: Vec4::W, jelly: Vec4::W, ..Handles::default() }
+    Handles {
+        outward,
+        wave: Vec4::W,
+        flag: Vec4::W,
+        pulse: Vec4::W,
+        jelly: Vec4::W,
+        ..Handles::default()
+    }
 }
 
 fn deformed(mesh: &TriMesh, deformation: &Deformation) -> TriMesh {
-    let moved = |(&position, outward)| deformation.apply(Spot::facing(position, outward), &full(outward), false).position;
-    TriMesh { positions: mesh.positions.iter().zip(directions(mesh)).map(moved).collect(), ..mesh.clone() }
+    let moved = |(&position, outward)| {
+        deformation.apply(Spot::facing(position, outward), &full(outward), false).position
+    };
+    TriMesh {
+        positions: mesh.positions.iter().zip(directions(mesh)).map(moved).collect(),
+        ..mesh.clone()
+    }
 }
 
 fn fine(mesh: &TriMesh, edge: f32) -> TriMesh {
@@ -43,8 +55,15 @@ fn find(mesh: &TriMesh) -> (Cloth, Vec<f32>) {
 /// A flag after `seconds` of a steady wind.
 fn flown(mesh: &TriMesh, wind: Vec3, seconds: f32, seed: u32) -> TriMesh {
     let (cloth, mut flutter) = (find(mesh).0, Flutter::new(seed));
-    (0..=(seconds * 60.0) as u32).for_each(|_| flutter.step(&cloth, Mat3::IDENTITY, wind, GRAVITY, LIGHT, 1.0 / 60.0));
-    deformed(mesh, &Deformation { flag: Some(flutter.record(&cloth, Mat3::IDENTITY, LIGHT)), ..Deformation::default() })
+    (0..=(seconds * 60.0) as u32)
+        .for_each(|_| flutter.step(&cloth, Mat3::IDENTITY, wind, GRAVITY, LIGHT, 1.0 / 60.0));
+    deformed(
+        mesh,
+        &Deformation {
+            flag: Some(flutter.record(&cloth, Mat3::IDENTITY, LIGHT)),
+            ..Deformation::default()
+        },
+    )
 }
 
 fn flag() -> TriMesh {
@@ -53,23 +72,30 @@ fn flag() -> TriMesh {
 
 fn jellied(jiggle: &Jiggle, settings: &JellySettings) -> Deformation {
     let record = jiggle.record(settings, cuboid(Vec3::ONE).bounds(), Mat3::IDENTITY);
-    Deformation { jelly: Some(record), ..Deformation::default() }
+    Deformation { jelly: Some(record.into()), ..Deformation::default() }
 }
 
 fn height_on_top(jiggle: &Jiggle, settings: &JellySettings, x: f32) -> f32 {
-    jellied(jiggle, settings).apply(Spot::facing(Vec3::new(x, 0.5, 0.0), Vec3::Y), &full(Vec3::Y), false).position.y - 0.5
+    jellied(jiggle, settings)
+        .apply(Spot::facing(Vec3::new(x, 0.5, 0.0), Vec3::Y), &full(Vec3::Y), false)
+        .position
+        .y
+        - 0.5
 }
 
 #[test]
 fn the_pinned_edge_is_found_beside_a_pole_and_at_the_top_of_a_banner() {
     let pole = cylinder(0.02, 2.0);
-    let on_pole = joined(pole.clone(), &sheet(Vec2::new(-1.22, 1.1), Vec2::new(-0.02, 1.9))).transformed(Affine3A::from_rotation_y(1.0)).welded();
+    let on_pole = joined(pole.clone(), &sheet(Vec2::new(-1.22, 1.1), Vec2::new(-0.02, 1.9)))
+        .transformed(Affine3A::from_rotation_y(1.0))
+        .welded();
     let (cloth, mask) = find(&on_pole);
     assert!(cloth.fly.abs_diff_eq(Mat3::from_rotation_y(1.0) * Vec3::X * -1.2, 0.02), "{cloth:?}");
     assert!(cloth.pin.abs_diff_eq(Vec3::Y * -0.8, 0.03) && !cloth.wall);
     assert_eq!(mask.iter().sum::<f32>(), 4.0);
 
-    let (banner, _) = find(&shifted(&sheet(Vec2::new(-0.5, 0.0), Vec2::new(0.5, 2.5)), Vec3::Z * -0.1));
+    let (banner, _) =
+        find(&shifted(&sheet(Vec2::new(-0.5, 0.0), Vec2::new(0.5, 2.5)), Vec3::Z * -0.1));
     assert!(banner.fly.abs_diff_eq(Vec3::Y * -2.5, 1e-4) && banner.wall);
     assert_eq!(banner.normal, Vec3::NEG_Z);
 }
@@ -100,7 +126,9 @@ fn a_front_travels_at_its_speed_and_leaves_exactly_the_rest_shape() {
     jiggle.step(Vec3::ZERO, &JELLY, 1.0, 0.21);
     assert!(height_on_top(&jiggle, &JELLY, 0.27).abs() > 0.005);
     assert_eq!(height_on_top(&jiggle, &JELLY, 0.4), 0.0);
-    assert!(height_on_top(&jiggle, &JellySettings { whole_body: true, ..JELLY }, 0.42).abs() > 0.005);
+    assert!(
+        height_on_top(&jiggle, &JellySettings { whole_body: true, ..JELLY }, 0.42).abs() > 0.005
+    );
     jiggle.step(Vec3::ZERO, &JELLY, 1.0, 1.35);
     let cube = fine(&cuboid(Vec3::ONE), 0.2);
     assert!(jiggle.is_at_rest());
@@ -115,9 +143,16 @@ fn d10_eight_pokes_ring_at_once_and_more_do_not_snap() {
     for poke in 0..8 {
         all.poke(spot(poke), Vec3::NEG_Y, 1.0);
         alone[poke as usize].poke(spot(poke), Vec3::NEG_Y, 1.0);
-        alone.iter_mut().chain([&mut all]).for_each(|jiggle| jiggle.step(Vec3::ZERO, &settings, 1.0, 0.07));
+        alone
+            .iter_mut()
+            .chain([&mut all])
+            .for_each(|jiggle| jiggle.step(Vec3::ZERO, &settings, 1.0, 0.07));
     }
-    assert_within(height_on_top(&all, &settings, 0.1), alone.iter().map(|one| height_on_top(one, &settings, 0.1)).sum(), 1e-3);
+    assert_within(
+        height_on_top(&all, &settings, 0.1),
+        alone.iter().map(|one| height_on_top(one, &settings, 0.1)).sum(),
+        1e-3,
+    );
     for frame in 0..600 {
         let before = height_on_top(&all, &settings, 0.1);
         if frame % 20 == 0 {
@@ -132,7 +167,11 @@ fn d10_eight_pokes_ring_at_once_and_more_do_not_snap() {
 fn rhythms_start_and_end_at_rest_and_reach_one() {
     for rhythm in [breath, heartbeat, blink, |phase| throb(phase, 8.0)] {
         assert!(rhythm(0.0) < 1e-6 && rhythm(1.0) < 1e-6);
-        assert_within((0..1000).map(|step| rhythm(step as f32 / 1000.0)).fold(0.0, f32::max), 1.0, 0.01);
+        assert_within(
+            (0..1000).map(|step| rhythm(step as f32 / 1000.0)).fold(0.0, f32::max),
+            1.0,
+            0.01,
+        );
     }
 }
 
@@ -186,6 +225,3 @@ proptest! {
         prop_assert!(normal.angle_between(Vec3::new(-slope, 1.0, 0.0)).to_degrees() < 1.0);
     }
 }
-#[test]
-fn zz() { for (w,h) in [(1.2,0.8),(0.5,0.5),(2.0,0.4)] { let f=fine(&sheet(Vec2::new(0.0,1.0),Vec2::new(w,1.0+h)),w/30.0); for speed in [0.0,1.0,1.5,2.0,3.0,4.0,6.0,10.0,25.0] { let a:Vec<f32>=(0..60).map(|s| flown(&f,Vec3::X*speed,0.0,s).area()/f.area()*100.0-100.0).collect();
- print!("{speed}:[{:.1},{:.1}] ",a.iter().copied().fold(99.0,f32::min),a.iter().copied().fold(-99.0,f32::max)); } println!(); } }

@@ -2,7 +2,9 @@ use std::collections::HashMap;
 
 use glam::{Affine3A, Vec3};
 use proptest::prelude::*;
-use wobble_core::mesh::{Plates, TriMesh, crack, creased_normals, directions, edge_within_budget, gradients, refine};
+use wobble_core::mesh::{
+    Plates, TriMesh, crack, creased_normals, directions, edge_within_budget, gradients, refine,
+};
 
 use crate::shapes::*;
 use crate::{assert_within, seeded};
@@ -10,7 +12,9 @@ use crate::{assert_within, seeded};
 fn is_watertight(mesh: &TriMesh) -> bool {
     let mut uses = HashMap::new();
     for [a, b, c] in mesh.welded().triangles {
-        [(a, b), (b, c), (c, a)].into_iter().for_each(|(from, to)| *uses.entry((from.min(to), from.max(to))).or_insert(0) += 1);
+        [(a, b), (b, c), (c, a)]
+            .into_iter()
+            .for_each(|(from, to)| *uses.entry((from.min(to), from.max(to))).or_insert(0) += 1);
     }
     uses.values().all(|&count| count == 2)
 }
@@ -19,7 +23,12 @@ fn is_watertight(mesh: &TriMesh) -> bool {
 fn a_hard_edged_cube_welds_to_eight_corners_that_point_outward() {
     let cube = cuboid(Vec3::ONE).welded();
     assert_eq!(cube.positions.len(), 8);
-    assert!(cube.positions.iter().zip(directions(&cube)).all(|(corner, outward)| outward.abs_diff_eq(corner.normalize(), 1e-6)));
+    assert!(
+        cube.positions
+            .iter()
+            .zip(directions(&cube))
+            .all(|(corner, outward)| outward.abs_diff_eq(corner.normalize(), 1e-6))
+    );
     assert_eq!(creased_normals(&cube).1.len(), 24);
 }
 

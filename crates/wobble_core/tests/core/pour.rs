@@ -40,7 +40,8 @@ fn a_tipped_cup_keeps_what_geometry_says_and_an_upright_one_keeps_all() {
 #[test]
 fn contents_pour_from_the_top_and_mix_by_volume() {
     let of = |color| Substance { color, ..Substance::default() };
-    let mut layered = Contents::new([(of(Vec3::X), 1.0), (of(Vec3::ONE), 0.0), (of(Vec3::Z), 1.0)], 0.5);
+    let mut layered =
+        Contents::new([(of(Vec3::X), 1.0), (of(Vec3::ONE), 0.0), (of(Vec3::Z), 1.0)], 0.5);
     assert_eq!(layered.layers().len(), 2);
     let (mixture, amount) = layered.take(0.375);
     assert!(mixture.color.abs_diff_eq(Vec3::new(1.0, 0.0, 2.0) / 3.0, 1e-6));
@@ -51,8 +52,12 @@ fn contents_pour_from_the_top_and_mix_by_volume() {
 
 #[test]
 fn a_path_meets_only_a_few_of_many_mouths() {
-    let mouths: Vec<_> = (0..10_000).map(|i| (i, Vec3::new((i % 100) as f32, 0.0, (i / 100) as f32) * 0.2, 0.04)).collect();
-    let near: Vec<i32> = MouthGrid::new(&mouths).near([Vec3::new(1.0, 0.1, 1.0), Vec3::new(1.0, -0.1, 1.0)]).collect();
+    let mouths: Vec<_> = (0..10_000)
+        .map(|i| (i, Vec3::new((i % 100) as f32, 0.0, (i / 100) as f32) * 0.2, 0.04))
+        .collect();
+    let near: Vec<i32> = MouthGrid::new(&mouths)
+        .near([Vec3::new(1.0, 0.1, 1.0), Vec3::new(1.0, -0.1, 1.0)])
+        .collect();
     assert!(near.contains(&505) && near.len() < 20, "{near:?}");
 }
 

@@ -32,8 +32,12 @@ pub fn cuboid(size: Vec3) -> TriMesh {
     for normal in [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z] {
         let u = Vec3::new(normal.y, normal.z, normal.x);
         let v = normal.cross(u);
-        let positions = [-u - v, u - v, u + v, v - u].map(|corner| (normal + corner) * size * 0.5).to_vec();
-        mesh.append(&TriMesh { positions, triangles: vec![[0, 1, 2], [0, 2, 3]] }, Affine3A::IDENTITY);
+        let positions =
+            [-u - v, u - v, u + v, v - u].map(|corner| (normal + corner) * size * 0.5).to_vec();
+        mesh.append(
+            &TriMesh { positions, triangles: vec![[0, 1, 2], [0, 2, 3]] },
+            Affine3A::IDENTITY,
+        );
     }
     mesh
 }
@@ -41,11 +45,22 @@ pub fn cuboid(size: Vec3) -> TriMesh {
 /// A rectangle that faces +Z.
 pub fn sheet(min: Vec2, max: Vec2) -> TriMesh {
     let corners = [min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)];
-    TriMesh { positions: corners.map(|corner| corner.extend(0.0)).to_vec(), triangles: vec![[0, 1, 2], [0, 2, 3]] }
+    TriMesh {
+        positions: corners.map(|corner| corner.extend(0.0)).to_vec(),
+        triangles: vec![[0, 1, 2], [0, 2, 3]],
+    }
 }
 
 pub fn bottle() -> TriMesh {
-    turned(&[[0.0, 0.02], [0.025, 0.0], [0.037, 0.0], [0.037, 0.19], [0.013, 0.22], [0.013, 0.3], [0.0, 0.3]])
+    turned(&[
+        [0.0, 0.02],
+        [0.025, 0.0],
+        [0.037, 0.0],
+        [0.037, 0.19],
+        [0.013, 0.22],
+        [0.013, 0.3],
+        [0.0, 0.3],
+    ])
 }
 
 /// It holds `disc(0.04) * 0.09`.
@@ -64,7 +79,8 @@ pub fn joined(mut mesh: TriMesh, other: &TriMesh) -> TriMesh {
 
 /// With no wall, so that a skin holds its own volume.
 pub fn vessel(mesh: &TriMesh) -> Vessel {
-    Vessel::new(mesh, &TriMesh::default(), VesselHints { wall: Some(0.0), is_liquid: false }).unwrap()
+    Vessel::new(mesh, &TriMesh::default(), VesselHints { wall: Some(0.0), is_liquid: false })
+        .unwrap()
 }
 
 pub fn rotations() -> impl Strategy<Value = Quat> {
@@ -76,7 +92,8 @@ pub fn rotations() -> impl Strategy<Value = Quat> {
 pub fn volume_below(mesh: &TriMesh, plane: Plane) -> f64 {
     let (up, scale) = plane.normal.as_dvec3().normalize_and_length();
     let prism = |face: [Vec3; 3]| {
-        let mut depths = face.map(|corner| (f64::from(plane.offset) - corner.as_dvec3().dot(up * scale)) / scale);
+        let mut depths = face
+            .map(|corner| (f64::from(plane.offset) - corner.as_dvec3().dot(up * scale)) / scale);
         depths.sort_by(f64::total_cmp);
         let [a, b, c] = depths;
         let mean_depth = match depths.iter().filter(|&&depth| depth > 0.0).count() {

@@ -10,15 +10,26 @@ use crate::{assert_within, seeded};
 
 const G: f32 = 9.81;
 const GRAVITY: Vec3 = Vec3::new(0.0, -G, 0.0);
-const WATER: SloshSettings = SloshSettings { frequency: None, damping: 0.07, move_gain: 1.0, turn_gain: 1.0, lean: 0.0 };
+const WATER: SloshSettings =
+    SloshSettings { frequency: None, damping: 0.07, move_gain: 1.0, turn_gain: 1.0, lean: 0.0 };
 /// A bottle of radius 4 cm.
 const BOTTLE: Modes = Modes { axis: Vec3::X, stiffness: [46.0; 2], spread: [0.02; 2] };
 
 /// The liquid in each frame of a motion.
-fn carry(fps: f32, seconds: f32, settings: SloshSettings, pose: impl Fn(f64) -> Affine3A) -> Vec<Slosh> {
+fn carry(
+    fps: f32,
+    seconds: f32,
+    settings: SloshSettings,
+    pose: impl Fn(f64) -> Affine3A,
+) -> Vec<Slosh> {
     let (mut tracker, mut slosh) = (Tracker::default(), Slosh::at_rest(GRAVITY));
     let frame = |frame| {
-        let seen = Sighting { pose: pose(f64::from(frame) / f64::from(fps)), elapsed: 1.0 / fps, velocity: None, teleported: false };
+        let seen = Sighting {
+            pose: pose(f64::from(frame) / f64::from(fps)),
+            elapsed: 1.0 / fps,
+            velocity: None,
+            teleported: false,
+        };
         slosh.step(tracker.follow(seen, Vec3::ZERO, 0.3), GRAVITY, BOTTLE, settings, 1.0 / fps);
         slosh.clone()
     };
@@ -42,7 +53,11 @@ fn cylinders_and_boxes_slosh_at_their_closed_form_frequencies() {
     let hertz = |k: f32, depth: f32| (G * k * (k * depth).tanh()).sqrt() / TAU;
     let (drum, tank) = (vessel(&cylinder(0.1, 0.3)), vessel(&cuboid(Vec3::new(0.5, 0.3, 0.2))));
     for fill in [0.05, 0.25, 0.5, 0.9] {
-        assert_within(Modes::of(&drum, Mat3::IDENTITY, Vec3::Y, fill).frequencies(G)[0], hertz(1.8412 / 0.1, 0.3 * fill), 0.01);
+        assert_within(
+            Modes::of(&drum, Mat3::IDENTITY, Vec3::Y, fill).frequencies(G)[0],
+            hertz(1.8412 / 0.1, 0.3 * fill),
+            0.01,
+        );
         let modes = Modes::of(&tank, Mat3::from_diagonal(Vec3::new(2.0, 1.0, -1.0)), Vec3::Y, fill);
         assert_within(modes.frequencies(G)[0], hertz(PI / 1.0, 0.3 * fill), 0.02);
         assert_within(modes.frequencies(G)[1], hertz(PI / 0.2, 0.3 * fill), 0.02);
@@ -55,7 +70,9 @@ fn a_nudge_rings_at_the_frequency_and_dies_at_the_damping() {
     let settings = SloshSettings { frequency: Some(2.0), damping: 0.05, ..WATER };
     let frames = carry(480.0, 5.0, settings, |t| along_x(0.05 * t.clamp(0.1, 0.2)));
     let tilts: Vec<f32> = frames[960..].iter().map(|slosh| slosh.normal().x).collect();
-    let crests: Vec<usize> = (1..tilts.len() - 1).filter(|&i| tilts[i] > tilts[i - 1] && tilts[i] >= tilts[i + 1]).collect();
+    let crests: Vec<usize> = (1..tilts.len() - 1)
+        .filter(|&i| tilts[i] > tilts[i - 1] && tilts[i] >= tilts[i + 1])
+        .collect();
     assert_within(480.0 * 4.0 / (crests[4] - crests[0]) as f32, 2.0, 0.01);
     assert_within((tilts[crests[0]] / tilts[crests[4]]).ln() / (4.0 * TAU), 0.05, 0.05);
 }
@@ -82,7 +99,10 @@ fn l5_long_frames_are_stable() {
 #[test]
 fn l6_spawning_far_away_and_jumping_do_nothing() {
     for jump_at in [0.01, 0.5] {
-        assert_eq!(peak(&carry(60.0, 1.0, WATER, |t| along_x(if t < jump_at { 5000.0 } else { 5003.0 }))), 0.0);
+        assert_eq!(
+            peak(&carry(60.0, 1.0, WATER, |t| along_x(if t < jump_at { 5000.0 } else { 5003.0 }))),
+            0.0
+        );
     }
 }
 
@@ -108,7 +128,8 @@ fn l10_steady_acceleration_tilts_by_its_arctangent_and_free_fall_is_calm() {
         assert_within(tilt(&last), (acceleration as f32 / G).atan().to_degrees(), 0.03);
         assert!(last.normal().x > 0.0, "liquid piles up at the back");
     }
-    let falling = carry(60.0, 3.0, WATER, |t| Affine3A::from_translation(GRAVITY * (0.5 * t * t) as f32));
+    let falling =
+        carry(60.0, 3.0, WATER, |t| Affine3A::from_translation(GRAVITY * (0.5 * t * t) as f32));
     assert!(peak(&falling) < 1.0);
 }
 
@@ -117,9 +138,21 @@ fn each_gain_scales_its_own_cause_and_lean_holds_a_slope() {
     let nudge = |t: f64| along_x(0.05 * t.clamp(0.1, 0.3));
     let tip = |t: f64| Affine3A::from_rotation_z(2.0 * t.clamp(0.1, 0.3) as f32);
     let with = |move_gain, turn_gain| SloshSettings { move_gain, turn_gain, ..WATER };
-    assert_within(peak(&carry(60.0, 1.0, with(2.0, 0.0), nudge)), 2.0 * peak(&carry(60.0, 1.0, WATER, nudge)), 0.02);
-    assert_within(peak(&carry(60.0, 1.0, with(0.0, 2.0), tip)), 2.0 * peak(&carry(60.0, 1.0, WATER, tip)), 0.02);
-    assert_eq!(peak(&carry(60.0, 1.0, with(0.0, 1.0), nudge)) + peak(&carry(60.0, 1.0, with(1.0, 0.0), tip)), 0.0);
+    assert_within(
+        peak(&carry(60.0, 1.0, with(2.0, 0.0), nudge)),
+        2.0 * peak(&carry(60.0, 1.0, WATER, nudge)),
+        0.02,
+    );
+    assert_within(
+        peak(&carry(60.0, 1.0, with(0.0, 2.0), tip)),
+        2.0 * peak(&carry(60.0, 1.0, WATER, tip)),
+        0.02,
+    );
+    assert_eq!(
+        peak(&carry(60.0, 1.0, with(0.0, 1.0), nudge))
+            + peak(&carry(60.0, 1.0, with(1.0, 0.0), tip)),
+        0.0
+    );
     let leaning = carry(60.0, 5.0, SloshSettings { lean: 0.2, ..WATER }, |t| along_x(2.0 * t));
     assert_within(tilt(leaning.last().unwrap()), 0.4f32.atan().to_degrees(), 0.02);
 }

@@ -22,7 +22,11 @@ fn a_closed_skin_holds_its_volume_less_its_wall() {
     let tank = cuboid(Vec3::new(0.4, 0.2, 0.3));
     assert_within(capacity(&tank), 0.024, 1e-4);
     assert!(!vessel(&tank).is_open());
-    assert_within(with_hints(&tank, false, Some(0.01)).unwrap().solid().volume, 0.38 * 0.18 * 0.28, 1e-3);
+    assert_within(
+        with_hints(&tank, false, Some(0.01)).unwrap().solid().volume,
+        0.38 * 0.18 * 0.28,
+        1e-3,
+    );
 }
 
 #[test]
@@ -67,7 +71,8 @@ fn flipped_doubled_and_seamed_faces_change_nothing() {
 fn shells_that_pass_through_each_other_are_one_cavity() {
     let cross = joined(cuboid(Vec3::new(0.3, 0.1, 0.1)), &cuboid(Vec3::new(0.12, 0.3, 0.12)));
     assert_within(capacity(&cross), 0.12 * 0.3 * 0.12 + 0.18 * 0.1 * 0.1, 0.03);
-    let tube_with_floor = joined(turned(&[[0.04, 0.0], [0.04, 0.1]]), &turned(&[[0.0, 0.03], [0.042, 0.03]]));
+    let tube_with_floor =
+        joined(turned(&[[0.04, 0.0], [0.04, 0.1]]), &turned(&[[0.0, 0.03], [0.042, 0.03]]));
     assert_within(capacity(&tube_with_floor), disc(0.04) * 0.07, 0.03);
 }
 
@@ -97,7 +102,10 @@ fn a_modelled_liquid_is_used_as_it_is_even_without_a_top() {
 fn what_holds_nothing_says_why() {
     let why = |mesh: &TriMesh| with_hints(mesh, false, None).unwrap_err();
     assert_eq!(why(&TriMesh::default()), VesselError::NoSurface);
-    assert_eq!(why(&TriMesh { positions: vec![Vec3::NAN; 3], triangles: vec![[0, 1, 2]] }), VesselError::NoSurface);
+    assert_eq!(
+        why(&TriMesh { positions: vec![Vec3::NAN; 3], triangles: vec![[0, 1, 2]] }),
+        VesselError::NoSurface
+    );
     assert_eq!(why(&sheet(Vec2::ZERO, Vec2::ONE)), VesselError::Flat);
     assert_eq!(why(&turned(&[[0.04, 0.0], [0.04, 0.1]])), VesselError::Leaks);
     assert_eq!(with_hints(&bottle(), false, Some(0.05)).unwrap_err(), VesselError::WallTooThick);
@@ -122,14 +130,22 @@ fn the_centre_of_a_half_full_sphere_is_three_eighths_down() {
 fn the_mesh_of_the_liquid_has_the_liquid_s_volume() {
     let bottle = vessel(&bottle());
     for (normal, fill) in [(Vec3::Y, 0.6), (Vec3::new(0.6, 0.8, 0.0), 0.4), (Vec3::NEG_Y, 0.3)] {
-        assert_within(bottle.liquid_mesh(normal, fill).solid().volume, bottle.solid().volume * fill, 0.1);
+        assert_within(
+            bottle.liquid_mesh(normal, fill).solid().volume,
+            bottle.solid().volume * fill,
+            0.1,
+        );
     }
 }
 
 static SKINS: LazyLock<Vec<(TriMesh, Vessel)>> = LazyLock::new(|| {
-    let jar = turned(&[[0.0, 0.0], [0.06, 0.0], [0.06, 0.1], [0.012, 0.1], [0.012, 0.16], [0.0, 0.16]]);
+    let jar =
+        turned(&[[0.0, 0.0], [0.06, 0.0], [0.06, 0.1], [0.012, 0.1], [0.012, 0.16], [0.0, 0.16]]);
     let cone = turned(&[[0.0, 0.0], [0.1, 0.2], [0.0, 0.2]]);
-    let askew = Affine3A::from_rotation_translation(Quat::from_scaled_axis(Vec3::new(0.4, 0.7, 0.2)), Vec3::splat(3.0));
+    let askew = Affine3A::from_rotation_translation(
+        Quat::from_scaled_axis(Vec3::new(0.4, 0.7, 0.2)),
+        Vec3::splat(3.0),
+    );
     let tank = cuboid(Vec3::new(0.5, 0.1, 0.2));
     let meshes = [bottle(), jar, cone, cylinder(0.004, 0.2), tank.transformed(askew), tank];
     meshes.into_iter().map(|mesh| (mesh.clone(), vessel(&mesh))).collect()

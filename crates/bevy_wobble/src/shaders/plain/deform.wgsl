@@ -115,7 +115,8 @@ fn flutter(cloth: vec3<f32>, flag: Flag, mask: f32) -> vec3<f32> {
     let first = wavenumber * (cloth.x - 0.4 * cloth.y) - flag.flutter.z;
     let second = wavenumber * 1.7 * (cloth.x + 0.5 * cloth.y) - flag.flutter.w;
     let across = slope / wavenumber * (sin(first) + 0.26 * sin(second) + 1.26 * flag.folds.w);
-    let taken = slope * slope * (0.19 * cloth.x + 0.14 * sin(2.0 * first) / wavenumber);
+    let flatness = 1.0 / (1.0 + flag.folds.x * flag.folds.x * mask * mask);
+    let taken = slope * slope * flatness * (0.18 * cloth.x + 0.14 * sin(2.0 * first) / wavenumber);
     let shear = 0.38 * slope / wavenumber * cos(first);
     return vec3(cloth.x - taken, cloth.y + shear, cloth.z + across);
 }

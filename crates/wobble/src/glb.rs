@@ -8,13 +8,14 @@ use serde_json::{Value, json};
 use crate::error::{Outcome, failure};
 
 const FLOAT: u32 = 5126;
+const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
 #[derive(Default)]
-pub(super) struct Glb {
-    root: Value,
+pub struct Glb {
+    pub root: Value,
     bytes: Vec<u8>,
     channels: Vec<Value>,
     samplers: Vec<Value>,
@@ -93,6 +94,12 @@ impl Glb {
         self.add("accessors", json!({ "bufferView": view, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": triangles.len() * 3 }))
     }
 
+    pub fn joints(&mut self, joints: &[[u16; 4]]) -> usize {
+        let bytes: Vec<u8> = joints.as_flattened().iter().flat_map(|joint| joint.to_le_bytes()).collect();
+        let view = self.view(&bytes, Some(ARRAY_BUFFER));
+        self.add("accessors", json!({ "bufferView": view, "componentType": UNSIGNED_SHORT, "type": "VEC4", "count": joints.len() }))
+    }
+
     pub fn animate(&mut self, node: usize, path: &str, times: usize, values: usize) {
         self.channels.push(
             json!({ "sampler": self.samplers.len(), "target": { "node": node, "path": path } }),
@@ -108,11 +115,15 @@ impl Glb {
         }
         self.root["asset"] = json!({ "version": "2.0", "generator": "Wobble" });
         self.root["scene"] = self.add("scenes", json!({ "nodes": roots })).into();
-        self.add("buffers", json!({ "byteLength": self.bytes.len() }));
         if !self.channels.is_empty() {
             self.root["animations"] =
                 json!([{ "name": "Wobble", "channels": self.channels, "samplers": self.samplers }]);
         }
+        self.into_bytes()
+    }
+
+    pub fn into_bytes(mut self) -> Outcome<Vec<u8>> {
+        self.add("buffers", json!({ "byteLength": self.bytes.len() }));
         let mut text = self.root.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
         let length = |bytes: usize| {

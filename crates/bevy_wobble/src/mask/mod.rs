@@ -1,7 +1,11 @@
+mod painting;
+
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wobble_core::mask;
+
+pub use painting::Painting;
 
 /// How much of an effect each point of a model takes, from 0 to 1.
 ///
@@ -16,12 +20,13 @@ use wobble_core::mask;
 /// let all_but_the_eyes = eyes.inverted();
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize, JsonSchema)]
-#[reflect(Default, no_field_bounds)]
+#[reflect(Default, Clone, no_field_bounds)]
 #[serde(default, deny_unknown_fields)]
 pub struct Mask {
     /// A picture, read through the model's UVs as linear data and clamped at its edges.
     texture: Option<String>,
     #[serde(skip)]
+    #[reflect(ignore, clone)]
     image: Option<Handle<Image>>,
     /// The texture's channel.
     channel: Channel,
@@ -42,6 +47,11 @@ pub struct Mask {
     all: Vec<Mask>,
     /// One minus the result.
     invert: bool,
+    /// A file of brush strokes from the studio. They go over the rest of the mask, or over 0.
+    painted: Option<String>,
+    #[serde(skip)]
+    #[reflect(ignore, clone)]
+    painting: Option<Painting>,
 }
 
 /// A channel of a colour.
@@ -162,6 +172,11 @@ impl Mask {
         Self { joint: Some(name.into()), ..default() }
     }
 
+    /// 0 but where it is painted.
+    pub fn painted(painting: Painting) -> Self {
+        Self { painting: Some(painting), ..default() }
+    }
+
     /// Sets the outer share of a sphere or box over which it fades, from 0 to 1.
     #[must_use]
     pub fn with_softness(mut self, softness: f32) -> Self {
@@ -173,7 +188,7 @@ impl Mask {
     /// One minus this mask.
     #[must_use]
     pub fn inverted(self) -> Self {
-        Self { invert: !self.invert, ..self }
+        Self { all: vec![self], invert: true, ..default() }
     }
 
     /// The greater of two masks.
@@ -198,6 +213,21 @@ impl Mask {
             self.image = Some(load(path)?);
         }
         self.any.iter_mut().chain(&mut self.all).try_for_each(|mask| mask.load_textures(load))
+    }
+
+    /// Gives each painting that a file named its dabs, as `load` finds them.
+    pub fn load_paintings<E>(
+        &mut self,
+        load: &mut impl FnMut(&str) -> Result<Painting, E>,
+    ) -> Result<(), E> {
+        if let Some(path) = &self.painted {
+            self.painting = Some(load(path)?);
+        }
+        self.any.iter_mut().chain(&mut self.all).try_for_each(|mask| mask.load_paintings(load))
+    }
+
+    pub(crate) fn lacks_painting(&self) -> bool {
+        self.family().iter().any(|mask| mask.painted.is_some() && mask.painting.is_none())
     }
 
     /// This mask and all that it combines.
@@ -234,13 +264,13 @@ impl Mask {
             self.joint.as_deref().map(at.joint_weight),
             self.any.iter().map(|mask| mask.value(at, images)).reduce(f32::max),
         ];
-        let product: f32 = factors
-            .into_iter()
-            .flatten()
+        let product = (factors.into_iter().flatten())
             .chain(self.all.iter().map(|mask| mask.value(at, images)))
-            .product();
-        let product = if product.is_finite() { product.clamp(0.0, 1.0) } else { 0.0 };
-        if self.invert { 1.0 - product } else { product }
+            .reduce(|product, factor| product * factor);
+        let share = |value: f32| if value.is_finite() { value.clamp(0.0, 1.0) } else { 0.0 };
+        let product = share(product.unwrap_or(f32::from(self.painting.is_none())));
+        let under = if self.invert { 1.0 - product } else { product };
+        self.painting.as_ref().map_or(under, |painting| share(painting.over(at.position, under)))
     }
 }
 

@@ -1,0 +1,107 @@
+//! Effects that the studio saved, on a game's own entities.
+
+mod file;
+
+use bevy::prelude::*;
+
+use crate::prop::Warnings;
+use crate::{Flag, Jelly, Liquid, Pulse, Refinement, Wave, WobbleSystems, builders};
+pub use file::EffectFile;
+use file::SavedObject;
+pub(crate) use file::parse_versioned;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_asset::<EffectFile>()
+        .register_asset_loader(file::Loader)
+        .add_observer(take_back)
+        .add_systems(PostUpdate, apply.before(WobbleSystems::Bind));
+}
+
+/// Gives this entity the effects of one object of a scene file, with their masks. It follows the
+/// file when that is reloaded, and takes the effects away when it is removed.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_wobble::SavedEffects;
+/// fn spawn_monster(mut commands: Commands, assets: Res<AssetServer>) {
+///     commands.spawn((
+///         WorldAssetRoot(assets.load("monster.glb#Scene0")),
+///         SavedEffects::new(assets.load("monster.wobble.toml")),
+///     ));
+/// }
+/// ```
+#[derive(Component, Clone, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[require(Given)]
+#[non_exhaustive]
+pub struct SavedEffects {
+    /// The scene file.
+    pub file: Handle<EffectFile>,
+    /// The object's name. Default: the first that has an effect.
+    pub object: Option<String>,
+}
+
+impl SavedEffects {
+    /// The effects of the file's first object that has any.
+    pub fn new(file: Handle<EffectFile>) -> Self {
+        Self { file, object: None }
+    }
+
+    builders! {
+        /// Sets [`Self::object`].
+        of_object(object: impl Into<String>) = Some(object.into());
+    }
+}
+
+/// Which components the file has put on the entity, so that the game's own are left alone.
+#[derive(Component, Clone, Copy, Default)]
+struct Given([bool; 6]);
+
+fn apply(
+    wearers: Query<(Entity, Ref<SavedEffects>, &Given, Option<&Name>)>,
+    files: Res<Assets<EffectFile>>,
+    mut events: MessageReader<AssetEvent<EffectFile>>,
+    mut warnings: ResMut<Warnings>,
+    mut commands: Commands,
+) {
+    let loaded: Vec<AssetId<EffectFile>> = (events.read())
+        .filter_map(|event| match *event {
+            AssetEvent::Added { id } | AssetEvent::Modified { id } => Some(id),
+            _ => None,
+        })
+        .collect();
+    for (entity, saved, given, name) in &wearers {
+        let due = saved.is_changed() || loaded.contains(&saved.file.id());
+        match files.get(&saved.file).filter(|_| due).map(|file| file.object(saved.object.as_deref())) {
+            Some(Ok(object)) => give(&mut commands.entity(entity), object, *given),
+            Some(Err(problem)) => warnings.say(entity, name, &problem),
+            None => {}
+        }
+    }
+}
+
+fn give(entity: &mut EntityCommands, object: &SavedObject, Given(had): Given) {
+    fn set<C: Component + Clone>(entity: &mut EntityCommands, had: bool, now: &Option<C>) -> bool {
+        match now {
+            Some(component) => _ = entity.try_insert(component.clone()),
+            None if had => _ = entity.try_remove::<C>(),
+            None => {}
+        }
+        now.is_some()
+    }
+    let given = Given([
+        set::<Liquid>(entity, had[0], &object.liquid),
+        set::<Wave>(entity, had[1], &object.wave),
+        set::<Flag>(entity, had[2], &object.flag),
+        set::<Pulse>(entity, had[3], &object.pulse),
+        set::<Jelly>(entity, had[4], &object.jelly),
+        set(entity, had[5], &(object.refine == Some(false)).then_some(Refinement::OFF)),
+    ]);
+    entity.try_insert(given);
+}
+
+fn take_back(removed: On<Remove, SavedEffects>, given: Query<&Given>, mut commands: Commands) {
+    if let Ok(given) = given.get(removed.entity) {
+        give(&mut commands.entity(removed.entity), &SavedObject::default(), *given);
+    }
+}

@@ -1,2 +1,48 @@
-//! Benchmarks.
-fn main() {}
+//! Wobble beside the other ways to get its effects. Every ratio is of two things that were timed
+//! turn about, in this run.
+
+mod alternatives;
+mod drawing;
+mod levels;
+mod props;
+mod rig;
+mod stepping;
+mod table;
+
+use std::alloc::System;
+
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+
+#[global_allocator]
+static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+fn main() {
+    let groups: [(&str, &dyn Fn()); 14] = [
+        ("crowd wave", &|| drawing::crowd(props::Kind::Wave)),
+        ("crowd flag", &|| drawing::crowd(props::Kind::Flag)),
+        ("crowd pulse", &|| drawing::crowd(props::Kind::Pulse)),
+        ("crowd jelly", &|| drawing::crowd(props::Kind::Jelly)),
+        ("crowd liquid", &|| drawing::crowd(props::Kind::Liquid)),
+        ("crowd glass", &|| drawing::crowd(props::Kind::LiquidInGlass)),
+        ("materials", &alternatives::material_per_object),
+        ("rewriting", &alternatives::rewritten_meshes),
+        ("refraction", &drawing::refraction),
+        ("levels", &levels::queries),
+        ("preparing", &levels::preparing),
+        ("scaling", &stepping::scaling),
+        ("sleeping", &stepping::sleeping),
+        ("memory", &stepping::memory),
+    ];
+    let word = std::env::args().nth(1).unwrap_or_default();
+    let chosen: Vec<_> = groups.iter().filter(|(name, _)| name.contains(&word)).collect();
+    if chosen.is_empty() {
+        eprintln!(
+            "error: no benchmark has {word:?} in its name; use one of {:?}",
+            groups.map(|(name, _)| name)
+        );
+        std::process::exit(2);
+    }
+    println!("Adapter: {}\n", rig::Rig::drawing().adapter());
+    table::header();
+    chosen.into_iter().for_each(|(_, run)| run());
+}

@@ -53,16 +53,16 @@ pub use deform::{
     DeformedMesh, DeformedSurfaces, Flag, Jelly, JellyPreset, PinnedEdge, Poke, Poked, Pulse,
     Refinement, Rhythm, Rider, Shell, SurfaceHit, Wave, Wind,
 };
+pub use findings::{Findings, MaskOf};
 pub use liquid::{
     Cavity, ComputedLiquid, Floating, Layer, Liquid, LiquidPreset, Pouring, Quality, Spilled,
     Surface, VesselLook,
 };
-pub use findings::{Findings, MaskOf};
 pub use mask::{Channel, Mask, Painting};
-pub use saved::{EffectFile, SavedEffects};
 pub use motion::{SuppliedVelocity, Teleported, WobbleGravity};
 pub use plugin::{WobblePlugin, WobbleSystems};
 pub use prop::{EffectStatus, SourceMaterial, Unaffected};
+pub use saved::{EffectFile, SavedEffects};
 pub use snapshot::{Snapshot, Snapshots};
 
 /// Defines `with_*` methods that each set one field.
@@ -77,3 +77,7 @@ macro_rules! builders {
     )+};
 }
 pub(crate) use builders;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

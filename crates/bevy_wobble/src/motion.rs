@@ -33,6 +33,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// The gravity that liquids and flags feel, in m/s².
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_wobble"]
 #[reflect(Resource, Default)]
 pub struct WobbleGravity(pub Vec3);
 
@@ -50,12 +51,14 @@ impl WobbleGravity {
 
 /// A prop's velocity in the world, in m/s, to use in place of what Wobble measures from its transform.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 pub struct SuppliedVelocity(pub Vec3);
 
 /// Says that this entity and its descendants jumped to where they are, so nothing sloshes. Insert
 /// it with the move; Wobble removes it. A jump too large to be motion needs no mark.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 #[component(storage = "SparseSet")]
 pub struct Teleported;

@@ -67,7 +67,7 @@ impl Plugin for WobblePlugin {
             motion::plugin,
             liquid::plugin,
             deform::plugin,
- saved::plugin,
+            saved::plugin,
         ));
     }
 }

@@ -24,13 +24,14 @@ pub fn base_plugins() -> PluginGroupBuilder {
             watch_for_changes_override: Some(false),
             ..default()
         })
-        .add_before::<AssetPlugin>(crate::models::plugin).add(WobblePlugin)
+        .add_before::<AssetPlugin>(crate::models::plugin)
+        .add(WobblePlugin)
         .add(crate::show::plugin);
     #[cfg(not(target_family = "wasm"))]
-let plugins = plugins.disable::<bevy::app::TerminalCtrlCHandlerPlugin>();
-// A process has one logger, and may have many apps.
-static HAS_LOGGER: AtomicBool = AtomicBool::new(false);
-if HAS_LOGGER.swap(true, Ordering::Relaxed) { plugins.disable::<LogPlugin>() } else { plugins }
+    let plugins = plugins.disable::<bevy::app::TerminalCtrlCHandlerPlugin>();
+    // A process has one logger, and may have many apps.
+    static HAS_LOGGER: AtomicBool = AtomicBool::new(false);
+    if HAS_LOGGER.swap(true, Ordering::Relaxed) { plugins.disable::<LogPlugin>() } else { plugins }
 }
 
 /// Bevy would panic where there is no adapter, so ask first.

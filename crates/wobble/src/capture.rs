@@ -108,8 +108,14 @@ impl Capture {
         let start = Instant::now();
         self.headless.update(step);
         let submitted = start.elapsed();
-        let drawn = self.headless.world().resource::<RenderDevice>().poll(wgpu::PollType::wait_indefinitely());
-        drawn.map_err(|error| failure!("the graphics driver failed; try a smaller --size: {error}"))?;
+        let drawn = self
+            .headless
+            .world()
+            .resource::<RenderDevice>()
+            .poll(wgpu::PollType::wait_indefinitely());
+        drawn.map_err(|error| {
+            failure!("the graphics driver failed; try a smaller --size: {error}")
+        })?;
         Ok((submitted, start.elapsed()))
     }
 

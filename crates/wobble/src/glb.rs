@@ -95,7 +95,8 @@ impl Glb {
     }
 
     pub fn joints(&mut self, joints: &[[u16; 4]]) -> usize {
-        let bytes: Vec<u8> = joints.as_flattened().iter().flat_map(|joint| joint.to_le_bytes()).collect();
+        let bytes: Vec<u8> =
+            joints.as_flattened().iter().flat_map(|joint| joint.to_le_bytes()).collect();
         let view = self.view(&bytes, Some(ARRAY_BUFFER));
         self.add("accessors", json!({ "bufferView": view, "componentType": UNSIGNED_SHORT, "type": "VEC4", "count": joints.len() }))
     }

@@ -23,8 +23,8 @@ use clap::Parser;
 
 fn main() -> ExitCode {
     // A web page has no command line.
-let command = if cfg!(target_family = "wasm") { None } else { cli::Cli::parse().command };
-match commands::run(command) {
+    let command = if cfg!(target_family = "wasm") { None } else { cli::Cli::parse().command };
+    match commands::run(command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");

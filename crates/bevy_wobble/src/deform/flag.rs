@@ -12,6 +12,7 @@ use crate::{Mask, builders};
 /// It finds its pinned edge and its pole, which does not move. Its own motion through the air
 /// counts as wind.
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, JsonSchema)]
+#[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 #[serde(default, deny_unknown_fields)]
 #[require(Prop)]
@@ -76,6 +77,7 @@ impl Flag {
 
 /// An edge of a [`Flag`]'s cloth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize, JsonSchema)]
+#[type_path = "bevy_wobble"]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum PinnedEdge {
@@ -91,6 +93,7 @@ pub enum PinnedEdge {
 
 /// The wind that every [`Flag`] feels.
 #[derive(Resource, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, JsonSchema)]
+#[type_path = "bevy_wobble"]
 #[reflect(Resource, Default)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

@@ -12,6 +12,7 @@ use crate::{Mask, builders};
 ///
 /// A setting that is `None` comes from the preset and the model's size.
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, JsonSchema)]
+#[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 #[serde(default, deny_unknown_fields)]
 #[require(Prop, JellyState)]
@@ -80,6 +81,7 @@ impl Default for Jelly {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize, JsonSchema,
 )]
+#[type_path = "bevy_wobble"]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum JellyPreset {

@@ -110,7 +110,9 @@ pub fn specialize(
     layout: &MeshVertexBufferLayoutRef,
 ) -> Result<(), SpecializedMeshPipelineError> {
     let mut baked = Vec::new();
-    for (location, attribute) in (FIRST_LOCATION..).zip([OUTWARD].into_iter().chain(MASKS).chain([TO_PLATE])) {
+    for (location, attribute) in
+        (FIRST_LOCATION..).zip([OUTWARD].into_iter().chain(MASKS).chain([TO_PLATE]))
+    {
         let present = layout.0.contains(attribute);
         define(descriptor, attribute.name, present);
         baked.extend(present.then(|| attribute.at_shader_location(location)));

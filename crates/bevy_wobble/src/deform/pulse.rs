@@ -19,6 +19,7 @@ const EMBER: Color = Color::srgb(1.0, 0.47, 0.06);
 /// let lava = Pulse::heartbeat().with_shell(Shell::default());
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, JsonSchema)]
+#[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 #[serde(default, deny_unknown_fields)]
 #[require(Prop)]
@@ -27,7 +28,6 @@ pub struct Pulse {
     /// The node, mesh or material that swells. Default: all of the model.
     pub part: Option<String>,
     /// The shape of a beat.
-    
     pub rhythm: Rhythm,
     /// The height of the swell, in metres. Default: 2.5% of the model's size.
     #[schemars(extend("x-unit" = "m"))]
@@ -139,6 +139,7 @@ impl Pulse {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize, JsonSchema,
 )]
+#[type_path = "bevy_wobble"]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Rhythm {
@@ -155,6 +156,7 @@ pub enum Rhythm {
 
 /// Lifts a [`Pulse`]'s skin and breaks it into plates, between which a hot core shows.
 #[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, JsonSchema)]
+#[type_path = "bevy_wobble"]
 #[reflect(Default)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

@@ -15,6 +15,7 @@ use crate::prop::{Effect, Outfit, Part, PartData, Upload};
 
 /// Limits how far a deformed prop's coarse triangles are split, so that they can bend.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 #[non_exhaustive]
 pub struct Refinement {

@@ -11,6 +11,7 @@ use crate::carry::{Carried, Carrier, set_down};
 /// Its `Transform` says where it stands on the prop at rest, and stays the game's to change. Wobble
 /// writes only its `GlobalTransform`.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 #[require(Transform, Carried, Foothold)]
 #[component(on_remove = set_down)]

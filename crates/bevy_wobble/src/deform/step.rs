@@ -50,7 +50,12 @@ pub(crate) struct Deforming {
 }
 
 impl Deforming {
-    pub(super) fn new(shape: Arc<DeformShape>, slot: Slot, pieces: Vec<Piece>, clocks: Clocks) -> Self {
+    pub(super) fn new(
+        shape: Arc<DeformShape>,
+        slot: Slot,
+        pieces: Vec<Piece>,
+        clocks: Clocks,
+    ) -> Self {
         Self {
             shape,
             pieces: pieces.into(),
@@ -71,7 +76,12 @@ impl Deforming {
 
     /// A record's first texel is the origin, and the distance to last frame's record: 0 for none.
     fn write(&mut self, table: &Table, keeps_past: bool) {
-        let effects = [self.now.wave.is_some(), self.now.flag.is_some(), self.now.pulse.is_some(), self.now.jelly.is_some()];
+        let effects = [
+            self.now.wave.is_some(),
+            self.now.flag.is_some(),
+            self.now.pulse.is_some(),
+            self.now.jelly.is_some(),
+        ];
         if effects != self.shape.effects {
             return;
         }
@@ -114,7 +124,8 @@ pub(super) fn advance<F: QueryFilter>(
     time: Res<Time>,
 ) {
     let (gravity, keeps_past) = (gravity.get(), !motion_cameras.is_empty());
-    let (dt, precise_dt, seconds) = (time.delta_secs(), time.delta_secs_f64(), time.elapsed_secs_f64());
+    let (dt, precise_dt, seconds) =
+        (time.delta_secs(), time.delta_secs_f64(), time.elapsed_secs_f64());
     let up = -gravity.normalize_or_zero();
     let turn = |phase: f64, hertz: f32| {
         let phase = phase + f64::from(hertz) * precise_dt;
@@ -122,13 +133,15 @@ pub(super) fn advance<F: QueryFilter>(
     };
     props.par_iter_mut().for_each(|mut prop| {
         let disturbed = prop.motion.is_changed()
-            || (prop.jelly.as_ref()).is_none_or(|(jelly, state)| jelly.is_changed() || state.is_changed());
+            || (prop.jelly.as_ref())
+                .is_none_or(|(jelly, state)| jelly.is_changed() || state.is_changed());
         if !disturbed && prop.state.still_frames >= FRAMES_TO_SLEEP {
             return;
         }
         let pose = prop.pose.affine();
         let linear = Mat3::from(pose.matrix3);
-        let scale = Vec3::new(linear.x_axis.length(), linear.y_axis.length(), linear.z_axis.length());
+        let scale =
+            Vec3::new(linear.x_axis.length(), linear.y_axis.length(), linear.z_axis.length());
         if !(scale.min_element() > 0.0 && (scale + Vec3::from(pose.translation)).is_finite()) {
             return;
         }
@@ -171,5 +184,8 @@ pub(super) fn advance<F: QueryFilter>(
 }
 
 fn seed_at(origin: Vec3) -> u32 {
-    origin.to_array().into_iter().fold(0, |seed, at| seed.wrapping_mul(8191) ^ (at * 64.0) as i32 as u32)
+    origin
+        .to_array()
+        .into_iter()
+        .fold(0, |seed, at| seed.wrapping_mul(8191) ^ (at * 64.0) as i32 as u32)
 }

@@ -11,6 +11,7 @@ use crate::{Mask, builders};
 ///
 /// Left to itself, it runs from the model's pinned edge to its free one, and grows on the way.
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, JsonSchema)]
+#[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 #[serde(default, deny_unknown_fields)]
 #[require(Prop)]
@@ -75,7 +76,13 @@ impl Wave {
         within(self.frequency, -1000.0..=1000.0).unwrap_or(Self::default().frequency)
     }
 
-    pub(super) fn record(&self, sheet: &Cloth, linear: Mat3, scale: Vec3, cycles: f32) -> WaveRecord {
+    pub(super) fn record(
+        &self,
+        sheet: &Cloth,
+        linear: Mat3,
+        scale: Vec3,
+        cycles: f32,
+    ) -> WaveRecord {
         let in_world = |given: Option<Vec3>, usual: Vec3| {
             let given = given.filter(|given| given.length_squared().is_normal());
             (linear * (given.unwrap_or(usual) / scale)).normalize()

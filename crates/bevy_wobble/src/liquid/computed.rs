@@ -55,7 +55,9 @@ impl ComputedLiquid {
         Self {
             modes: Modes::of(&shape.vessel, Mat3::IDENTITY, Vec3::Y, 0.5),
             froth: Froth::default(),
- modes_for: (Mat3::ZERO, Vec3::ZERO, 0.0), pouring: false, asleep: false,
+            modes_for: (Mat3::ZERO, Vec3::ZERO, 0.0),
+            pouring: false,
+            asleep: false,
             shape,
             slot,
             contents: Contents::new([], 0.0),

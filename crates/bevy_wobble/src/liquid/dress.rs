@@ -24,7 +24,11 @@ pub(super) fn dress(
 ) -> Option<()> {
     let liquid = world.get::<Liquid>(prop)?.clone();
     let state = match world.entity_mut(prop).take::<ComputedLiquid>() {
-        Some(state) => ComputedLiquid { shape: shape.clone(), modes_for: (Mat3::ZERO, Vec3::ZERO, 0.0), ..state },
+        Some(state) => ComputedLiquid {
+            shape: shape.clone(),
+            modes_for: (Mat3::ZERO, Vec3::ZERO, 0.0),
+            ..state
+        },
         None => {
             let slot = world.resource_mut::<Table>().allocate(record::LEN)?;
             ComputedLiquid::new(shape.clone(), slot, world.resource::<WobbleGravity>().get())

@@ -17,6 +17,7 @@ const DRAG: f32 = 3.0;
 /// `GlobalTransform`. Give the liquid [`Surface::Mesh`](super::Surface::Mesh), so that the top
 /// covers the part that is under.
 #[derive(Component, Clone, Debug, Default, Reflect)]
+#[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 #[require(Transform, Carried, Drift)]
 #[component(on_remove = set_down)]

@@ -14,6 +14,7 @@ use crate::limits::within;
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize, JsonSchema,
 )]
+#[type_path = "bevy_wobble"]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum LiquidPreset {

@@ -39,7 +39,8 @@ impl Default for Froth {
 impl Froth {
     /// Bubbles and a glow's wisps never stop.
     pub fn is_calm(&self, layers: &[(Substance, f64)]) -> bool {
-        self.foam < 2e-3 && layers.iter().all(|(look, _)| look.fizz == 0.0 && look.glow == Vec3::ZERO)
+        self.foam < 2e-3
+            && layers.iter().all(|(look, _)| look.fizz == 0.0 && look.glow == Vec3::ZERO)
     }
 
     pub fn step(&mut self, slosh: &Slosh, top: Substance, frequency: f32, damping: f32, dt: f32) {

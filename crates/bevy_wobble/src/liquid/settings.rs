@@ -18,6 +18,7 @@ use crate::prop::Prop;
 /// let elixir = Liquid::potion().with_fill(0.7).with_color(Color::srgb(0.2, 1.0, 0.5)).on_part("Glass");
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, JsonSchema)]
+#[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 #[serde(default, deny_unknown_fields)]
 #[require(Prop)]
@@ -175,6 +176,7 @@ impl Liquid {
 
 /// One layer of a [`Liquid`]. What it leaves out comes from its preset, or else from the liquid.
 #[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, JsonSchema)]
+#[type_path = "bevy_wobble"]
 #[reflect(Default)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -220,6 +222,7 @@ impl Layer {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize, JsonSchema,
 )]
+#[type_path = "bevy_wobble"]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Cavity {
@@ -234,6 +237,7 @@ pub enum Cavity {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize, JsonSchema,
 )]
+#[type_path = "bevy_wobble"]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Surface {
@@ -248,6 +252,7 @@ pub enum Surface {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize, JsonSchema,
 )]
+#[type_path = "bevy_wobble"]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum VesselLook {
@@ -266,6 +271,7 @@ pub enum VesselLook {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize, JsonSchema,
 )]
+#[type_path = "bevy_wobble"]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Quality {

@@ -17,7 +17,9 @@ pub(super) fn slosh(
 ) {
     let (wakes_all, gravity, dt) = (gravity.is_changed(), gravity.get(), time.delta_secs());
     vessels.par_iter_mut().for_each(|(mut liquid, mut state, motion, pose)| {
-        if state.asleep && !(wakes_all || motion.is_changed() || liquid.is_changed() || state.is_added()) {
+        if state.asleep
+            && !(wakes_all || motion.is_changed() || liquid.is_changed() || state.is_added())
+        {
             return;
         }
         state.asleep = false;
@@ -44,7 +46,10 @@ fn refresh_modes(state: &mut ComputedLiquid) {
     let (linear, up, fill) = (state.linear(), state.slosh.up(), state.fill());
     let (last_linear, last_up, last_fill) = state.modes_for;
     let slack = 0.02 * linear.y_axis.abs().max_element();
-    if !(linear.abs_diff_eq(last_linear, slack) && up.abs_diff_eq(last_up, 0.02) && fill == last_fill) {
+    if !(linear.abs_diff_eq(last_linear, slack)
+        && up.abs_diff_eq(last_up, 0.02)
+        && fill == last_fill)
+    {
         state.modes = Modes::of(state.vessel(), linear, up, fill);
         state.modes_for = (linear, up, fill);
     }

@@ -20,6 +20,7 @@ pub use painting::Painting;
 /// let all_but_the_eyes = eyes.inverted();
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize, JsonSchema)]
+#[type_path = "bevy_wobble"]
 #[reflect(Default, Clone, no_field_bounds)]
 #[serde(default, deny_unknown_fields)]
 pub struct Mask {
@@ -58,6 +59,7 @@ pub struct Mask {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize, JsonSchema,
 )]
+#[type_path = "bevy_wobble"]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Channel {
@@ -77,6 +79,7 @@ pub enum Channel {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize, JsonSchema)]
+#[type_path = "bevy_wobble"]
 #[serde(default, deny_unknown_fields)]
 struct SphereMask {
     /// The middle.
@@ -97,6 +100,7 @@ impl Default for SphereMask {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize, JsonSchema)]
+#[type_path = "bevy_wobble"]
 #[serde(default, deny_unknown_fields)]
 struct BoxMask {
     /// The middle.
@@ -117,6 +121,7 @@ impl Default for BoxMask {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize, JsonSchema)]
+#[type_path = "bevy_wobble"]
 #[serde(default, deny_unknown_fields)]
 struct GradientMask {
     /// Where the mask is 0.

@@ -61,12 +61,14 @@ pub enum EffectStatus {
 /// }
 /// ```
 #[derive(Component, Clone, Debug, Reflect)]
+#[type_path = "bevy_wobble"]
 #[reflect(Component)]
 pub struct SourceMaterial(pub Handle<StandardMaterial>);
 
 /// Keeps this entity and its descendants out of an ancestor's effects. A descendant with an effect
 /// of its own needs no mark.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 pub struct Unaffected;
 

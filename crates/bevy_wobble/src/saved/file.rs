@@ -50,7 +50,11 @@ impl EffectFile {
 
 impl SavedObject {
     fn has_effect(&self) -> bool {
-        self.liquid.is_some() || self.wave.is_some() || self.flag.is_some() || self.pulse.is_some() || self.jelly.is_some()
+        self.liquid.is_some()
+            || self.wave.is_some()
+            || self.flag.is_some()
+            || self.pulse.is_some()
+            || self.jelly.is_some()
     }
 
     /// Hands the object's part down to its effects, and lists their masks.
@@ -92,22 +96,31 @@ impl AssetLoader for Loader {
     type Settings = ();
     type Error = BevyError;
 
-    async fn load(&self, reader: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<EffectFile> {
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        _: &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<EffectFile> {
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
         let mut file: EffectFile = parse_versioned(str::from_utf8(&bytes)?, VERSION)?;
         let own = context.path().clone();
         for mask in file.objects.iter_mut().flat_map(SavedObject::resolve) {
-            let Ok(()) = mask.load_textures(&mut |name| Ok::<_, Infallible>(context.load(beside(&own, name))));
+            let Ok(()) = mask
+                .load_textures(&mut |name| Ok::<_, Infallible>(context.load(beside(&own, name))));
             // Reading is asynchronous, so one pass lists the files and another hands them out.
             let mut paintings = HashMap::<String, Painting>::new();
             let mut hand_out = |paintings: &mut HashMap<String, Painting>| {
-                mask.load_paintings(&mut |name| Ok::<_, Infallible>(paintings.entry(name.into()).or_default().clone()))
+                mask.load_paintings(&mut |name| {
+                    Ok::<_, Infallible>(paintings.entry(name.into()).or_default().clone())
+                })
             };
             let Ok(()) = hand_out(&mut paintings);
             for (name, painting) in &mut paintings {
                 let bytes = context.read_asset_bytes(beside(&own, name)).await?;
-                *painting = str::from_utf8(&bytes)?.parse().map_err(|why| format!("{name}: {why}"))?;
+                *painting =
+                    str::from_utf8(&bytes)?.parse().map_err(|why| format!("{name}: {why}"))?;
             }
             let Ok(()) = hand_out(&mut paintings);
         }

@@ -31,6 +31,7 @@ pub(crate) fn plugin(app: &mut App) {
 /// }
 /// ```
 #[derive(Component, Clone, Debug, Default, Reflect)]
+#[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 #[require(Given)]
 #[non_exhaustive]
@@ -72,7 +73,11 @@ fn apply(
         .collect();
     for (entity, saved, given, name) in &wearers {
         let due = saved.is_changed() || loaded.contains(&saved.file.id());
-        match files.get(&saved.file).filter(|_| due).map(|file| file.object(saved.object.as_deref())) {
+        match files
+            .get(&saved.file)
+            .filter(|_| due)
+            .map(|file| file.object(saved.object.as_deref()))
+        {
             Some(Ok(object)) => give(&mut commands.entity(entity), object, *given),
             Some(Err(problem)) => warnings.say(entity, name, &problem),
             None => {}

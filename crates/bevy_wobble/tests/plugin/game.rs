@@ -11,7 +11,10 @@ pub struct Game(App);
 
 impl Game {
     pub fn new() -> Self {
-        let mut app = App::new();
+        Self::in_app(App::new())
+    }
+
+    pub fn in_app(mut app: App) -> Self {
         app.add_plugins((MinimalPlugins, AssetPlugin::default(), TransformPlugin, WobblePlugin));
         app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::MAX);
         Self(app)

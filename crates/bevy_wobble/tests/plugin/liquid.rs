@@ -186,9 +186,33 @@ fn props_recover_from_settings_and_poses_that_are_not_finite() {
     ] {
         props.iter().for_each(|&prop| *game.edit::<Transform>(prop) = pose);
         game.wait(0.1);
-        
     }
     assert!(props[..2].iter().all(|&prop| game.liquid(prop).surface_point().is_finite()));
     assert_eq!(game.liquid(props[0]).fill(), 0.5);
     assert!(game.surface(props[2]).positions.iter().all(|position| position.is_finite()));
+}
+
+#[test]
+fn a_settled_liquid_sleeps_and_wakes_for_a_move_an_edit_or_new_gravity() {
+    let mut game = Game::new();
+    let vessel = game.prop(bottle(), Liquid::water());
+    let is_stepped = |game: &mut Game| {
+        let last_changed = |game: &Game| {
+            game.world().entity(vessel).get_ref::<ComputedLiquid>().unwrap().last_changed()
+        };
+        let before = last_changed(game);
+        game.frame(0.02);
+        last_changed(game) != before
+    };
+    let disturbances: [fn(&mut Game, Entity); 3] = [
+        |game, vessel| game.edit::<Transform>(vessel).translation.x += 0.002,
+        |game, vessel| game.edit::<Liquid>(vessel).fill = 0.3,
+        |game, _| game.world_mut().resource_mut::<WobbleGravity>().0.x = 1.0,
+    ];
+    for disturb in disturbances {
+        game.play(15.0, 20.0, |_, _| {});
+        assert!(!is_stepped(&mut game));
+        disturb(&mut game, vessel);
+        assert!(is_stepped(&mut game));
+    }
 }

@@ -5,3 +5,4 @@ mod deformers;
 mod game;
 mod liquid;
 mod pouring;
+mod saved;

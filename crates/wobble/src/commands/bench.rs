@@ -28,14 +28,18 @@ pub(super) fn run(scene: Scene, size: UVec2, json: bool) -> Outcome {
     }
     let mut timings = [Vec::new(), Vec::new()];
     let start = Instant::now();
-    while timings[0].len() < *(if start.elapsed() < BUDGET { FRAMES.end() } else { FRAMES.start() }) {
+    while timings[0].len() < *(if start.elapsed() < BUDGET { FRAMES.end() } else { FRAMES.start() })
+    {
         for (capture, timings) in captures.iter_mut().zip(&mut timings) {
             timings.push(capture.timed_frame(step)?);
         }
     }
     let frames = timings[0].len();
     let [(cpu, frame), (plain_cpu, plain_frame)] = timings.map(|timings| {
-        (median(timings.iter().map(|timing| timing.0)), median(timings.iter().map(|timing| timing.1)))
+        (
+            median(timings.iter().map(|timing| timing.0)),
+            median(timings.iter().map(|timing| timing.1)),
+        )
     });
     let world = captures[0].headless.world();
     let objects = world.query::<&Actor>().iter(world).count();
@@ -52,7 +56,11 @@ pub(super) fn run(scene: Scene, size: UVec2, json: bool) -> Outcome {
             return writeln!(out, "{report}");
         }
         let kind = if software { ", a software rasteriser" } else { "" };
-        writeln!(out, "Median of {frames} frames at {}x{}, on {name}{kind}. Objects: {objects}.", size.x, size.y)?;
+        writeln!(
+            out,
+            "Median of {frames} frames at {}x{}, on {name}{kind}. Objects: {objects}.",
+            size.x, size.y
+        )?;
         writeln!(out, "                     frame         CPU")?;
         writeln!(out, "with effects    {frame:7.2} ms  {cpu:7.2} ms")?;
         writeln!(out, "without         {plain_frame:7.2} ms  {plain_cpu:7.2} ms")?;
@@ -62,7 +70,12 @@ pub(super) fn run(scene: Scene, size: UVec2, json: bool) -> Outcome {
 
 fn without_effects(mut scene: Scene) -> Scene {
     let plain = |object: Object| Object {
-        liquid: None, wave: None, flag: None, pulse: None, jelly: None, attach: Attach::Fixed,
+        liquid: None,
+        wave: None,
+        flag: None,
+        pulse: None,
+        jelly: None,
+        attach: Attach::Fixed,
         ..object
     };
     scene.object = scene.object.into_iter().map(plain).collect();

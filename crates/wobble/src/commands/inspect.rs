@@ -40,7 +40,7 @@ struct VesselReport {
 }
 
 pub(super) fn run(scene: Scene, json: bool) -> Outcome {
-let part = scene.object[0].part.clone();
+    let part = scene.object[0].part.clone();
     let mut headless = Headless::without_renderer();
     headless.open(scene)?;
     let world = headless.world();

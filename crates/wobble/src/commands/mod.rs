@@ -23,16 +23,16 @@ pub fn run(command: Option<Command>) -> Outcome {
             render::run(input.scene()?, &output, time, size)
         }
         Some(Command::Trace(input)) => trace::run(input.scene()?),
-        Some(Command::Inspect { model, part, axes, json }) => inspect::run(Scene::of_model(&model, part, axes), json),
-Some(Command::Bench { input, size, json }) => bench::run(input.scene()?, size, json),
+        Some(Command::Inspect { model, part, axes, json }) => {
+            inspect::run(Scene::of_model(&model, part, axes), json)
+        }
+        Some(Command::Bench { input, size, json }) => bench::run(input.scene()?, size, json),
         Some(Command::Bake { input, output, time, error, targets }) => {
             let (scene, time) = (input.scene()?, time.map(checked_time).transpose()?);
             let report = bake::to_file(scene, &output, time, Limits::new(error / 100.0, targets)?)?;
             output::print(|out| writeln!(out, "{report}"))
         }
-        Some(Command::Schema) => {
-            output::print(|out| writeln!(out, "{:#}", *SCHEMA))
-        }
+        Some(Command::Schema) => output::print(|out| writeln!(out, "{:#}", *SCHEMA)),
     }
 }
 

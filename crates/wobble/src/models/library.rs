@@ -26,7 +26,8 @@ struct Library {
 pub fn plugin(app: &mut App) {
     let library = Library::default();
     let root = library.memory.clone();
-    let source = AssetSourceBuilder::new(move || Box::new(MemoryAssetReader { root: root.clone() }));
+    let source =
+        AssetSourceBuilder::new(move || Box::new(MemoryAssetReader { root: root.clone() }));
     app.register_asset_source("memory", source).insert_resource(library);
 }
 

@@ -54,7 +54,9 @@ pub fn resolve(folder: &Path, written: &str) -> PathBuf {
 }
 
 fn too_many_triangles() -> String {
-    format!("it is past the limit of {MOST_TRIANGLES} triangles; decimate it, or export a part of it")
+    format!(
+        "it is past the limit of {MOST_TRIANGLES} triangles; decimate it, or export a part of it"
+    )
 }
 
 impl Model {
@@ -82,9 +84,14 @@ impl Model {
             return Ok(true);
         };
         if let LoadState::Failed(error) = world.resource::<AssetServer>().load_state(&*file) {
-            let causes = std::iter::successors(Some(&*error as &dyn std::error::Error), |error| error.source());
+            let causes = std::iter::successors(Some(&*error as &dyn std::error::Error), |error| {
+                error.source()
+            });
             let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-            return Err(failure!("cannot read {}: {cause}; export it again as glTF 2.0", path.display()));
+            return Err(failure!(
+                "cannot read {}: {cause}; export it again as glTF 2.0",
+                path.display()
+            ));
         }
         let Some(gltf) = world.resource::<Assets<Gltf>>().get(&*file) else {
             return Ok(false);
@@ -110,7 +117,9 @@ impl Model {
             Self::Pieces(pieces) => {
                 for (name, material_name, mesh, material) in pieces.iter().cloned() {
                     let mut child = children.spawn((name, mesh, material, fix));
-                    material_name.into_iter().for_each(|name| _ = child.insert(GltfMaterialName(name)));
+                    material_name
+                        .into_iter()
+                        .for_each(|name| _ = child.insert(GltfMaterialName(name)));
                 }
             }
         });

@@ -73,7 +73,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
         reader.limits(limits);
         reader.decode()
     });
-    picture.map_err(|error| format!("{error}; save it as PNG or JPEG, at most {LARGEST} pixels a side"))
+    picture.map_err(|error| {
+        format!("{error}; save it as PNG or JPEG, at most {LARGEST} pixels a side")
+    })
 }
 
 /// An sRGB texture that does not shimmer at a distance.

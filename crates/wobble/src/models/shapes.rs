@@ -115,7 +115,10 @@ impl Shape {
             Self::Pudding => solid(pudding()),
             Self::Plate => vec![piece("Body", turned(PLATE), matt(0xf2efe8, 0.18))],
             Self::Face => super::idol::pieces(),
-            Self::Pennant => vec![piece("Cloth", pennant(), cloth()), piece("Pole", coarse(STICK, 5), matt(0x6b4a32, 0.55))],
+            Self::Pennant => vec![
+                piece("Cloth", pennant(), cloth()),
+                piece("Pole", coarse(STICK, 5), matt(0x6b4a32, 0.55)),
+            ],
             Self::Vial => vec![piece("Glass", coarse(VIAL, 12), matt(0xf4f8f8, 0.2))],
             Self::Gumdrop => solid(coarse(GUMDROP, 14)),
         }
@@ -201,7 +204,8 @@ fn coarse(profile: &[[f32; 2]], sides: u32) -> Mesh {
 }
 
 fn pennant() -> Mesh {
-    let sheet = Plane3d::new(Vec3::Z, Vec2::new(0.14, 0.08)).mesh().subdivisions_x(13).subdivisions_z(4);
+    let sheet =
+        Plane3d::new(Vec3::Z, Vec2::new(0.14, 0.08)).mesh().subdivisions_x(13).subdivisions_z(4);
     sheet.build().translated_by(Vec3::new(0.146, 0.41, 0.0))
 }
 

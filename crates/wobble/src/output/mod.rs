@@ -42,7 +42,10 @@ impl PendingFile {
     }
 
     pub fn finish(mut self, bytes: &[u8]) -> Outcome {
-        self.temporary.write_all(bytes).and_then(|()| self.temporary.as_file().sync_all()).map_err(|error| unwritable(&self.path, error))?;
+        self.temporary
+            .write_all(bytes)
+            .and_then(|()| self.temporary.as_file().sync_all())
+            .map_err(|error| unwritable(&self.path, error))?;
         self.temporary
             .persist(&self.path)
             .map(drop)

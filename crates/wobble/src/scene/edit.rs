@@ -50,8 +50,12 @@ fn set_element(list: &mut Item, index: usize, value: &Json) -> Option<()> {
     match (list, inline(value)) {
         (Item::ArrayOfTables(tables), None) if index < tables.len() => drop(tables.remove(index)),
         (Item::ArrayOfTables(tables), Some(_)) => tables.push(headed_table(value)),
-        (Item::Value(Value::Array(items)), None) if index < items.len() => drop(items.remove(index)),
-        (Item::Value(Value::Array(items)), Some(new)) if index < items.len() => drop(items.replace(index, new)),
+        (Item::Value(Value::Array(items)), None) if index < items.len() => {
+            drop(items.remove(index))
+        }
+        (Item::Value(Value::Array(items)), Some(new)) if index < items.len() => {
+            drop(items.replace(index, new))
+        }
         (Item::Value(Value::Array(items)), Some(new)) => items.push(new),
         _ => return None,
     }
@@ -59,7 +63,10 @@ fn set_element(list: &mut Item, index: usize, value: &Json) -> Option<()> {
 }
 
 fn headed_table(value: &Json) -> Table {
-    inline(value).and_then(|value| value.as_inline_table().cloned()).unwrap_or_default().into_table()
+    inline(value)
+        .and_then(|value| value.as_inline_table().cloned())
+        .unwrap_or_default()
+        .into_table()
 }
 
 fn inline(value: &Json) -> Option<Value> {
@@ -71,13 +78,13 @@ fn inline(value: &Json) -> Option<Value> {
         Json::Number(number) => (number.as_f64()? as f32).to_string().parse::<f64>().ok()?.into(),
         Json::String(text) => text.into(),
         Json::Array(items) => {
-let mut array: toml_edit::Array = items.iter().filter_map(inline).collect();
-if items.iter().any(Json::is_object) {
-    array.iter_mut().for_each(|table| table.decor_mut().set_prefix("\n    "));
-    array.set_trailing("\n");
-}
-array.into()
-}
+            let mut array: toml_edit::Array = items.iter().filter_map(inline).collect();
+            if items.iter().any(Json::is_object) {
+                array.iter_mut().for_each(|table| table.decor_mut().set_prefix("\n    "));
+                array.set_trailing("\n");
+            }
+            array.into()
+        }
         Json::Object(fields) => {
             let fields = fields.iter().filter_map(|(key, field)| Some((key, inline(field)?)));
             fields.collect::<InlineTable>().into()
@@ -108,7 +115,9 @@ fn pruned(table: &Json, type_name: &str) -> Map<String, Json> {
     let differing = parameters(type_name).into_iter().filter(|own| table[own.key] != *own.default);
     let field = |Parameter { key, kind, .. }| match (kind, &table[key]) {
         (Kind::Table(name), value) => (key.to_owned(), pruned(value, name).into()),
-        (Kind::List(name), Json::Array(items)) => (key.to_owned(), items.iter().map(|item| pruned(item, name)).collect()),
+        (Kind::List(name), Json::Array(items)) => {
+            (key.to_owned(), items.iter().map(|item| pruned(item, name)).collect())
+        }
         (_, value) => (key.to_owned(), value.clone()),
     };
     differing.map(field).collect()

@@ -82,7 +82,8 @@ impl Object {
             Units::In => 0.0254,
         };
         let degrees: f32 = if self.up == Up::Z { -90.0 } else { 0.0 };
-        Transform::from_rotation(Quat::from_rotation_x(degrees.to_radians())).with_scale(Vec3::splat(metres))
+        Transform::from_rotation(Quat::from_rotation_x(degrees.to_radians()))
+            .with_scale(Vec3::splat(metres))
     }
 
     pub fn teleports_in(&self, after: f64, until: f64) -> bool {

@@ -32,7 +32,9 @@ impl Input {
         let path = &self.input;
         if models::is_model(path) {
             let scene = Scene::of_model(path, self.part.clone(), self.axes);
-            return Ok(Source::Model(self.effect.into_iter().fold(scene, Scene::showing_off).into()));
+            return Ok(Source::Model(
+                self.effect.into_iter().fold(scene, Scene::showing_off).into(),
+            ));
         }
         let given = [
             ("--effect", self.effect.is_some()),
@@ -41,7 +43,10 @@ impl Input {
             ("--units", self.axes.units.is_some()),
         ];
         if let Some((option, _)) = given.into_iter().find(|(_, given)| *given) {
-            return Err(failure!("{option} is for .glb, .gltf and .obj files, and {} is none of those", path.display()));
+            return Err(failure!(
+                "{option} is for .glb, .gltf and .obj files, and {} is none of those",
+                path.display()
+            ));
         }
         let entry = GALLERY.iter().find(|entry| Path::new(entry.name) == path && !path.is_file());
         Ok(entry.map_or(Source::File(path), Source::Gallery))

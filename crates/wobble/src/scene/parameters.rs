@@ -69,7 +69,9 @@ fn referred(schema: &'static Json) -> Option<&'static str> {
 
 fn kind(schema: &'static Json) -> Kind {
     if let Some(name) = referred(schema) {
-        let word = |option: &'static Json| Some((option["const"].as_str()?, option["description"].as_str()?));
+        let word = |option: &'static Json| {
+            Some((option["const"].as_str()?, option["description"].as_str()?))
+        };
         return match SCHEMA["$defs"][name]["oneOf"].as_array() {
             Some(options) => Kind::Choice(options.iter().filter_map(word).collect()),
             None => Kind::Table(name),

@@ -15,19 +15,19 @@ impl Scene {
     pub fn of_model(model: &Path, part: Option<String>, axes: Axes) -> Self {
         let name = model.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let object = Object {
-    name,
-    model: Some(model.file_name().unwrap_or_default().to_string_lossy().into_owned()),
-    part,
-    up: axes.up.unwrap_or(Up::Y),
-    units: axes.units.unwrap_or(Units::M),
-    ..default()
-};
-let folder = model.parent().unwrap_or(Path::new("")).to_owned();
-Self { object: vec![object], folder, ..default() }
+            name,
+            model: Some(model.file_name().unwrap_or_default().to_string_lossy().into_owned()),
+            part,
+            up: axes.up.unwrap_or(Up::Y),
+            units: axes.units.unwrap_or(Units::M),
+            ..default()
+        };
+        let folder = model.parent().unwrap_or(Path::new("")).to_owned();
+        Self { object: vec![object], folder, ..default() }
     }
 
     pub(super) fn showing_off(mut self, effect: Effect) -> Self {
-let object = &mut self.object[0];
+        let object = &mut self.object[0];
         match effect {
             Effect::Liquid => object.liquid = Some(Liquid::default().with_fill(0.72)),
             Effect::Wave => object.wave = Some(Wave::default()),
@@ -48,7 +48,8 @@ let object = &mut self.object[0];
             fps: 50.0,
             wind: Wind::new(Vec3::new(6.0, 0.0, 0.6)),
             showcase: Some(effect),
-            ..self }
+            ..self
+        }
     }
 
     /// Adds the movement that needs the model's size. `spots` are on its surface, where the camera sees them.

@@ -16,10 +16,20 @@ use crate::scene::{Material, Object, read_painting};
 struct Original(Handle<StandardMaterial>);
 
 /// Can be called again when the object has changed; `restyles` says whether its material may have.
-pub(super) fn object(world: &mut World, show: &mut Show, index: usize, copies: &[Entity], restyles: bool) -> Outcome {
+pub(super) fn object(
+    world: &mut World,
+    show: &mut Show,
+    index: usize,
+    copies: &[Entity],
+    restyles: bool,
+) -> Outcome {
     let mut equip_all = || -> Outcome {
         let object = with_masks_loaded(world, show, index)?;
-        let clip = object.animation.as_deref().map(|name| show.models[index].animation(world, name)).transpose()?;
+        let clip = object
+            .animation
+            .as_deref()
+            .map(|name| show.models[index].animation(world, name))
+            .transpose()?;
         let mut restyled = HashMap::new();
         for &actor in copies {
             let chosen = chosen_meshes(world, actor, object.part.as_deref())?;
@@ -64,7 +74,6 @@ fn chosen_meshes(world: &World, actor: Entity, part: Option<&str>) -> Outcome<Ve
     Ok(chosen)
 }
 
-
 fn with_masks_loaded(world: &mut World, show: &mut Show, index: usize) -> Outcome<Object> {
     let Show { scene, pictures, .. } = show;
     let mut object = scene.object[index].clone();
@@ -76,7 +85,13 @@ fn with_masks_loaded(world: &mut World, show: &mut Show, index: usize) -> Outcom
     ];
     for mask in masks.into_iter().flatten() {
         mask.load_textures(&mut |name| pictures.mask(world, name))?;
-        mask.load_paintings(&mut |name| scene.paintings.get(name).cloned().map_or_else(|| read_painting(&scene.folder, name), Ok))?;
+        mask.load_paintings(&mut |name| {
+            scene
+                .paintings
+                .get(name)
+                .cloned()
+                .map_or_else(|| read_painting(&scene.folder, name), Ok)
+        })?;
     }
     Ok(object)
 }
@@ -94,7 +109,11 @@ fn set_effects(actor: &mut EntityWorldMut, object: &Object) {
         )+};
     }
     set!(liquid: Liquid, wave: Wave, flag: Flag, pulse: Pulse, jelly: Jelly);
-    if object.refine { actor.remove::<Refinement>() } else { actor.insert(Refinement::OFF) };
+    if object.refine {
+        actor.remove::<Refinement>()
+    } else {
+        actor.insert(Refinement::OFF)
+    };
 }
 
 fn restore_materials(world: &mut World, actor: Entity) {
@@ -114,10 +133,12 @@ fn restyle(
     done: &mut HashMap<AssetId<StandardMaterial>, Handle<StandardMaterial>>,
 ) -> Outcome {
     let plain = world.get::<MeshMaterial3d<StandardMaterial>>(mesh).map(|material| &material.0);
-let taken_over = world.get::<SourceMaterial>(mesh).map(|source| &source.0);
-// A mesh with neither is one that an effect has added.
-let Some(original) = plain.or(taken_over).cloned() else { return Ok(()); };
-let source = original.id();
+    let taken_over = world.get::<SourceMaterial>(mesh).map(|source| &source.0);
+    // A mesh with neither is one that an effect has added.
+    let Some(original) = plain.or(taken_over).cloned() else {
+        return Ok(());
+    };
+    let source = original.id();
     let texture = style.texture.as_deref().map(|path| pictures.color(world, path)).transpose()?;
     let size = world
         .get::<bevy::camera::primitives::Aabb>(mesh)

@@ -40,9 +40,13 @@ fn load_models(world: &mut World, show: &mut Show) -> Outcome<Option<Phase>> {
         }
     }
     for (object, model) in show.scene.object.iter_mut().zip(&show.models) {
-object.material = object.spare_material.take().filter(|_| model.has_no_materials()).or(object.material.take());
-}
-spawn::actors(world, show);
+        object.material = object
+            .spare_material
+            .take()
+            .filter(|_| model.has_no_materials())
+            .or(object.material.take());
+    }
+    spawn::actors(world, show);
     Ok(Some(Phase::Spawning))
 }
 
@@ -56,8 +60,8 @@ fn finish_spawning(world: &mut World, show: &mut Show) -> Outcome<Option<Phase>>
         return Ok(None);
     }
     for (index, copies) in show.copies(world).iter().enumerate() {
-equip::object(world, show, index, copies, true)?;
-}
+        equip::object(world, show, index, copies, true)?;
+    }
     Ok(Some(Phase::PreparingEffects))
 }
 
@@ -66,8 +70,8 @@ fn start(world: &mut World, show: &mut Show) -> Outcome<Option<Phase>> {
         match status {
             EffectStatus::Ready => {}
             // The studio shows the problem beside the settings that can mend it.
-EffectStatus::Failed(_) if show.interactive => {}
-EffectStatus::Failed(problem) => {
+            EffectStatus::Failed(_) if show.interactive => {}
+            EffectStatus::Failed(problem) => {
                 return Err(failure!(
                     "object `{}`: {problem}",
                     show.scene.object[actor.object].name
@@ -88,7 +92,8 @@ EffectStatus::Failed(problem) => {
 
 /// Replaces the camera, lights and backdrop.
 pub(super) fn set_stage(world: &mut World, show: &Show) {
-    let old: Vec<Entity> = world.query_filtered::<Entity, (With<OnShow>, Without<Actor>)>().iter(world).collect();
+    let old: Vec<Entity> =
+        world.query_filtered::<Entity, (With<OnShow>, Without<Actor>)>().iter(world).collect();
     old.into_iter().for_each(|entity| _ = world.despawn(entity));
     let visited = measure::over_time(&show.scene, &show.measured);
     let layout = stage::Layout::new(&show.scene.stage, visited, measure::at_start(&show.measured));

@@ -21,7 +21,8 @@ pub(super) struct Measured {
     pub spots: [Vec3; 2],
     /// Round its first copy, in that copy's own space.
     pub local: Bounds,
-parent: Affine3A, }
+    parent: Affine3A,
+}
 
 /// The mesh entities of one object, without those of objects that it carries.
 pub fn mesh_entities(world: &World, entity: Entity) -> Vec<Entity> {

@@ -46,8 +46,8 @@ pub struct Show {
     span: (f64, f64),
     /// For each of the scene's objects.
     models: Vec<Model>,
-measured: Vec<measure::Measured>,
-pictures: Pictures,
+    measured: Vec<measure::Measured>,
+    pictures: Pictures,
     /// The objects that were poked since this was last emptied, each with whether it was the first time.
     pub pokes: Vec<(Entity, bool)>,
 }
@@ -74,27 +74,37 @@ impl Show {
         old.into_iter().for_each(|entity| _ = world.despawn(entity));
         world.insert_resource(scene.wind.clone());
         world.resource_mut::<Time<Virtual>>().pause();
-        world.insert_resource(Self { pictures: Pictures::new(&scene.folder), measured: Vec::new(), scene,
+        world.insert_resource(Self {
+            pictures: Pictures::new(&scene.folder),
+            measured: Vec::new(),
+            scene,
             phase: Phase::LoadingModels,
             interactive,
             span: (-1.0, -1.0),
             models: Vec::new(),
-            pokes: Vec::new(), }); }
+            pokes: Vec::new(),
+        });
+    }
 
-/// Seconds into the script.
-pub fn time(&self) -> f64 { self.span.1.max(0.0) }
+    /// Seconds into the script.
+    pub fn time(&self) -> f64 {
+        self.span.1.max(0.0)
+    }
 
-/// The longest side of one copy of an object, in its own space.
-pub fn size_of(&self, object: usize) -> f32 {
-    self.measured.get(object).map_or(1.0, |measured| measured.local.size())
-}
+    /// The longest side of one copy of an object, in its own space.
+    pub fn size_of(&self, object: usize) -> f32 {
+        self.measured.get(object).map_or(1.0, |measured| measured.local.size())
+    }
 
-/// The entities of each of the scene's objects.
-fn copies(&self, world: &mut World) -> Vec<Vec<Entity>> {
-    let mut copies = vec![Vec::new(); self.scene.object.len()];
-    world.query::<(Entity, &Actor)>().iter(world).for_each(|(entity, actor)| copies[actor.object].push(entity));
-    copies
-}
+    /// The entities of each of the scene's objects.
+    fn copies(&self, world: &mut World) -> Vec<Vec<Entity>> {
+        let mut copies = vec![Vec::new(); self.scene.object.len()];
+        world
+            .query::<(Entity, &Actor)>()
+            .iter(world)
+            .for_each(|(entity, actor)| copies[actor.object].push(entity));
+        copies
+    }
 }
 
 fn is_playing(show: Res<Show>) -> bool {

@@ -31,7 +31,8 @@ impl Show {
                 }
                 if repainted || before != after {
                     let restyles = differs(&["material", "part"]);
-                    outcome = outcome.and(equip::object(world, &mut show, index, &copies, restyles));
+                    outcome =
+                        outcome.and(equip::object(world, &mut show, index, &copies, restyles));
                 }
             }
             outcome
@@ -40,7 +41,20 @@ impl Show {
 }
 
 fn cast(scene: &Scene) -> Json {
-    let role = |it: &Object| json!([it.name, it.model, it.shape, it.up, it.units, it.parent, it.attach, it.grid, it.spacing, it.animation]);
+    let role = |it: &Object| {
+        json!([
+            it.name,
+            it.model,
+            it.shape,
+            it.up,
+            it.units,
+            it.parent,
+            it.attach,
+            it.grid,
+            it.spacing,
+            it.animation
+        ])
+    };
     json!([scene.folder.to_string_lossy(), scene.object.iter().map(role).collect::<Json>()])
 }
 

@@ -43,4 +43,3 @@ pub(super) fn actors(world: &mut World, show: &Show) {
         world.entity_mut(child).insert(ChildOf(named[parent]));
     }
 }
-

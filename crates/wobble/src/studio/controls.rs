@@ -28,7 +28,13 @@ pub(super) fn title(key: &str) -> String {
 
 impl Form<'_> {
     /// The controls of the table at `pointer` whose keys are `wanted`.
-    pub fn table(&mut self, ui: &mut Ui, pointer: &str, type_name: &str, wanted: impl Fn(&str) -> bool) {
+    pub fn table(
+        &mut self,
+        ui: &mut Ui,
+        pointer: &str,
+        type_name: &str,
+        wanted: impl Fn(&str) -> bool,
+    ) {
         for parameter in parameters(type_name).iter().filter(|parameter| wanted(parameter.key)) {
             let pointer = format!("{pointer}/{}", parameter.key);
             ui.push_id(&pointer, |ui| match parameter.kind {
@@ -41,7 +47,11 @@ impl Form<'_> {
 
     fn inner_table(&mut self, ui: &mut Ui, pointer: &str, parameter: &Parameter, type_name: &str) {
         let mut present = !self.document.get(pointer).is_null();
-        if ui.checkbox(&mut present, title(parameter.key)).on_hover_text(parameter.description).changed() {
+        if ui
+            .checkbox(&mut present, title(parameter.key))
+            .on_hover_text(parameter.description)
+            .changed()
+        {
             self.edits.push((pointer.into(), if present { json!({}) } else { Json::Null }));
         } else if present {
             ui.indent("keys", |ui| self.table(ui, pointer, type_name, |_| true));
@@ -50,16 +60,20 @@ impl Form<'_> {
 
     fn list(&mut self, ui: &mut Ui, pointer: &str, parameter: &Parameter, type_name: &str) {
         let count = self.document.get(pointer).as_array().map_or(0, Vec::len);
-        let header = CollapsingHeader::new(format!("{} ({count})", title(parameter.key))).id_salt("list");
+        let header =
+            CollapsingHeader::new(format!("{} ({count})", title(parameter.key))).id_salt("list");
         let shown = header.show(ui, |ui| {
             for index in 0..count {
                 let item = format!("{pointer}/{index}");
-                CollapsingHeader::new(format!("{}", index + 1)).default_open(count < 3).show(ui, |ui| {
-                    self.table(ui, &item, type_name, |_| true);
-                    if ui.button("Remove").clicked() {
-                        self.edits.push((item, Json::Null));
-                    }
-                });
+                CollapsingHeader::new(format!("{}", index + 1)).default_open(count < 3).show(
+                    ui,
+                    |ui| {
+                        self.table(ui, &item, type_name, |_| true);
+                        if ui.button("Remove").clicked() {
+                            self.edits.push((item, Json::Null));
+                        }
+                    },
+                );
             }
             if ui.button("Add").clicked() {
                 self.edits.push((format!("{pointer}/{count}"), json!({})));
@@ -75,20 +89,26 @@ impl Form<'_> {
         ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
             ui.set_min_size(size);
             let label = egui::RichText::new(title(parameter.key));
-            ui.label(if given.is_null() { label } else { label.strong() }).on_hover_text(tooltip(parameter));
+            ui.label(if given.is_null() { label } else { label.strong() })
+                .on_hover_text(tooltip(parameter));
         });
         let control = ui.scope(|ui| match &parameter.kind {
             Kind::Number => self.number(ui, parameter, value),
             Kind::Vector => self.vector(ui, parameter, value),
             Kind::Color => color(ui, value),
             Kind::Choice(options) => choice(ui, value, options.iter().copied()),
-            Kind::Text if parameter.key == "part" => choice(ui, value, self.parts.iter().map(|name| (name.as_str(), ""))),
+            Kind::Text if parameter.key == "part" => {
+                choice(ui, value, self.parts.iter().map(|name| (name.as_str(), "")))
+            }
             Kind::Switch => switch(ui, value),
             _ => text(ui, value),
         });
         control.response.on_hover_text(tooltip(parameter));
-        let resets = !given.is_null() && ui.small_button("⟲").on_hover_text("Back to the default").clicked();
-        self.edits.extend(control.inner.or(resets.then_some(Json::Null)).map(|value| (pointer.to_owned(), value)));
+        let resets =
+            !given.is_null() && ui.small_button("⟲").on_hover_text("Back to the default").clicked();
+        self.edits.extend(
+            control.inner.or(resets.then_some(Json::Null)).map(|value| (pointer.to_owned(), value)),
+        );
     }
 
     /// The size of a usual value, which a drag starts from and moves by.
@@ -107,7 +127,13 @@ impl Form<'_> {
         let (least, most) = (parameter.least.unwrap_or(-1e9), parameter.most.unwrap_or(1e9));
         let shown = value.as_f64().unwrap_or(self.scale(parameter));
         let mut number = shown;
-        let label = |number: f64, _| if value.is_null() && number == shown { "auto".into() } else { rounded(number).to_string() };
+        let label = |number: f64, _| {
+            if value.is_null() && number == shown {
+                "auto".into()
+            } else {
+                rounded(number).to_string()
+            }
+        };
         let suffix = if value.is_null() { String::new() } else { suffix(parameter) };
         let control = if most - least <= WIDEST_SLIDER {
             let slider = Slider::new(&mut number, least..=most).clamping(SliderClamping::Edits);
@@ -115,7 +141,10 @@ impl Form<'_> {
             ui.add(slider.custom_formatter(label).suffix(suffix))
         } else {
             let speed = 0.01 * shown.abs().max(0.2 * self.scale(parameter));
-            let drag = DragValue::new(&mut number).speed(speed).range(least..=most).clamp_existing_to_range(false);
+            let drag = DragValue::new(&mut number)
+                .speed(speed)
+                .range(least..=most)
+                .clamp_existing_to_range(false);
             ui.add(drag.custom_formatter(label).suffix(suffix))
         };
         (control.changed() && number != shown).then(|| rounded(number).clamp(least, most).into())
@@ -127,12 +156,30 @@ impl Form<'_> {
         let mut changed = false;
         ui.spacing_mut().item_spacing.x = 3.0;
         for number in &mut numbers {
-            let label = |number: f64, _| if value.is_null() && number == 0.0 { "auto".into() } else { format!("{}", (number * 1e3).round() / 1e3) };
+            let label = |number: f64, _| {
+                if value.is_null() && number == 0.0 {
+                    "auto".into()
+                } else {
+                    format!("{}", (number * 1e3).round() / 1e3)
+                }
+            };
             let drag = DragValue::new(number).custom_formatter(label);
-            changed |= ui.add(if whole { drag.speed(0.05).range(1..=1000) } else { drag.speed(0.01 * self.scale(parameter)) }).changed();
+            changed |= ui
+                .add(if whole {
+                    drag.speed(0.05).range(1..=1000)
+                } else {
+                    drag.speed(0.01 * self.scale(parameter))
+                })
+                .changed();
         }
         ui.weak(parameter.unit);
-        changed.then(|| if whole { json!(numbers.map(|number| number.round() as u32)) } else { json!(numbers.map(rounded)) })
+        changed.then(|| {
+            if whole {
+                json!(numbers.map(|number| number.round() as u32))
+            } else {
+                json!(numbers.map(rounded))
+            }
+        })
     }
 }
 
@@ -169,16 +216,25 @@ fn color(ui: &mut Ui, value: &Json) -> Option<Json> {
     picked.then(|| Srgba::from_u8_array_no_alpha(rgb).to_hex().to_lowercase().into()).or(typed)
 }
 
-fn choice<'a>(ui: &mut Ui, value: &Json, options: impl Iterator<Item = (&'a str, &'a str)>) -> Option<Json> {
+fn choice<'a>(
+    ui: &mut Ui,
+    value: &Json,
+    options: impl Iterator<Item = (&'a str, &'a str)>,
+) -> Option<Json> {
     let mut chosen = None;
-    ComboBox::from_id_salt("choice").width(140.0).truncate().selected_text(value.as_str().unwrap_or("auto")).show_ui(ui, |ui| {
-        for (word, meaning) in options {
-            let option = ui.selectable_label(value == word, word);
-            if if meaning.is_empty() { option } else { option.on_hover_text(meaning) }.clicked() {
-                chosen = Some(word.into());
+    ComboBox::from_id_salt("choice")
+        .width(140.0)
+        .truncate()
+        .selected_text(value.as_str().unwrap_or("auto"))
+        .show_ui(ui, |ui| {
+            for (word, meaning) in options {
+                let option = ui.selectable_label(value == word, word);
+                if if meaning.is_empty() { option } else { option.on_hover_text(meaning) }.clicked()
+                {
+                    chosen = Some(word.into());
+                }
             }
-        }
-    });
+        });
     chosen
 }
 
@@ -187,9 +243,11 @@ fn text(ui: &mut Ui, value: &Json) -> Option<Json> {
     let (id, given) = (ui.id().with("typed"), value.as_str().unwrap_or_default());
     let mut typed: String = ui.data_mut(|data| data.remove_temp(id)).unwrap_or(given.into());
     let width = (ui.available_width() - 40.0).clamp(40.0, 132.0);
-    let field = ui.add(egui::TextEdit::singleline(&mut typed).hint_text("auto").desired_width(width));
+    let field =
+        ui.add(egui::TextEdit::singleline(&mut typed).hint_text("auto").desired_width(width));
     if field.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, typed.clone()));
     }
-    (field.lost_focus() && typed != given).then(|| json!(Some(typed).filter(|typed| !typed.is_empty())))
+    (field.lost_focus() && typed != given)
+        .then(|| json!(Some(typed).filter(|typed| !typed.is_empty())))
 }

@@ -43,9 +43,17 @@ impl Draft {
         let (mut found, mut pending) = (Vec::new(), vec![(String::new(), self.values())]);
         while let Some((pointer, value)) = pending.pop() {
             match value {
-                Json::Object(fields) => pending.extend(fields.into_iter().map(|(key, field)| (format!("{pointer}/{key}"), field))),
-                Json::Array(items) => pending.extend((0..).zip(items).map(|(index, item)| (format!("{pointer}/{index}"), item))),
-                Json::String(text) if pointer.rsplit('/').next().is_some_and(|key| keys.contains(&key)) => found.push((pointer, text)),
+                Json::Object(fields) => pending.extend(
+                    fields.into_iter().map(|(key, field)| (format!("{pointer}/{key}"), field)),
+                ),
+                Json::Array(items) => pending.extend(
+                    (0..).zip(items).map(|(index, item)| (format!("{pointer}/{index}"), item)),
+                ),
+                Json::String(text)
+                    if pointer.rsplit('/').next().is_some_and(|key| keys.contains(&key)) =>
+                {
+                    found.push((pointer, text))
+                }
                 _ => {}
             }
         }
@@ -58,7 +66,8 @@ impl Draft {
             let known = self.paintings.get(&name).cloned();
             known.map_or_else(|| read_painting(folder, &name), Ok).map(|painting| (name, painting))
         };
-        self.paintings = self.texts_of(&["painted"]).into_iter().map(painting).collect::<Outcome<_>>()?;
+        self.paintings =
+            self.texts_of(&["painted"]).into_iter().map(painting).collect::<Outcome<_>>()?;
         Ok(())
     }
 }

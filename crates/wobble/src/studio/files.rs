@@ -30,7 +30,9 @@ impl Studio {
             self.notice = Some(news);
         }
         if let Some(thread) = self.baking.take_if(|thread| thread.is_finished()) {
-            self.notice = Some(thread.join().unwrap_or(Err(failure!("the bake crashed; please report this"))));
+            self.notice = Some(
+                thread.join().unwrap_or(Err(failure!("the bake crashed; please report this"))),
+            );
         }
     }
 
@@ -44,7 +46,9 @@ impl Studio {
 
     pub(super) fn depart(&mut self, departure: Departure, world: &mut World) {
         let source = match &departure {
-            Departure::Open(path) if is_model(path) => Source::Model(Scene::of_model(path, None, default()).into()),
+            Departure::Open(path) if is_model(path) => {
+                Source::Model(Scene::of_model(path, None, default()).into())
+            }
             Departure::Open(path) => Source::File(path),
             Departure::Gallery(entry) => Source::Gallery(entry),
             Departure::Quit => {
@@ -67,7 +71,9 @@ impl Studio {
         let path = self.document.path.clone();
         match &self.document.home {
             None => self.choose_file(Purpose::Save(then)),
-            Some(home) if home.broken => self.dialog = Some(Dialog::Replace(path, Purpose::Save(then))),
+            Some(home) if home.broken => {
+                self.dialog = Some(Dialog::Replace(path, Purpose::Save(then)))
+            }
             Some(_) => self.use_file(&path, Purpose::Save(then), world),
         }
     }
@@ -85,7 +91,9 @@ impl Studio {
             Purpose::Bake => {
                 let (scene, path) = (self.document.scene.clone(), path.to_owned());
                 self.notice = Some(Ok(format!("Baking {}…", path.display())));
-                self.baking = Some(std::thread::spawn(move || bake::to_file(scene, &path, None, Limits::default())));
+                self.baking = Some(std::thread::spawn(move || {
+                    bake::to_file(scene, &path, None, Limits::default())
+                }));
             }
         }
     }

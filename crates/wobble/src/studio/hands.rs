@@ -46,25 +46,40 @@ pub(super) fn press_position(response: &Response) -> Option<bevy_egui::egui::Pos
             _ => None,
         })
     });
-    pressed.filter(|_| response.is_pointer_button_down_on() || response.clicked() || response.secondary_clicked())
+    pressed.filter(|_| {
+        response.is_pointer_button_down_on() || response.clicked() || response.secondary_clicked()
+    })
 }
 
 impl Studio {
     pub(super) fn handle(&mut self, response: &Response, view: &View, world: &mut World) {
-        let (primary, shift) = response.ctx.input(|input| (input.pointer.primary_pressed(), input.modifiers.shift));
+        let (primary, shift) =
+            response.ctx.input(|input| (input.pointer.primary_pressed(), input.modifiers.shift));
         if let Some(at) = press_position(response) {
             self.hands.grip = None;
             view.hit(world, at).into_iter().for_each(|hit| self.press(hit, primary, world));
         }
-        let (Some(at), true) = (response.interact_pointer_pos(), response.dragged()) else { return; };
+        let (Some(at), true) = (response.interact_pointer_pos(), response.dragged()) else {
+            return;
+        };
         let delta = Vec2::new(response.drag_delta().x, response.drag_delta().y);
         let Some((entity, grasp)) = &mut self.hands.grip else {
-            return move_camera(world, view, delta, shift || !response.dragged_by(PointerButton::Primary));
+            return move_camera(
+                world,
+                view,
+                delta,
+                shift || !response.dragged_by(PointerButton::Primary),
+            );
         };
-        let Some(mut pose) = held_pose(world, *entity) else { return; };
+        let Some(mut pose) = held_pose(world, *entity) else {
+            return;
+        };
         if response.dragged_by(PointerButton::Primary) && !shift {
             let plane = InfinitePlane3d::new(view.pose.forward());
-            let moved = view.ray(at).and_then(|ray| ray.plane_intersection_point(*grasp, plane)).unwrap_or(*grasp);
+            let moved = view
+                .ray(at)
+                .and_then(|ray| ray.plane_intersection_point(*grasp, plane))
+                .unwrap_or(*grasp);
             pose.translation += moved - std::mem::replace(grasp, moved);
         } else {
             let turn = (view.pose.forward() * delta.x + view.pose.right() * delta.y) * TURN;
@@ -83,9 +98,12 @@ impl Studio {
             world.trigger(Poke::new(hit.actor, hit.point).with_direction(*hit.ray.direction));
             let show = world.resource::<Show>();
             let time = (show.time() % show.scene.duration.max(0.01) * 100.0).round() / 100.0;
-            self.hands.last_poke = Some(json!({ "time": time, "from": hit.ray.origin, "toward": hit.point }));
+            self.hands.last_poke =
+                Some(json!({ "time": time, "from": hit.ray.origin, "toward": hit.point }));
         }
-        let lineage = std::iter::successors(Some(hit.actor), |&entity| world.get::<ChildOf>(entity).map(ChildOf::parent));
+        let lineage = std::iter::successors(Some(hit.actor), |&entity| {
+            world.get::<ChildOf>(entity).map(ChildOf::parent)
+        });
         let root = lineage.last().map(|root| world.entity(root));
         let movable = root.filter(|root| root.contains::<Liquid>() || root.contains::<Jelly>());
         self.hands.grip = movable.map(|root| (root.id(), hit.point));
@@ -94,13 +112,17 @@ impl Studio {
     /// The name of the clicked mesh that takes in the fewest others.
     fn distinct_name(&self, world: &World, hit: Hit) -> Option<String> {
         let all = super::inspector::all_part_names(world, hit.actor);
-        part_names(world, hit.mesh).into_iter().min_by_key(|name| all.iter().filter(|other| *other == name).count())
+        part_names(world, hit.mesh)
+            .into_iter()
+            .min_by_key(|name| all.iter().filter(|other| *other == name).count())
     }
 
     pub(super) fn zoom(&self, response: &Response, view: &View, world: &mut World) {
         let scroll = response.ctx.input(|input| input.smooth_scroll_delta.y);
         let mut cameras = world.query::<(&mut Transform, &mut Projection, &Focus)>();
-        if let (true, Ok((mut place, mut projection, focus))) = (response.hovered() && scroll != 0.0, cameras.get_mut(world, view.entity)) {
+        if let (true, Ok((mut place, mut projection, focus))) =
+            (response.hovered() && scroll != 0.0, cameras.get_mut(world, view.entity))
+        {
             let factor = 0.9f32.powf((scroll / 40.0).clamp(-5.0, 5.0));
             match &mut *projection {
                 Projection::Orthographic(orthographic) => orthographic.scale *= factor,
@@ -116,7 +138,9 @@ impl Studio {
     }
 
     pub(super) fn keep_shaking(&mut self, world: &mut World) {
-        let Some((actor, rest, seconds)) = self.hands.shaking.take() else { return; };
+        let Some((actor, rest, seconds)) = self.hands.shaking.take() else {
+            return;
+        };
         let share = ((seconds + world.resource::<Time>().delta_secs()) / SHAKE_SECONDS).min(1.0);
         let size = world.resource::<Show>().size_of(self.selected) * rest.scale.abs().max_element();
         let swing = (share * 4.0 * TAU).sin() * (share * 0.5 * TAU).sin();
@@ -127,15 +151,22 @@ impl Studio {
 }
 
 fn move_camera(world: &mut World, view: &View, delta: Vec2, pans: bool) {
-    let Ok((mut place, mut focus)) = world.query::<(&mut Transform, &mut Focus)>().get_mut(world, view.entity) else { return; };
+    let Ok((mut place, mut focus)) =
+        world.query::<(&mut Transform, &mut Focus)>().get_mut(world, view.entity)
+    else {
+        return;
+    };
     if pans {
-        let shift = (place.up() * delta.y - place.right() * delta.x) * 8e-4 * place.translation.distance(focus.0);
+        let shift = (place.up() * delta.y - place.right() * delta.x)
+            * 8e-4
+            * place.translation.distance(focus.0);
         place.translation += shift;
         focus.0 += shift;
     } else {
         let pitch = place.back().y.clamp(-1.0, 1.0).asin();
         let raised = (pitch + delta.y * TURN).clamp(-0.1, 1.5) - pitch;
-        let turn = Quat::from_rotation_y(-delta.x * TURN) * Quat::from_axis_angle(*place.right(), -raised);
+        let turn =
+            Quat::from_rotation_y(-delta.x * TURN) * Quat::from_axis_angle(*place.right(), -raised);
         place.rotate_around(focus.0, turn);
     }
 }

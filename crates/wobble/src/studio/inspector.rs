@@ -25,8 +25,13 @@ const GALE: f32 = 20.0;
 
 /// Each name, once for every mesh that it selects.
 pub(super) fn all_part_names(world: &World, actor: Entity) -> Vec<String> {
-    let own = |mesh: &Entity| world.get::<Pickable>(*mesh).is_none_or(|pickable| pickable.is_hoverable);
-    mesh_entities(world, actor).into_iter().filter(own).flat_map(|mesh| part_names(world, mesh)).collect()
+    let own =
+        |mesh: &Entity| world.get::<Pickable>(*mesh).is_none_or(|pickable| pickable.is_hoverable);
+    mesh_entities(world, actor)
+        .into_iter()
+        .filter(own)
+        .flat_map(|mesh| part_names(world, mesh))
+        .collect()
 }
 
 impl Studio {
@@ -43,7 +48,9 @@ impl Studio {
         if !objects.is_empty() {
             ui.horizontal(|ui| {
                 let names = ComboBox::from_id_salt("object").width(200.0).truncate();
-                names.show_index(ui, &mut self.selected, objects.len(), |index| objects[index].name.clone());
+                names.show_index(ui, &mut self.selected, objects.len(), |index| {
+                    objects[index].name.clone()
+                });
                 ui.add(Button::new("Pick part").selected(self.hands.picks_part))
                     .on_hover_text("Then click the part that is to take the effects")
                     .clicked()
@@ -55,7 +62,9 @@ impl Studio {
             ui.separator();
             effects(ui, &mut form, self.selected, &mut self.brush, &mut self.hands);
             CollapsingHeader::new("Object").show(ui, |ui| {
-                form.table(ui, &pointer, "Object", |key| key != "part" && EFFECTS.iter().all(|(effect, _)| *effect != key));
+                form.table(ui, &pointer, "Object", |key| {
+                    key != "part" && EFFECTS.iter().all(|(effect, _)| *effect != key)
+                });
             });
         }
         scene_settings(ui, &mut form, world);
@@ -67,10 +76,17 @@ impl Studio {
 
 fn status(ui: &mut Ui, actor: EntityRef) {
     match (actor.get::<EffectStatus>(), actor.get::<ComputedLiquid>()) {
-        (Some(EffectStatus::Failed(problem)), _) => _ = ui.colored_label(Color32::from_rgb(255, 140, 120), format!("No effect: {problem}.")),
+        (Some(EffectStatus::Failed(problem)), _) => {
+            _ = ui.colored_label(Color32::from_rgb(255, 140, 120), format!("No effect: {problem}."))
+        }
         (_, Some(liquid)) => {
             let kind = if liquid.is_open() { "Open" } else { "Closed" };
-            ui.weak(format!("{kind}; {:.3} of {:.3} L; sloshes at {:.1} Hz", liquid.litres(), liquid.capacity() * 1000.0, liquid.frequency()));
+            ui.weak(format!(
+                "{kind}; {:.3} of {:.3} L; sloshes at {:.1} Hz",
+                liquid.litres(),
+                liquid.capacity() * 1000.0,
+                liquid.frequency()
+            ));
         }
         _ => {}
     }
@@ -83,35 +99,48 @@ fn effects(ui: &mut Ui, form: &mut Form, object: usize, brush: &mut Brush, hands
     ui.horizontal(|ui| {
         ui.label("Add");
         for (key, _) in EFFECTS.into_iter().filter(|(key, _)| !has(key)) {
-            let stacks = EFFECTS.iter().all(|(other, _)| !has(other) || (key != "liquid" && *other != "liquid"));
+            let stacks = EFFECTS
+                .iter()
+                .all(|(other, _)| !has(other) || (key != "liquid" && *other != "liquid"));
             let button = ui.add_enabled(stacks, Button::new(format!("+ {}", title(key))).small());
-            if button.on_disabled_hover_text("Liquid does not stack with the other effects").clicked() {
+            if button
+                .on_disabled_hover_text("Liquid does not stack with the other effects")
+                .clicked()
+            {
                 form.edits.push((pointer(key), json!({})));
             }
         }
     });
     for (key, mask) in EFFECTS.into_iter().filter(|(key, _)| has(key)) {
-        CollapsingHeader::new(egui::RichText::new(title(key)).strong()).default_open(true).show(ui, |ui| {
-            let masked = mask.map(|effect| Masked { object, key, effect });
-            ui.horizontal(|ui| {
-                masked.into_iter().for_each(|masked| brush.controls(ui, masked));
-                if ui.button("Remove effect").clicked() {
-                    form.edits.push((pointer(key), Json::Null));
+        CollapsingHeader::new(egui::RichText::new(title(key)).strong()).default_open(true).show(
+            ui,
+            |ui| {
+                let masked = mask.map(|effect| Masked { object, key, effect });
+                ui.horizontal(|ui| {
+                    masked.into_iter().for_each(|masked| brush.controls(ui, masked));
+                    if ui.button("Remove effect").clicked() {
+                        form.edits.push((pointer(key), Json::Null));
+                    }
+                });
+                if masked.is_some_and(|masked| brush.shown == Some((masked, true))) {
+                    egui::Frame::group(ui.style()).show(ui, |ui| brush.settings(ui));
                 }
-            });
-            if masked.is_some_and(|masked| brush.shown == Some((masked, true))) {
-                egui::Frame::group(ui.style()).show(ui, |ui| brush.settings(ui));
-            }
-            let scripts = key == "jelly"
-                && ui.add_enabled(hands.last_poke.is_some(), Button::new("Script the last click"))
-                    .on_hover_text("Adds it to the scene, so that renders and bakes have it")
-                    .clicked();
-            let next_poke = format!("/poke/{}", document.scene.poke.len());
-            form.edits.extend(hands.last_poke.take_if(|_| scripts).map(|poke| (next_poke, poke)));
-            // An effect's own part is for the rare object whose effects differ in it.
-            let has_part = !document.get(&pointer(key))["part"].is_null();
-            form.table(ui, &pointer(key), &title(key), |own| own != "part" || has_part);
-        });
+                let scripts = key == "jelly"
+                    && ui
+                        .add_enabled(
+                            hands.last_poke.is_some(),
+                            Button::new("Script the last click"),
+                        )
+                        .on_hover_text("Adds it to the scene, so that renders and bakes have it")
+                        .clicked();
+                let next_poke = format!("/poke/{}", document.scene.poke.len());
+                form.edits
+                    .extend(hands.last_poke.take_if(|_| scripts).map(|poke| (next_poke, poke)));
+                // An effect's own part is for the rare object whose effects differ in it.
+                let has_part = !document.get(&pointer(key))["part"].is_null();
+                form.table(ui, &pointer(key), &title(key), |own| own != "part" || has_part);
+            },
+        );
     }
 }
 
@@ -120,32 +149,52 @@ fn scene_settings(ui: &mut Ui, form: &mut Form, world: &mut World) {
     let has_flag = scene.object.iter().any(|object| object.flag.is_some());
     let camera = world.query::<(&Transform, &Focus)>().single(world).ok();
     let velocity = scene.wind.velocity;
-    CollapsingHeader::new("Wind").id_salt(("wind", has_flag)).default_open(has_flag).show(ui, |ui| {
-        let right = camera.map_or(Vec2::X, |(place, _)| place.right().xz().normalize_or(Vec2::X));
-        form.edits.extend(wind_dial(ui, velocity, right).map(|velocity| ("/wind/velocity".into(), json!(velocity))));
-        form.table(ui, "/wind", "Wind", |_| true);
-    });
+    CollapsingHeader::new("Wind").id_salt(("wind", has_flag)).default_open(has_flag).show(
+        ui,
+        |ui| {
+            let right =
+                camera.map_or(Vec2::X, |(place, _)| place.right().xz().normalize_or(Vec2::X));
+            form.edits.extend(
+                wind_dial(ui, velocity, right)
+                    .map(|velocity| ("/wind/velocity".into(), json!(velocity))),
+            );
+            form.table(ui, "/wind", "Wind", |_| true);
+        },
+    );
     CollapsingHeader::new("Camera").show(ui, |ui| {
         if let (true, Some((place, focus))) = (ui.button("Keep this view").clicked(), camera) {
-            form.edits.extend([("/camera/position".into(), json!(place.translation)), ("/camera/look_at".into(), json!(focus.0))]);
+            form.edits.extend([
+                ("/camera/position".into(), json!(place.translation)),
+                ("/camera/look_at".into(), json!(focus.0)),
+            ]);
         }
         form.table(ui, "/camera", "Camera", |_| true);
     });
     CollapsingHeader::new("Stage").show(ui, |ui| form.table(ui, "/stage", "Stage", |_| true));
-    CollapsingHeader::new("Script").show(ui, |ui| form.table(ui, "", "Scene", |key| matches!(key, "duration" | "fps" | "poke")));
+    CollapsingHeader::new("Script").show(ui, |ui| {
+        form.table(ui, "", "Scene", |key| matches!(key, "duration" | "fps" | "poke"))
+    });
 }
 
 /// The wind from above, turned as the camera is. Returns the velocity that it was dragged to.
 fn wind_dial(ui: &mut Ui, velocity: Vec3, right: Vec2) -> Option<Vec3> {
     const RADIUS: f32 = 48.0;
-    let (response, painter) = ui.allocate_painter(egui::Vec2::splat(2.0 * RADIUS + 8.0), egui::Sense::click_and_drag());
+    let (response, painter) =
+        ui.allocate_painter(egui::Vec2::splat(2.0 * RADIUS + 8.0), egui::Sense::click_and_drag());
     let (middle, visuals) = (response.rect.center(), ui.visuals());
-    painter.circle(middle, RADIUS, visuals.extreme_bg_color, visuals.widgets.noninteractive.bg_stroke);
+    painter.circle(
+        middle,
+        RADIUS,
+        visuals.extreme_bg_color,
+        visuals.widgets.noninteractive.bg_stroke,
+    );
     // A square root gives a breeze as much of the dial as a gale.
     let seen = Vec2::new(right.x, -right.y).rotate(velocity.xz()) / GALE;
     let arrow = seen.normalize_or_zero() * seen.length().min(1.0).sqrt() * RADIUS;
     painter.arrow(middle, egui::vec2(arrow.x, arrow.y), (2.0, visuals.hyperlink_color));
-    let offset = (response.on_hover_text("Drag to steer the wind").interact_pointer_pos()? - middle) / RADIUS;
+    let offset = (response.on_hover_text("Drag to steer the wind").interact_pointer_pos()?
+        - middle)
+        / RADIUS;
     let offset = Vec2::new(offset.x, offset.y).clamp_length_max(1.0);
     let level = (right.rotate(offset * offset.length() * GALE) * 10.0).round() / 10.0;
     Some(Vec3::new(level.x, velocity.y, level.y))

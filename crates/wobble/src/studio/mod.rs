@@ -76,9 +76,14 @@ impl Studio {
         Panel::top("toolbar").show_inside(ui, |ui| self.toolbar(ui, world));
         Panel::bottom("playback").show_inside(ui, |ui| self.playback_bar(ui, world));
         if self.shows_panel {
-            Panel::right("inspector").resizable(false).exact_size(inspector::WIDTH).show_inside(ui, |ui| {
-                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.inspector(ui, world));
-            });
+            Panel::right("inspector").resizable(false).exact_size(inspector::WIDTH).show_inside(
+                ui,
+                |ui| {
+                    egui::ScrollArea::vertical()
+                        .auto_shrink(false)
+                        .show(ui, |ui| self.inspector(ui, world));
+                },
+            );
         }
         self.viewport(ui, world);
         self.dialogs(ui, world);
@@ -101,6 +106,9 @@ impl Studio {
     /// The first copy of the selected object.
     fn selected_actor(&self, world: &mut World) -> Option<Entity> {
         let mut actors = world.query::<(Entity, &Actor)>();
-        actors.iter(world).find(|(_, actor)| actor.object == self.selected).map(|(entity, _)| entity)
+        actors
+            .iter(world)
+            .find(|(_, actor)| actor.object == self.selected)
+            .map(|(entity, _)| entity)
     }
 }

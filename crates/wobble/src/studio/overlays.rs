@@ -31,9 +31,16 @@ impl Studio {
             opening: findings.opening(actor),
             pinned_edge: findings.pinned_edge(actor),
         };
-        let Some(Ok(found)) = self.selected_actor(world).map(|actor| world.run_system_cached_with(find, actor)) else { return; };
+        let Some(Ok(found)) =
+            self.selected_actor(world).map(|actor| world.run_system_cached_with(find, actor))
+        else {
+            return;
+        };
         let mut mesh = egui::Mesh::default();
-        for (triangles, color) in [(found.cavity, Color32::from_rgba_unmultiplied(40, 170, 255, 60)), (found.opening, Color32::from_rgba_unmultiplied(255, 220, 40, 170))] {
+        for (triangles, color) in [
+            (found.cavity, Color32::from_rgba_unmultiplied(40, 170, 255, 60)),
+            (found.opening, Color32::from_rgba_unmultiplied(255, 220, 40, 170)),
+        ] {
             for triangle in triangles {
                 if let [Some(a), Some(b), Some(c)] = triangle.map(|corner| view.project(corner)) {
                     let first = mesh.vertices.len() as u32;
@@ -43,30 +50,57 @@ impl Studio {
             }
         }
         painter.add(mesh);
-        if let Some([Some(from), Some(to)]) = found.pinned_edge.map(|ends| ends.map(|end| view.project(end))) {
+        if let Some([Some(from), Some(to)]) =
+            found.pinned_edge.map(|ends| ends.map(|end| view.project(end)))
+        {
             painter.line_segment([from, to], (4.0, Color32::from_rgb(255, 50, 50)));
         }
     }
 
     pub(super) fn show_mask(&mut self, world: &mut World) {
         let still_there = |(masked, _): &(super::brush::Masked, bool)| {
-            masked.object == self.selected && self.document.get(&format!("/object/{}/{}", masked.object, masked.key)).is_object()
+            masked.object == self.selected
+                && self
+                    .document
+                    .get(&format!("/object/{}/{}", masked.object, masked.key))
+                    .is_object()
         };
         let shown = self.brush.shown.filter(still_there);
         self.brush.shown = shown;
         let stroke = self.brush.stroke.as_ref().map(|stroke| (stroke.own.clone(), stroke.blank));
         let mesh = shown.and_then(|(masked, _)| {
-            world.run_system_cached_with(mask_mesh, (masked.object, masked.effect, stroke.unwrap_or_default())).ok()?
+            world
+                .run_system_cached_with(
+                    mask_mesh,
+                    (masked.object, masked.effect, stroke.unwrap_or_default()),
+                )
+                .ok()?
         });
-        let overlay = world.query_filtered::<(Entity, &Mesh3d), With<MaskOverlay>>().single(world).ok();
+        let overlay =
+            world.query_filtered::<(Entity, &Mesh3d), With<MaskOverlay>>().single(world).ok();
         match (overlay.map(|(entity, mesh)| (entity, mesh.id())), mesh) {
-            (Some((_, id)), Some(mesh)) => _ = world.resource_mut::<Assets<Mesh>>().insert(id, mesh),
+            (Some((_, id)), Some(mesh)) => {
+                _ = world.resource_mut::<Assets<Mesh>>().insert(id, mesh)
+            }
             (Some((entity, _)), None) => _ = world.despawn(entity),
             (None, Some(mesh)) => {
-                let material = StandardMaterial { unlit: true, alpha_mode: AlphaMode::Blend, cull_mode: None, ..default() };
-                let material = MeshMaterial3d(world.resource_mut::<Assets<StandardMaterial>>().add(material));
+                let material = StandardMaterial {
+                    unlit: true,
+                    alpha_mode: AlphaMode::Blend,
+                    cull_mode: None,
+                    ..default()
+                };
+                let material =
+                    MeshMaterial3d(world.resource_mut::<Assets<StandardMaterial>>().add(material));
                 let mesh = Mesh3d(world.resource_mut::<Assets<Mesh>>().add(mesh));
-                world.spawn((MaskOverlay, mesh, material, NotShadowCaster, NoFrustumCulling, Pickable::IGNORE));
+                world.spawn((
+                    MaskOverlay,
+                    mesh,
+                    material,
+                    NotShadowCaster,
+                    NoFrustumCulling,
+                    Pickable::IGNORE,
+                ));
             }
             (None, None) => {}
         }
@@ -86,10 +120,16 @@ fn mask_mesh(
     let (mut positions, mut colors, mut indices) = (Vec::new(), Vec::new(), Vec::new());
     for entity in mesh_entities(world, actor) {
         let values = findings.mask(actor, entity, effect);
-        if let Some(drawn) = surfaces.mesh(entity).filter(|drawn| drawn.positions.len() == values.len()) {
-            indices.extend(drawn.triangles.as_flattened().iter().map(|vertex| vertex + positions.len() as u32));
+        if let Some(drawn) =
+            surfaces.mesh(entity).filter(|drawn| drawn.positions.len() == values.len())
+        {
+            indices.extend(
+                drawn.triangles.as_flattened().iter().map(|vertex| vertex + positions.len() as u32),
+            );
             positions.extend(drawn.positions);
-            colors.extend(values.into_iter().map(|(rest, value)| UNMASKED.lerp(MASKED, stroke.over(rest, blank.unwrap_or(value)))));
+            colors.extend(values.into_iter().map(|(rest, value)| {
+                UNMASKED.lerp(MASKED, stroke.over(rest, blank.unwrap_or(value)))
+            }));
         }
     }
     // Nearer the eye, it covers the same pixels and wins the depth test.

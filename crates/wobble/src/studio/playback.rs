@@ -59,7 +59,9 @@ impl Studio {
         self.playback.paused |= steps;
         let step = TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(1.0 / fps));
         world.insert_resource(if steps { step } else { TimeUpdateStrategy::Automatic });
-        let runs = playing && world.resource::<Show>().phase == Phase::Playing && (steps || !self.playback.paused);
+        let runs = playing
+            && world.resource::<Show>().phase == Phase::Playing
+            && (steps || !self.playback.paused);
         let mut clock = world.resource_mut::<Time<Virtual>>();
         clock.set_relative_speed(if steps { 1.0 } else { self.playback.speed });
         if runs { clock.unpause() } else { clock.pause() }

@@ -28,15 +28,25 @@ pub(super) struct Staging {
 }
 
 impl Staging {
-    pub fn open(world: &mut World, source: Source, old: Option<(&Document, &Staging)>) -> Outcome<(Document, Self)> {
+    pub fn open(
+        world: &mut World,
+        source: Source,
+        old: Option<(&Document, &Staging)>,
+    ) -> Outcome<(Document, Self)> {
         let named = |stem: &str| PathBuf::from(format!("{stem}.wobble.toml"));
         let (document, showcase) = match source {
             Source::File(path) => (Document::open(path)?, None),
-            Source::Gallery(entry) => (Document::new(named(entry.name), Draft { text: entry.text.into(), ..default() })?, None),
+            Source::Gallery(entry) => (
+                Document::new(named(entry.name), Draft { text: entry.text.into(), ..default() })?,
+                None,
+            ),
             Source::Model(mut scene) => {
                 scene.folder = absolute(&scene.folder.join("."))?.components().collect();
                 let path = scene.folder.join(named(&scene.object[0].name));
-                (Document::new(path, Draft { text: edit::text_of(&scene), ..default() })?, Some(*scene))
+                (
+                    Document::new(path, Draft { text: edit::text_of(&scene), ..default() })?,
+                    Some(*scene),
+                )
             }
         };
         let staging = Self {
@@ -82,7 +92,10 @@ impl Studio {
     fn note_playing(&mut self, world: &mut World) {
         let (staging, scene) = (&mut self.staging, &world.resource::<Show>().scene);
         if std::mem::take(&mut staging.awaits_showcase)
-            && let Ok(document) = Document::new(self.document.path.clone(), Draft { text: edit::text_of(scene), ..default() })
+            && let Ok(document) = Document::new(
+                self.document.path.clone(),
+                Draft { text: edit::text_of(scene), ..default() },
+            )
         {
             self.document = document;
         }
@@ -91,7 +104,9 @@ impl Studio {
         }
         staging.previous = None;
         let mut cameras = world.query::<(&mut Transform, &mut GlobalTransform, &mut Focus)>();
-        if let (Some(view), Ok((mut place, mut pose, mut focus))) = (staging.view.take(), cameras.single_mut(world)) {
+        if let (Some(view), Ok((mut place, mut pose, mut focus))) =
+            (staging.view.take(), cameras.single_mut(world))
+        {
             (*place, *pose, focus.0) = (view.0, view.0.into(), view.1);
         }
     }

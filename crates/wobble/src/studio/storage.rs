@@ -18,7 +18,8 @@ pub(super) struct Home {
 }
 
 pub(super) fn absolute(path: &Path) -> Outcome<PathBuf> {
-    std::path::absolute(path).map_err(|error| failure!("cannot find {}: {error}; check the path", path.display()))
+    std::path::absolute(path)
+        .map_err(|error| failure!("cannot find {}: {error}; check the path", path.display()))
 }
 
 fn read(path: &Path) -> Outcome<Draft> {
@@ -37,7 +38,9 @@ pub(super) fn stem(path: &Path) -> String {
 pub(super) fn painting_name(draft: &Draft, scene: &Scene, path: &Path, pointer: &str) -> String {
     let mut steps = pointer.split('/').skip(2);
     let object = steps.next().and_then(|index| scene.object.get(index.parse::<usize>().ok()?));
-    let object = object.map_or("object".into(), |object| object.name.replace(|letter: char| !letter.is_alphanumeric(), "-"));
+    let object = object.map_or("object".into(), |object| {
+        object.name.replace(|letter: char| !letter.is_alphanumeric(), "-")
+    });
     let base = format!("{}.{object}.{}", stem(path), steps.next().unwrap_or_default());
     let numbered = (2..).map(|count| format!("{base}-{count}"));
     let mut names = std::iter::once(base.clone()).chain(numbered).map(|name| name + ".paint.toml");
@@ -53,7 +56,9 @@ impl Document {
 
     fn stamps(&self) -> Vec<Option<(SystemTime, u64)>> {
         let paintings = self.saved.paintings.keys().map(|name| resolve(self.folder(), name));
-        let stamp = |path: PathBuf| path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
+        let stamp = |path: PathBuf| {
+            path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok()
+        };
         paintings.chain([self.path.clone()]).map(stamp).collect()
     }
 
@@ -87,8 +92,13 @@ impl Document {
         let mut moved = self.clone();
         moved.move_to(absolute(path)?)?;
         // Through a link, it is the file that it points at that is meant.
-        let pending = |path: PathBuf, text: String| Ok((PendingFile::new(&path.canonicalize().unwrap_or(path))?, text));
-        let paintings = moved.draft.paintings.iter().map(|(name, painting)| pending(resolve(moved.folder(), name), painting.to_string()));
+        let pending = |path: PathBuf, text: String| {
+            Ok((PendingFile::new(&path.canonicalize().unwrap_or(path))?, text))
+        };
+        let paintings =
+            moved.draft.paintings.iter().map(|(name, painting)| {
+                pending(resolve(moved.folder(), name), painting.to_string())
+            });
         let files = paintings.chain([pending(moved.path.clone(), moved.draft.text.clone())]);
         let files = files.collect::<Outcome<Vec<(PendingFile, String)>>>()?;
         files.into_iter().try_for_each(|(file, text)| file.finish(text.as_bytes()))?;
@@ -110,9 +120,12 @@ impl Document {
         let rebased = |old: &Draft| {
             let mut new = Draft { text: old.text.clone(), ..Draft::default() };
             let files = old.texts_of(&["model", "texture"]).into_iter();
-            for (pointer, name) in files.filter(|(_, name)| from != to && !name.starts_with("builtin:") && Path::new(name).is_relative()) {
+            for (pointer, name) in files.filter(|(_, name)| {
+                from != to && !name.starts_with("builtin:") && Path::new(name).is_relative()
+            }) {
                 let file = resolve(&from, &name);
-                let file = real(file.parent().unwrap_or(&file)).join(file.file_name().unwrap_or_default());
+                let file =
+                    real(file.parent().unwrap_or(&file)).join(file.file_name().unwrap_or_default());
                 let relative = pathdiff::diff_paths(&file, &to).unwrap_or(file);
                 new.set(&pointer, &relative.to_string_lossy().replace('\\', "/").into())?;
             }

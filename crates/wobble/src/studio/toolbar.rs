@@ -19,16 +19,25 @@ impl Studio {
                 self.file_buttons(ui, world);
                 ui.separator();
             }
-            if ui.add_enabled(!self.document.past.is_empty(), Button::new("Undo")).on_hover_text("Ctrl+Z").clicked() {
+            if ui
+                .add_enabled(!self.document.past.is_empty(), Button::new("Undo"))
+                .on_hover_text("Ctrl+Z")
+                .clicked()
+            {
                 self.document.undo();
             }
-            if ui.add_enabled(!self.document.future.is_empty(), Button::new("Redo")).on_hover_text("Ctrl+Y").clicked() {
+            if ui
+                .add_enabled(!self.document.future.is_empty(), Button::new("Redo"))
+                .on_hover_text("Ctrl+Y")
+                .clicked()
+            {
                 self.document.redo();
             }
             ui.separator();
             ui.weak("Gallery");
             for entry in GALLERY {
-                let is_open = self.document.home.is_none() && stem(&self.document.path) == entry.name;
+                let is_open =
+                    self.document.home.is_none() && stem(&self.document.path) == entry.name;
                 if ui.selectable_label(is_open, entry.name).clicked() {
                     // A page cannot save, so it has nothing to ask.
                     let leave = if HAS_FILES { Self::ask_to } else { Self::depart };
@@ -42,7 +51,11 @@ impl Studio {
     }
 
     fn file_buttons(&mut self, ui: &mut Ui, world: &mut World) {
-        if ui.button("Open").on_hover_text("A model or a scene. Ctrl+O, or drop a file on the window").clicked() {
+        if ui
+            .button("Open")
+            .on_hover_text("A model or a scene. Ctrl+O, or drop a file on the window")
+            .clicked()
+        {
             self.choose_file(Purpose::Open);
         }
         if ui.button("Save").on_hover_text("Ctrl+S").clicked() {
@@ -61,7 +74,9 @@ impl Studio {
         if self.dialog.is_some() {
             return;
         }
-        let pressed = |modifiers: Modifiers, key: Key| ui.input_mut(|input| input.consume_key(modifiers, key));
+        let pressed = |modifiers: Modifiers, key: Key| {
+            ui.input_mut(|input| input.consume_key(modifiers, key))
+        };
         let (command, shifted) = (Modifiers::COMMAND, Modifiers::COMMAND | Modifiers::SHIFT);
         if HAS_FILES && pressed(shifted, Key::S) {
             self.choose_file(Purpose::Save(None));

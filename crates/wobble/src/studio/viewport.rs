@@ -3,7 +3,9 @@
 use bevy::camera::primitives::Aabb;
 use bevy::math::Affine3A;
 use bevy::math::bounding::Aabb3d;
-use bevy::picking::mesh_picking::ray_cast::{Backfaces, ray_aabb_intersection_3d, ray_mesh_intersection};
+use bevy::picking::mesh_picking::ray_cast::{
+    Backfaces, ray_aabb_intersection_3d, ray_mesh_intersection,
+};
 use bevy::prelude::*;
 use bevy::render::render_resource::Extent3d;
 use bevy_egui::egui::{self, Align2, Color32, Pos2, Rect, Sense, Ui};
@@ -23,7 +25,8 @@ pub(super) struct View {
 
 impl View {
     fn of(world: &mut World, rect: Rect) -> Option<Self> {
-        let mut cameras = world.query_filtered::<(Entity, &Camera, &GlobalTransform), With<Focus>>();
+        let mut cameras =
+            world.query_filtered::<(Entity, &Camera, &GlobalTransform), With<Focus>>();
         let (entity, camera, pose) = cameras.single(world).ok()?;
         Some(Self { entity, pose: *pose, camera: camera.clone(), rect })
     }
@@ -35,7 +38,8 @@ impl View {
     }
 
     pub fn project(&self, point: Vec3) -> Option<Pos2> {
-        let share = self.camera.world_to_viewport(&self.pose, point).ok()? / self.camera.logical_viewport_size()?;
+        let share = self.camera.world_to_viewport(&self.pose, point).ok()?
+            / self.camera.logical_viewport_size()?;
         Some(self.rect.lerp_inside([share.x, share.y]))
     }
 
@@ -62,18 +66,36 @@ fn nearest_hit(
     actors: Query<(Entity, &Actor)>,
     surfaces: DeformedSurfaces,
 ) -> Option<Hit> {
-    let hit = |(mesh, aabb, pose, pickable): (Entity, &Aabb, &GlobalTransform, Option<&Pickable>)| {
-        ray_aabb_intersection_3d(ray, &Aabb3d::new(aabb.center, aabb.half_extents), &pose.affine())
+    let hit =
+        |(mesh, aabb, pose, pickable): (Entity, &Aabb, &GlobalTransform, Option<&Pickable>)| {
+            ray_aabb_intersection_3d(
+                ray,
+                &Aabb3d::new(aabb.center, aabb.half_extents),
+                &pose.affine(),
+            )
             .filter(|_| pickable.is_none_or(|pickable| pickable.is_hoverable))?;
-        let (actor, role) = parents.iter_ancestors(mesh).find_map(|ancestor| actors.get(ancestor).ok())?;
-        let drawn = surfaces.mesh(mesh)?;
-        let positions: Vec<[f32; 3]> = drawn.positions.iter().map(Vec3::to_array).collect();
-        let indices = Some(drawn.triangles.as_flattened());
-        let hit = ray_mesh_intersection(ray, &Affine3A::IDENTITY, &positions, None, indices, None, Backfaces::Include)?;
-        let triangle = drawn.triangles.get(hit.triangle_index?)?;
-        let corners = [0, 1, 2].map(|corner| (triangle[corner] as usize, hit.barycentric_coords[corner]));
-        Some((hit.distance, Hit { actor, object: role.object, mesh, ray, point: hit.point, corners }))
-    };
+            let (actor, role) =
+                parents.iter_ancestors(mesh).find_map(|ancestor| actors.get(ancestor).ok())?;
+            let drawn = surfaces.mesh(mesh)?;
+            let positions: Vec<[f32; 3]> = drawn.positions.iter().map(Vec3::to_array).collect();
+            let indices = Some(drawn.triangles.as_flattened());
+            let hit = ray_mesh_intersection(
+                ray,
+                &Affine3A::IDENTITY,
+                &positions,
+                None,
+                indices,
+                None,
+                Backfaces::Include,
+            )?;
+            let triangle = drawn.triangles.get(hit.triangle_index?)?;
+            let corners =
+                [0, 1, 2].map(|corner| (triangle[corner] as usize, hit.barycentric_coords[corner]));
+            Some((
+                hit.distance,
+                Hit { actor, object: role.object, mesh, ray, point: hit.point, corners },
+            ))
+        };
     meshes.iter().filter_map(hit).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, hit)| hit)
 }
 
@@ -83,7 +105,12 @@ impl Studio {
         let response = ui.allocate_rect(rect, Sense::click_and_drag());
         if let Some(canvas) = self.canvas {
             resize_screen(world, rect.size() * ui.pixels_per_point());
-            ui.painter().image(canvas, rect, Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)), Color32::WHITE);
+            ui.painter().image(
+                canvas,
+                rect,
+                Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)),
+                Color32::WHITE,
+            );
         }
         let painter = ui.painter_at(rect);
         if let Some(view) = View::of(world, rect) {
@@ -108,15 +135,23 @@ impl Studio {
 
     fn hint(&self) -> String {
         if self.brush.is_out() {
-            return "Drag on the model to paint  |  Hold Ctrl to erase  |  Esc puts the brush away".into();
+            return "Drag on the model to paint  |  Hold Ctrl to erase  |  Esc puts the brush away"
+                .into();
         }
         let objects = &self.document.scene.object;
         let hints = [
             (true, "Drag the backdrop to orbit, scroll to zoom"),
-            (objects.iter().any(|object| object.liquid.is_some()), "Drag a vessel to move it, right-drag to turn it"),
+            (
+                objects.iter().any(|object| object.liquid.is_some()),
+                "Drag a vessel to move it, right-drag to turn it",
+            ),
             (objects.iter().any(|object| object.jelly.is_some()), "Click the jelly"),
         ];
-        hints.into_iter().filter_map(|(applies, hint)| applies.then_some(hint)).collect::<Vec<_>>().join("  |  ")
+        hints
+            .into_iter()
+            .filter_map(|(applies, hint)| applies.then_some(hint))
+            .collect::<Vec<_>>()
+            .join("  |  ")
     }
 
     fn notices(&mut self, ui: &mut Ui) {
@@ -134,7 +169,9 @@ impl Studio {
 }
 
 fn caption(ui: &Ui, rect: Rect, corner: Align2, contents: impl FnOnce(&mut Ui)) {
-    let area = egui::Area::new(egui::Id::new(("caption", corner))).pivot(corner).fixed_pos(corner.pos_in_rect(&rect.shrink(10.0)));
+    let area = egui::Area::new(egui::Id::new(("caption", corner)))
+        .pivot(corner)
+        .fixed_pos(corner.pos_in_rect(&rect.shrink(10.0)));
     area.interactable(corner == Align2::LEFT_TOP).show(ui.ctx(), |ui| {
         ui.set_max_width((rect.width() - 40.0).max(100.0));
         egui::Frame::popup(ui.style()).show(ui, contents);

@@ -8,7 +8,10 @@ use bevy::prelude::*;
 use bevy::render::render_resource::TextureFormat;
 use bevy::window::WindowCloseRequested;
 use bevy_egui::egui::{self, LayerId, Ui, UiBuilder};
-use bevy_egui::{EguiContext, EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass, EguiTextureHandle, EguiUserTextures, PrimaryEguiContext};
+use bevy_egui::{
+    EguiContext, EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass, EguiTextureHandle,
+    EguiUserTextures, PrimaryEguiContext,
+};
 
 use super::Studio;
 use super::files::Departure;
@@ -32,13 +35,21 @@ struct FrameStart(Instant);
 
 pub fn open(source: Source) -> Outcome {
     if !has_display() {
-        return Err(failure!("there is no display to open a window on; set DISPLAY, or use `wobble render`"));
+        return Err(failure!(
+            "there is no display to open a window on; set DISPLAY, or use `wobble render`"
+        ));
     }
     if !cfg!(target_family = "wasm") {
         require_adapter()?;
     }
-    let window = Window { title: "Wobble".into(), resolution: SIZE.into(), fit_canvas_to_parent: true, ..default() };
-    let windows = WindowPlugin { primary_window: Some(window), close_when_requested: false, ..default() };
+    let window = Window {
+        title: "Wobble".into(),
+        resolution: SIZE.into(),
+        fit_canvas_to_parent: true,
+        ..default()
+    };
+    let windows =
+        WindowPlugin { primary_window: Some(window), close_when_requested: false, ..default() };
     let (ending, ended) = std::sync::mpsc::channel();
     let mut app = App::new();
     app.add_plugins((base_plugins().set(windows), EguiPlugin::default()))
@@ -56,19 +67,26 @@ pub fn open(source: Source) -> Outcome {
     world.resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
     let camera = Camera { order: 1, ..default() };
     world.spawn((Camera2d, camera, Msaa::Off, RenderLayers::none(), PrimaryEguiContext));
-    let canvas = world.resource_mut::<EguiUserTextures>().add_image(EguiTextureHandle::Strong(picture));
+    let canvas =
+        world.resource_mut::<EguiUserTextures>().add_image(EguiTextureHandle::Strong(picture));
     let studio = Studio { canvas: Some(canvas), ..Studio::new(world, source)? };
     app.insert_resource(studio);
 
     match (app.run(), ended.try_recv()) {
         (_, Ok(outcome)) => outcome,
         (AppExit::Success, _) => Ok(()),
-        (AppExit::Error(_), _) => Err(failure!("the window closed on a graphics error, which the log above describes")),
+        (AppExit::Error(_), _) => {
+            Err(failure!("the window closed on a graphics error, which the log above describes"))
+        }
     }
 }
 
 fn draw(world: &mut World) -> Result {
-    let context = world.query_filtered::<&mut EguiContext, With<PrimaryEguiContext>>().single_mut(world)?.get_mut().clone();
+    let context = world
+        .query_filtered::<&mut EguiContext, With<PrimaryEguiContext>>()
+        .single_mut(world)?
+        .get_mut()
+        .clone();
     if context.cumulative_frame_nr() == 0 {
         context.set_theme(egui::Theme::Dark);
         context.all_styles_mut(|style| {

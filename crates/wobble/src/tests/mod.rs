@@ -1,9 +1,11 @@
 //! Tests that draw, and read the pixels. They fail where there is no graphics adapter.
 
 mod deformers;
+mod docs;
 mod gallery;
 mod liquid;
 mod shaders;
+mod studio;
 
 use std::path::Path;
 use std::time::Duration;

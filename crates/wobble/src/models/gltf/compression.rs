@@ -14,7 +14,9 @@ impl Draco {
     pub fn decode(bytes: &[u8]) -> Checked<Self> {
         let mut mesh = Mesh::new();
         let decoded = MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes), &mut mesh);
-        decoded.map(|()| Self(mesh)).map_err(|error| damaged(format!("its Draco data is bad ({error})")))
+        decoded
+            .map(|()| Self(mesh))
+            .map_err(|error| damaged(format!("its Draco data is bad ({error})")))
     }
 
     pub fn indices(&self) -> Vec<u32> {
@@ -35,15 +37,17 @@ impl Draco {
 pub(super) fn meshopt(packed: &[u8], settings: &Value) -> Checked<Vec<u8>> {
     let [count, stride] = ["count", "byteStride"].map(|key| index(&settings[key]).unwrap_or(0));
     let bytes = match settings["mode"].as_str() {
-        Some("ATTRIBUTES") => vertices(packed, count, stride)
-            .and_then(|bytes| unfiltered(bytes, stride, settings["filter"].as_str().unwrap_or("NONE"))),
+        Some("ATTRIBUTES") => vertices(packed, count, stride).and_then(|bytes| {
+            unfiltered(bytes, stride, settings["filter"].as_str().unwrap_or("NONE"))
+        }),
         Some(mode) if [2, 4].contains(&stride) => {
             let mut indices = vec![0u32; count];
             let decoded = match mode {
                 "TRIANGLES" => count % 3 == 0 && decode_index_buffer(&mut indices, packed).is_ok(),
                 _ => decode_index_sequence(&mut indices, packed).is_ok(),
             };
-            let bytes = indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(stride));
+            let bytes =
+                indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(stride));
             decoded.then(|| bytes.collect())
         }
         _ => None,
@@ -71,7 +75,8 @@ fn vertices(packed: &[u8], count: usize, stride: usize) -> Option<Vec<u8>> {
 
 fn unfiltered(mut bytes: Vec<u8>, stride: usize, name: &str) -> Option<Vec<u8>> {
     let as_shorts = |decode: fn(&mut [[u16; 4]])| {
-        let mut shorts: Vec<u16> = bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
+        let mut shorts: Vec<u16> =
+            bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
         decode(shorts.as_chunks_mut().0);
         shorts.into_iter().flat_map(u16::to_le_bytes).collect()
     };
@@ -81,7 +86,8 @@ fn unfiltered(mut bytes: Vec<u8>, stride: usize, name: &str) -> Option<Vec<u8>> 
         ("OCTAHEDRAL", 8) => bytes = as_shorts(filter::decode_filter_oct_16),
         ("QUATERNION", 8) => bytes = as_shorts(filter::decode_filter_quat),
         ("EXPONENTIAL", _) => {
-            let mut words: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+            let mut words: Vec<u32> =
+                bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
             filter::decode_filter_exp(&mut words);
             bytes = words.into_iter().flat_map(u32::to_le_bytes).collect();
         }

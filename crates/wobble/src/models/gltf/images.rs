@@ -45,11 +45,15 @@ fn renumber(owner: &mut Value, kept: &[Option<usize>]) {
     let Some(fields) = owner.as_object_mut() else {
         return;
     };
-    fields.retain(|name, field| match index(&field["index"]).filter(|_| name.ends_with("Texture")) {
-        Some(old) => kept.get(old).copied().flatten().map(|new| field["index"] = new.into()).is_some(),
-        None => {
-            renumber(field, kept);
-            true
+    fields.retain(|name, field| {
+        match index(&field["index"]).filter(|_| name.ends_with("Texture")) {
+            Some(old) => {
+                kept.get(old).copied().flatten().map(|new| field["index"] = new.into()).is_some()
+            }
+            None => {
+                renumber(field, kept);
+                true
+            }
         }
     });
 }

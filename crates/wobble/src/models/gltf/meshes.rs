@@ -27,7 +27,9 @@ pub(super) fn copy(source: &Source, glb: &mut Glb) -> Checked<Vec<MeshFacts>> {
         let (mut facts, mut primitives) = (MeshFacts::default(), Vec::new());
         for primitive in items(&mesh["primitives"]) {
             match primitive["mode"].as_u64().unwrap_or(TRIANGLES) {
-                mode @ TRIANGLES..=FAN => primitives.extend(copy_primitive(source, glb, primitive, mode, &mut facts)?),
+                mode @ TRIANGLES..=FAN => {
+                    primitives.extend(copy_primitive(source, glb, primitive, mode, &mut facts)?)
+                }
                 _ => skipped += 1,
             }
         }
@@ -37,7 +39,10 @@ pub(super) fn copy(source: &Source, glb: &mut Glb) -> Checked<Vec<MeshFacts>> {
         all.push(facts);
     }
     if skipped > 0 {
-        warn!("{}: {skipped} primitives are points or lines, and are left out", source.path.display());
+        warn!(
+            "{}: {skipped} primitives are points or lines, and are left out",
+            source.path.display()
+        );
     }
     Ok(all)
 }
@@ -50,13 +55,21 @@ fn copy_primitive(
     facts: &mut MeshFacts,
 ) -> Checked<Option<Value>> {
     let packing = primitive["extensions"].get("KHR_draco_mesh_compression");
-    let draco = packing.map(|packing| Draco::decode(source.view(&packing["bufferView"])?)).transpose()?;
+    let draco =
+        packing.map(|packing| Draco::decode(source.view(&packing["bufferView"])?)).transpose()?;
     let read = |name: &str| {
         let accessor = index(&primitive["attributes"][name])?;
-        Some(match draco.as_ref().zip(packing.and_then(|packing| index(&packing["attributes"][name]))) {
-            Some((draco, id)) => draco.attribute(source, id, &source.json["accessors"][accessor]),
-            None => source.accessor(accessor),
-        })
+        Some(
+            match draco
+                .as_ref()
+                .zip(packing.and_then(|packing| index(&packing["attributes"][name])))
+            {
+                Some((draco, id)) => {
+                    draco.attribute(source, id, &source.json["accessors"][accessor])
+                }
+                None => source.accessor(accessor),
+            },
+        )
     };
     let Some(positions) = read("POSITION").transpose()? else {
         return Ok(None);
@@ -64,11 +77,15 @@ fn copy_primitive(
     let count = positions.len();
     let indices: Vec<u32> = match (&draco, index(&primitive["indices"])) {
         (Some(draco), _) => draco.indices(),
-        (None, Some(at)) => source.accessor(at)?.numbers.into_iter().map(|index| index as u32).collect(),
+        (None, Some(at)) => {
+            source.accessor(at)?.numbers.into_iter().map(|index| index as u32).collect()
+        }
         (None, None) => (0..count as u32).collect(),
     };
     if let Some(wrong) = indices.iter().find(|&&index| index as usize >= count) {
-        return Err(damaged(format!("the index {wrong} is out of range for a mesh of {count} vertices")));
+        return Err(damaged(format!(
+            "the index {wrong} is out of range for a mesh of {count} vertices"
+        )));
     }
     let triangles = triangles(&indices, if draco.is_some() { TRIANGLES } else { mode });
     if triangles.is_empty() {
@@ -78,25 +95,36 @@ fn copy_primitive(
 
     let mut copy = json!({ "indices": glb.indices(&triangles) });
     copy["attributes"]["POSITION"] = write(glb, &positions, count, &[3])?;
-    let widths: [(&str, &[usize]); 5] =
-        [("NORMAL", &[3]), ("TANGENT", &[4]), ("TEXCOORD_0", &[2]), ("TEXCOORD_1", &[2]), ("COLOR_0", &[3, 4])];
+    let widths: [(&str, &[usize]); 5] = [
+        ("NORMAL", &[3]),
+        ("TANGENT", &[4]),
+        ("TEXCOORD_0", &[2]),
+        ("TEXCOORD_1", &[2]),
+        ("COLOR_0", &[3, 4]),
+    ];
     for (name, widths) in widths {
         if let Some(values) = read(name).transpose()? {
             copy["attributes"][name] = write(glb, &values, count, widths)?;
         }
     }
-    if let (Some(joints), Some(mut weights)) = (read("JOINTS_0").transpose()?, read("WEIGHTS_0").transpose()?) {
+    if let (Some(joints), Some(mut weights)) =
+        (read("JOINTS_0").transpose()?, read("WEIGHTS_0").transpose()?)
+    {
         for weights in weights.numbers.chunks_mut(4) {
             let total = weights.iter().sum::<f64>().max(1e-30);
             weights.iter_mut().for_each(|weight| *weight /= total);
         }
         copy["attributes"]["WEIGHTS_0"] = write(glb, &weights, count, &[4])?;
-        let mut joints: Vec<[u16; 4]> = joints.floats()?.iter().map(|joints| joints.map(|joint| joint as u16)).collect();
+        let mut joints: Vec<[u16; 4]> =
+            joints.floats()?.iter().map(|joints| joints.map(|joint| joint as u16)).collect();
         joints.resize(count, [0; 4]);
         // Exporters leave any number in a slot that has no weight.
         let slots = joints.as_flattened_mut().iter_mut().zip(&weights.numbers);
         slots.filter(|(_, weight)| **weight == 0.0).for_each(|(joint, _)| *joint = 0);
-        facts.joints = joints.as_flattened().iter().fold(facts.joints, |most, &joint| most.max(usize::from(joint) + 1));
+        facts.joints = joints
+            .as_flattened()
+            .iter()
+            .fold(facts.joints, |most, &joint| most.max(usize::from(joint) + 1));
         copy["attributes"]["JOINTS_0"] = glb.joints(&joints).into();
     }
     let copy_target = |target: &Value| {
@@ -108,7 +136,8 @@ fn copy_primitive(
         }
         Ok(copy)
     };
-    let targets = items(&primitive["targets"]).iter().map(copy_target).collect::<Checked<Vec<Value>>>()?;
+    let targets =
+        items(&primitive["targets"]).iter().map(copy_target).collect::<Checked<Vec<Value>>>()?;
     if !targets.is_empty() {
         copy["targets"] = targets.into();
     }
@@ -132,7 +161,9 @@ fn write(glb: &mut Glb, values: &Values, count: usize, widths: &[usize]) -> Chec
 fn triangles(indices: &[u32], mode: u64) -> Vec<[u32; 3]> {
     let runs = indices.windows(3).enumerate();
     match mode {
-        STRIP => runs.map(|(at, w)| if at % 2 == 0 { [w[0], w[1], w[2]] } else { [w[0], w[2], w[1]] }).collect(),
+        STRIP => runs
+            .map(|(at, w)| if at % 2 == 0 { [w[0], w[1], w[2]] } else { [w[0], w[2], w[1]] })
+            .collect(),
         FAN => runs.map(|(_, w)| [w[1], w[2], indices[0]]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     }

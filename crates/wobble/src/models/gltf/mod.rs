@@ -32,7 +32,17 @@ fn damaged(cause: impl std::fmt::Display) -> String {
 fn rewrite(bytes: &[u8], path: &Path) -> Checked<Vec<u8>> {
     let source = Source::new(bytes, path)?;
     let mut glb = Glb::default();
-    for kept in ["asset", "scene", "scenes", "nodes", "skins", "materials", "textures", "samplers", "animations"] {
+    for kept in [
+        "asset",
+        "scene",
+        "scenes",
+        "nodes",
+        "skins",
+        "materials",
+        "textures",
+        "samplers",
+        "animations",
+    ] {
         if !source.json[kept].is_null() {
             glb.root[kept] = source.json[kept].clone();
         }
@@ -86,7 +96,8 @@ fn copy_animations(source: &Source, glb: &mut Glb) -> Checked {
                 values => glb.floats("SCALAR", &values.floats::<1>()?, None),
             };
             let interpolation = sampler["interpolation"].as_str().unwrap_or("LINEAR");
-            samplers.push(json!({ "input": input, "output": output, "interpolation": interpolation }));
+            samplers
+                .push(json!({ "input": input, "output": output, "interpolation": interpolation }));
         }
         for channel in items(&animation["channels"]) {
             let wanted = match channel["target"]["path"].as_str() {
@@ -94,9 +105,12 @@ fn copy_animations(source: &Source, glb: &mut Glb) -> Checked {
                 Some("weights") => "SCALAR",
                 _ => "VEC3",
             };
-            let output = index(&channel["sampler"]).and_then(|at| index(&samplers.get(at)?["output"]));
+            let output =
+                index(&channel["sampler"]).and_then(|at| index(&samplers.get(at)?["output"]));
             let node = index(&channel["target"]["node"]).and_then(|at| glb.root["nodes"].get(at));
-            if node.is_none() || output.is_none_or(|output| glb.root["accessors"][output]["type"] != wanted) {
+            if node.is_none()
+                || output.is_none_or(|output| glb.root["accessors"][output]["type"] != wanted)
+            {
                 return Err(damaged("an animation's keys do not fit what they move"));
             }
         }

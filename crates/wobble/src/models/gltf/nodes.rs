@@ -35,7 +35,9 @@ pub(super) fn tidy(source: &Source, root: &mut Value, meshes: &[MeshFacts]) -> C
         if count + instances.len() + poses.len() > MOST_NODES {
             return Err(too_many_nodes());
         }
-        if !poses.is_empty() && let Some(mesh) = fields.remove("mesh") {
+        if !poses.is_empty()
+            && let Some(mesh) = fields.remove("mesh")
+        {
             let mut children = items(&node["children"]).to_vec();
             for mut pose in poses {
                 children.push(json!(count + instances.len()));
@@ -68,7 +70,9 @@ fn roots(nodes: &[Value]) -> Checked<Vec<usize>> {
         for child in items(&node["children"]) {
             match index(child).and_then(|child| parents.get_mut(child)) {
                 Some(slot @ None) => *slot = Some(parent),
-                Some(_) => return Err(damaged(format!("node {child} has two parents, or is in a cycle"))),
+                Some(_) => {
+                    return Err(damaged(format!("node {child} has two parents, or is in a cycle")));
+                }
                 None => return Err(damaged(format!("node {child} is missing"))),
             }
         }
@@ -79,7 +83,9 @@ fn roots(nodes: &[Value]) -> Checked<Vec<usize>> {
             return Err(damaged(format!("node {node} is its own ancestor, in a cycle")));
         }
         if ancestors().count() == DEEPEST {
-            return Err(format!("its nodes are in a cycle, or more than {DEEPEST} deep; flatten them"));
+            return Err(format!(
+                "its nodes are in a cycle, or more than {DEEPEST} deep; flatten them"
+            ));
         }
     }
     Ok((0..nodes.len()).filter(|&node| parents[node].is_none()).collect())
@@ -88,7 +94,8 @@ fn roots(nodes: &[Value]) -> Checked<Vec<usize>> {
 fn instance_poses(source: &Source, attributes: &Value) -> Checked<Vec<Value>> {
     let mut poses = Vec::new();
     for name in ["TRANSLATION", "ROTATION", "SCALE"] {
-        let Some(values) = index(&attributes[name]).map(|at| source.accessor(at)).transpose()? else {
+        let Some(values) = index(&attributes[name]).map(|at| source.accessor(at)).transpose()?
+        else {
             continue;
         };
         if values.len() > MOST_NODES {

@@ -40,7 +40,13 @@ impl Values {
         if self.numbers.iter().any(|&number| !(number as f32).is_finite()) {
             return Err(damaged("it holds a number that is not finite"));
         }
-        Ok(self.numbers.as_chunks::<N>().0.iter().map(|element| element.map(|x| x as f32)).collect())
+        Ok(self
+            .numbers
+            .as_chunks::<N>()
+            .0
+            .iter()
+            .map(|element| element.map(|x| x as f32))
+            .collect())
     }
 }
 
@@ -66,7 +72,9 @@ impl<'a> Source<'a> {
 
         let buffer = |buffer: &Value| match buffer["uri"].as_str() {
             Some(uri) => read_uri(uri, path),
-            None => binary.take().map(<[u8]>::to_vec).ok_or_else(|| damaged("a buffer has no data")),
+            None => {
+                binary.take().map(<[u8]>::to_vec).ok_or_else(|| damaged("a buffer has no data"))
+            }
         };
         Ok(Self {
             buffers: items(&json["buffers"]).iter().map(buffer).collect(),
@@ -94,7 +102,10 @@ impl<'a> Source<'a> {
             return self.span(view);
         };
         let unpack = || {
-            self.spend(index(&packed["count"]).unwrap_or(0), index(&packed["byteStride"]).unwrap_or(0) / 4)?;
+            self.spend(
+                index(&packed["count"]).unwrap_or(0),
+                index(&packed["byteStride"]).unwrap_or(0) / 4,
+            )?;
             compression::meshopt(self.span(packed)?, packed)
         };
         Ok(self.unpacked[at].get_or_init(unpack).as_ref()?)
@@ -119,26 +130,38 @@ impl<'a> Source<'a> {
         };
         let sparse = &accessor["sparse"];
         if let Some(changed) = index(&sparse["count"]) {
-            let places = self.numbers(&sparse["indices"], &sparse["indices"], changed.min(count), 1)?;
+            let places =
+                self.numbers(&sparse["indices"], &sparse["indices"], changed.min(count), 1)?;
             let values = self.numbers(&sparse["values"], accessor, places.len(), width)?;
             for (&place, value) in places.iter().zip(values.chunks(width)) {
                 let element = numbers.chunks_mut(width).nth(place as usize);
-                element.ok_or_else(|| damaged("a sparse index is out of range"))?.copy_from_slice(value);
+                element
+                    .ok_or_else(|| damaged("a sparse index is out of range"))?
+                    .copy_from_slice(value);
             }
         }
         Ok(Values { width, numbers })
     }
 
     /// Reads where `place` says, as the type that `kind` says.
-    fn numbers(&self, place: &Value, kind: &Value, count: usize, width: usize) -> Checked<Vec<f64>> {
+    fn numbers(
+        &self,
+        place: &Value,
+        kind: &Value,
+        count: usize,
+        width: usize,
+    ) -> Checked<Vec<f64>> {
         let (size, read, most) = component(kind)?;
         let view = &self.json["bufferViews"][index(&place["bufferView"]).unwrap_or(usize::MAX)];
-        let stride = index(&view["byteStride"]).filter(|&stride| stride > 0).unwrap_or(size * width);
+        let stride =
+            index(&view["byteStride"]).filter(|&stride| stride > 0).unwrap_or(size * width);
         let bytes = self.view(&place["bufferView"])?;
         let bytes = bytes.get(index(&place["byteOffset"]).unwrap_or(0)..).unwrap_or_default();
         let mut numbers = Vec::with_capacity(count * width);
         for element in 0..count {
-            let element = bytes.get(element.saturating_mul(stride)..).and_then(|rest| rest.get(..size * width));
+            let element = bytes
+                .get(element.saturating_mul(stride)..)
+                .and_then(|rest| rest.get(..size * width));
             let element = element.ok_or_else(|| damaged("an accessor runs past its buffer"))?;
             numbers.extend(element.chunks(size).map(read));
         }

@@ -1,0 +1,178 @@
+//! An app that is run and timed a frame at a time.
+
+use std::time::{Duration, Instant};
+
+use bevy::camera::{RenderTarget, ScalingMode};
+use bevy::core_pipeline::core_3d::{AlphaMask3d, Opaque3d, Transparent3d};
+use bevy::log::LogPlugin;
+use bevy::prelude::*;
+use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
+use bevy::render::render_phase::{
+    BinnedPhaseItem, PhaseItem, ViewBinnedRenderPhases, ViewSortedRenderPhases,
+};
+use bevy::render::render_resource::TextureFormat;
+use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
+use bevy::render::{RenderApp, RenderPlugin};
+use bevy::time::TimeUpdateStrategy;
+use bevy::window::ExitCondition;
+use bevy::winit::WinitPlugin;
+use bevy_wobble::{EffectStatus, WobblePlugin};
+
+use crate::table::median;
+
+const SIZE: UVec2 = UVec2::new(960, 540);
+const STEP: Duration = Duration::from_micros(16_667);
+
+#[derive(Deref, DerefMut)]
+pub struct Rig(App);
+
+#[derive(Clone, Copy)]
+pub struct Timing {
+    /// Until the frame is submitted.
+    pub cpu: Duration,
+    /// Until it is drawn.
+    pub frame: Duration,
+}
+
+impl Rig {
+    pub fn drawing() -> Self {
+        Self::drawing_with(())
+    }
+
+    pub fn drawing_with<M>(plugins: impl bevy::app::Plugins<M>) -> Self {
+        let mut app = App::new();
+        let windows = WindowPlugin {
+            primary_window: None,
+            exit_condition: ExitCondition::DontExit,
+            ..default()
+        };
+        let engine = DefaultPlugins
+            .set(windows)
+            .set(AssetPlugin { watch_for_changes_override: Some(false), ..default() })
+            .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+            .disable::<LogPlugin>()
+            .disable::<bevy::app::TerminalCtrlCHandlerPlugin>()
+            .disable::<WinitPlugin>()
+            .disable::<PipelinedRenderingPlugin>();
+        app.add_plugins(engine).add_plugins(plugins);
+        Self::ready(app)
+    }
+
+    /// With no renderer. Without Wobble, it is what the same entities cost anyway.
+    pub fn server(has_wobble: bool) -> Self {
+        let mut app = App::new();
+        let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
+        app.add_plugins((MinimalPlugins, assets, TransformPlugin));
+        app.init_asset::<Mesh>().init_asset::<StandardMaterial>();
+        if has_wobble {
+            app.add_plugins(WobblePlugin);
+        }
+        Self::ready(app)
+    }
+
+    fn ready(mut app: App) -> Self {
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(STEP));
+        app.finish();
+        app.cleanup();
+        Self(app)
+    }
+
+    pub fn adapter(&self) -> String {
+        let kind = if self.is_software() { "a software rasteriser" } else { "a GPU" };
+        format!("{}, {kind}", self.world().resource::<RenderAdapterInfo>().name)
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.world().resource::<RenderAdapterInfo>().device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub fn add<A: Asset>(&mut self, asset: impl Into<A>) -> Handle<A> {
+        self.world_mut().resource_mut::<Assets<A>>().add(asset)
+    }
+
+    /// A sun, and a camera that sees `height` metres of the plane z = 0.
+    pub fn look(&mut self, height: f32) {
+        let target = self.add::<Image>(Image::new_target_texture(
+            SIZE.x,
+            SIZE.y,
+            TextureFormat::Rgba8UnormSrgb,
+            None,
+        ));
+        let scaling_mode = ScalingMode::FixedVertical { viewport_height: height };
+        let projection = Projection::from(OrthographicProjection {
+            scaling_mode,
+            ..OrthographicProjection::default_3d()
+        });
+        let place = Transform::from_xyz(0.0, 2.0, 20.0).looking_at(Vec3::ZERO, Vec3::Y);
+        self.world_mut().spawn((
+            Camera3d::default(),
+            RenderTarget::from(target),
+            projection,
+            Msaa::Off,
+            place,
+        ));
+        self.world_mut().spawn((
+            DirectionalLight::default(),
+            Transform::default().looking_to(Vec3::NEG_ONE, Vec3::Y),
+        ));
+    }
+
+    /// Runs until every effect and pipeline is ready.
+    pub fn warm_up(&mut self) {
+        let mut statuses = self.world_mut().query::<&EffectStatus>();
+        self.frame();
+        while let Some(status) =
+            statuses.iter(self.world()).find(|status| **status != EffectStatus::Ready)
+        {
+            assert_eq!(*status, EffectStatus::Preparing);
+            self.frame();
+        }
+        (0..5).for_each(|_| _ = self.frame());
+    }
+
+    pub fn frame(&mut self) -> Timing {
+        let start = Instant::now();
+        self.update();
+        let cpu = start.elapsed();
+        if let Some(device) = self.world().get_resource::<RenderDevice>() {
+            device.poll(wgpu::PollType::wait_indefinitely()).expect("the device is lost");
+        }
+        Timing { cpu, frame: start.elapsed() }
+    }
+
+    /// In the camera's main passes. A multi-draw counts as one.
+    pub fn draw_calls(&self) -> usize {
+        fn binned<P: BinnedPhaseItem>(world: &World) -> usize {
+            let phases = world.resource::<ViewBinnedRenderPhases<P>>().values();
+            phases
+                .map(|phase| {
+                    let alone: usize =
+                        phase.unbatchable_meshes.values().map(|bin| bin.entities.len()).sum();
+                    phase.multidrawable_meshes.len() + phase.batchable_meshes.len() + alone
+                })
+                .sum()
+        }
+        let world = self.sub_app(RenderApp).world();
+        let sorted =
+            world.resource::<ViewSortedRenderPhases<Transparent3d>>().values().map(|phase| {
+                let next = |&index: &usize| {
+                    Some(index + phase.items.get_index(index)?.1.batch_range().len().max(1))
+                };
+                std::iter::successors(Some(0), next)
+                    .take_while(|&index| index < phase.items.len())
+                    .count()
+            });
+        binned::<Opaque3d>(world) + binned::<AlphaMask3d>(world) + sorted.sum::<usize>()
+    }
+}
+
+/// The median timing of each rig, over frames that are run turn about.
+pub fn race<const N: usize>(mut rigs: [&mut Rig; N], frames: usize) -> [Timing; N] {
+    rigs.iter_mut().for_each(|rig| rig.warm_up());
+    let rounds: Vec<[Timing; N]> =
+        (0..frames).map(|_| rigs.each_mut().map(|rig| rig.frame())).collect();
+    std::array::from_fn(|rig| Timing {
+        cpu: median(rounds.iter().map(|round| round[rig].cpu)),
+        frame: median(rounds.iter().map(|round| round[rig].frame)),
+    })
+}

@@ -1,0 +1,72 @@
+// @ts-check
+// Validates each bake in a folder, and compares three.js's playback of it with stills of the same moments.
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import validator from "gltf-validator";
+import { AnimationMixer, Mesh, Texture, Vector3 } from "three";
+import { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
+
+/** The bake's default bound, as a share of the motion. */
+const BOUND = 0.01;
+const folder = process.argv[2];
+// Node cannot decode pictures, and only the geometry is compared.
+const loader = new GLTFLoader().register(() => ({ name: "blank", loadTexture: async () => new Texture() }));
+
+/** @param {string} name */
+const load = (name) => loader.parseAsync(new Uint8Array(readFileSync(join(folder, name))).buffer, "");
+
+/**
+ * Each mesh's vertices, in its object's space and in the world.
+ * @param {import("three").Object3D} scene
+ * @returns {{ name: string, local: Vector3[], world: Vector3[], scale: number }[]}
+ */
+function meshes(scene) {
+  scene.updateMatrixWorld();
+  return scene.getObjectsByProperty("isMesh", true).filter((mesh) => mesh instanceof Mesh).map((mesh) => {
+    const local = Array.from({ length: mesh.geometry.attributes.position.count }, (_, vertex) => mesh.getVertexPosition(vertex, new Vector3()));
+    const world = local.map((point) => mesh.localToWorld(point.clone()));
+    return { name: mesh.name, local, world, scale: mesh.matrixWorld.getMaxScaleOnAxis() };
+  });
+}
+
+/** @type {(a: Vector3[], b: Vector3[]) => number} */
+const farthest = (a, b) => a.reduce((most, point, vertex) => Math.max(most, point.distanceTo(b[vertex])), 0);
+
+/** @param {string} message */
+function fail(message) {
+  console.error(`error: ${message}`);
+  process.exitCode = 1;
+}
+
+const files = readdirSync(folder).filter((name) => name.endsWith(".glb"));
+for (const name of files) {
+  const { issues } = await validator.validateBytes(new Uint8Array(readFileSync(join(folder, name))));
+  if (issues.numErrors > 0) fail(`${name}: ${JSON.stringify(issues.messages.filter((/** @type {{ severity: number }} */ it) => it.severity === 0).slice(0, 3))}`);
+}
+console.log(`The validator read ${files.length} files.`);
+
+for (const name of files.filter((name) => !name.includes("@"))) {
+  const { scene, animations: [clip] } = await load(name);
+  const mixer = new AnimationMixer(scene);
+  mixer.clipAction(clip).play();
+  /** @param {number} time */
+  const at = (time) => (mixer.setTime(time), meshes(scene));
+  // The motion's size is the farthest that a vertex gets from its mean place.
+  const frames = Array.from({ length: 60 }, (_, frame) => at((clip.duration * frame) / 60));
+  const motions = frames[0].map(({ local, scale }, mesh) => {
+    const mean = local.map((_, vertex) => frames.reduce((sum, frame) => sum.add(frame[mesh].local[vertex]), new Vector3()).divideScalar(frames.length));
+    return scale * Math.max(...frames.map((frame) => farthest(frame[mesh].local, mean)));
+  });
+  let worst = 0;
+  for (const still of files.filter((other) => other.startsWith(name.replace(".glb", "@")))) {
+    const truth = meshes((await load(still)).scene);
+    at(parseFloat(still.split("@")[1])).forEach((played, mesh) => {
+      // A hundredth of a millimetre is rounding.
+      const error = Math.max(0, farthest(played.world, truth[mesh].world) - 1e-5);
+      worst = Math.max(worst, error && error / motions[mesh]);
+    });
+  }
+  const admitted = readFileSync(join(folder, name.replace(".glb", ".txt")), "utf8").includes("over the bound");
+  console.log(`three.js plays ${name} to ${(100 * worst).toFixed(2)}% of its motion${admitted ? "; the bake said that it is over the bound" : ""}.`);
+  if (worst > BOUND && !admitted) fail(`${name} is over the bound`);
+}

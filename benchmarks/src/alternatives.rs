@@ -78,8 +78,11 @@ pub fn rewritten_meshes() {
         Target::Faster(1.5),
     );
     let mut meshes = live.world_mut().query::<&Mesh3d>();
-    let copies =
-        meshes.iter(live.world()).map(Mesh3d::id).collect::<std::collections::HashSet<_>>().len();
+    let copies = meshes
+        .iter(live.world())
+        .map(|mesh| mesh.id())
+        .collect::<std::collections::HashSet<_>>()
+        .len();
     table::figure("Meshes that they draw", &copies.to_string(), "no copy for each", copies == 1);
 }
 

@@ -7,7 +7,6 @@ pub enum Target {
     AtMost(f64),
     /// The other's figure over Wobble's.
     Faster(f64),
-    None,
 }
 
 pub fn header() {
@@ -34,7 +33,6 @@ pub fn row(work: &str, own: &str, beside: &str, ratio: f64, target: Target) {
             format!("{:.1}× faster", 1.0 / ratio),
             format!("{least}× faster: {}", verdict(1.0 / ratio >= least)),
         ),
-        Target::None => (format!("{ratio:.2}×"), String::new()),
     };
     println!("| {work} | {own} | {beside} | {ratio} | {target} |");
 }

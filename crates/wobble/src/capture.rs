@@ -11,7 +11,7 @@ use bevy::render::render_resource::{
     CachedPipelineState, PipelineCache, TextureFormat, TextureUsages,
 };
 use bevy::render::renderer::{RenderDevice, RenderQueue};
-use bevy::render::settings::WgpuSettings;
+
 use bevy::render::texture::GpuImage;
 use bevy::shader::ShaderCacheError;
 use image::RgbaImage;
@@ -34,9 +34,9 @@ pub struct Capture {
 }
 
 impl Capture {
-    pub fn new(size: UVec2, settings: WgpuSettings) -> Outcome<Self> {
+    pub fn new(size: UVec2) -> Outcome<Self> {
         require_adapter()?;
-        let mut headless = Headless::new(settings);
+        let mut headless = Headless::new(default());
         let world = headless.world();
         let largest = world.resource::<RenderDevice>().limits().max_texture_dimension_2d.min(8192);
         if size.min_element() == 0 || size.max_element() > largest {

@@ -182,6 +182,8 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
         let lens = view.world_position - origin + sight * view.clip_from_view[3].z;
         if !orthographic && fluid::height_above(liquid, lens) < 0.0 && wall_at(to_local * lens).w < 0.0 {
             entry = lens;
+            // Bevy's lighting gives NaN where rounding takes a normal's dot with the view past 1.
+            normal = normalize(normal + 0.02 * up);
             depth = width;
         } else {
             let descent = max(-dot(sight, up), 1e-4);
@@ -264,7 +266,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
             passage.glow += passage.through * glint * liquid_record::layer_glow_and_top(record, 0u).rgb;
             passage.through *= 1.0 - 0.7 * glint;
         }
-                let dark = Passage(passage.albedo, vec3(0.0), passage.through);
+        let dark = Passage(passage.albedo, vec3(0.0), passage.through);
         var crossed = cross_layers(dark, record, liquid, start, ray, run, slant);
         if any(crossed.glow > vec3(0.0)) {
             crossed.glow = fluid::incandescent(crossed.glow, fluid::shimmer(liquid, start, ray, run));
@@ -305,7 +307,6 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
     pbr.world_normal = up;
     pbr.N = normalize(reflect(-normal, sight) + 0.6 * sight);
     let gathered = pbr_functions::apply_pbr_lighting(pbr).rgb;
-
 
 #ifdef WOBBLE_REFRACTS
     // Past the critical angle, the ray leaves along the wall, and the wall is darker for it.

@@ -51,7 +51,7 @@ fn l16_a_glass_fills_as_the_stream_lands_and_overflows_with_nothing_lost() {
 fn a_cup_that_is_tipped_slowly_keeps_what_geometry_says() {
     let mut game = Game::new();
     let cup = game.prop(cup(), Liquid::water().with_fill(0.95));
-    game.play(8.0, 60.0, |game, t| {
+    game.play(11.0, 60.0, |game, t| {
         game.edit::<Transform>(cup).rotation = Quat::from_rotation_z(0.8 * (t / 6.0).min(1.0))
     });
     assert_near(game.liquid(cup).fill(), 1.0 - 0.04 * 0.8f32.tan() / 0.09, 0.015);

@@ -19,7 +19,7 @@ const BUDGET: Duration = Duration::from_secs(15);
 
 pub(super) fn run(scene: Scene, size: UVec2, json: bool) -> Outcome {
     let step = Duration::from_secs_f64(1.0 / scene.fps);
-    let (mut live, mut still) = (Capture::new(size, default())?, Capture::new(size, default())?);
+    let (mut live, mut still) = (Capture::new(size)?, Capture::new(size)?);
     live.open(scene)?;
     still.open(without_effects(live.headless.world().resource::<Show>().scene.clone()))?;
     let mut captures = [live, still];

@@ -20,7 +20,7 @@ const FPS: f64 = 15.0;
 pub(super) fn run() -> Outcome {
     eprintln!("There is no display, so the gallery is drawn to a file.");
     let (file, count) = (PendingFile::new(Path::new(FILE))?, GALLERY.len() as u32);
-    let mut capture = Capture::new(TILE, default())?;
+    let mut capture = Capture::new(TILE)?;
     let mut sheets =
         vec![RgbaImage::new(TILE.x * COLUMNS, TILE.y * count.div_ceil(COLUMNS)); FRAMES as usize];
     let bar = progress(count * FRAMES);

@@ -25,7 +25,7 @@ pub(super) fn run(scene: Scene, output: &Path, time: Option<f64>, size: UVec2) -
         (false, "png", _) => {
             let time = checked_time(time.unwrap_or(USUAL_TIME.min(scene.duration)))?;
             let file = PendingFile::new(output)?;
-            let mut capture = Capture::new(size, default())?;
+            let mut capture = Capture::new(size)?;
             capture.open(scene)?;
             file.finish(&png(capture.picture_at(time)?)?)
         }
@@ -76,7 +76,7 @@ fn film(
     mut keep: impl FnMut(RgbaImage) -> Outcome,
 ) -> Outcome {
     let (count, fps) = (scene.frames().div_ceil(stride), scene.fps);
-    let mut capture = Capture::new(size, default())?;
+    let mut capture = Capture::new(size)?;
     capture.open(scene)?;
     (0..count)
         .progress_with(progress(count))

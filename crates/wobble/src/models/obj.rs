@@ -12,14 +12,19 @@ pub(super) fn read(world: &mut World, path: &Path) -> Outcome<Vec<Piece>> {
     let folder = path.parent().unwrap_or(Path::new(""));
     let bytes = std::fs::read(path)
         .map_err(|error| failure!("cannot read {}: {error}; check the path", path.display()))?;
-    let text = String::from_utf8_lossy(&bytes);
-    let library = |name: &Path| tobj::load_mtl(resolve(folder, &name.to_string_lossy()));
-    let (models, materials) = tobj::load_obj_buf(
-        &mut text.trim_start_matches('\u{feff}').as_bytes(),
-        &tobj::GPU_LOAD_OPTIONS,
-        library,
-    )
-    .map_err(|error| failure!("cannot read {}: {error}; export it again as OBJ", path.display()))?;
+    let text = as_text(&bytes);
+    let library = |name: &Path| {
+        let path = resolve(folder, &name.to_string_lossy());
+        let bytes = std::fs::read(&path).map_err(|_| tobj::LoadError::OpenFileFailed);
+        let materials = bytes.and_then(|bytes| tobj::load_mtl_buf(&mut as_text(&bytes).as_bytes()));
+        materials.inspect_err(|error| {
+            warn!("cannot read {}: {error}; a plain material is used", path.display())
+        })
+    };
+    let (models, materials) =
+        tobj::load_obj_buf(&mut text.as_bytes(), &tobj::GPU_LOAD_OPTIONS, library).map_err(
+            |error| failure!("cannot read {}: {error}; export it again as OBJ", path.display()),
+        )?;
     let triangles: usize = models.iter().map(|model| model.mesh.indices.len() / 3).sum();
     let finite = models.iter().flat_map(|model| &model.mesh.positions).all(|x| x.is_finite());
     let problem = match triangles {
@@ -33,13 +38,7 @@ pub(super) fn read(world: &mut World, path: &Path) -> Outcome<Vec<Piece>> {
     if text.lines().any(|line| line.starts_with("l ") || line.starts_with("p ")) {
         warn!("{}: its points and lines are left out", path.display());
     }
-    let materials = materials.unwrap_or_else(|error| {
-        warn!(
-            "{}: its .mtl file could not be read ({error}), so it has a plain material",
-            path.display()
-        );
-        Vec::new()
-    });
+    let materials = materials.unwrap_or_default();
 
     let mut pictures = Pictures::new(folder);
     let piece = |model: tobj::Model| {
@@ -67,6 +66,10 @@ pub(super) fn read(world: &mut World, path: &Path) -> Outcome<Vec<Piece>> {
         }
     };
     Ok(models.into_iter().filter(|model| !model.mesh.indices.is_empty()).map(piece).collect())
+}
+
+fn as_text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
 }
 
 fn mesh(source: &tobj::Mesh) -> Mesh {

@@ -125,7 +125,9 @@ fn chooser(ui: &mut Ui, purpose: &Purpose, typed: &mut String, fresh: &mut bool)
     ui.heading(title);
     let field = ui.add(egui::TextEdit::singleline(typed).desired_width(WIDTH));
     let mut confirmed = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-    if std::mem::take(fresh) {
+    // A dialog's first frame only measures it, and takes no focus.
+    *fresh &= !field.has_focus() && !confirmed;
+    if *fresh {
         egui::text_edit::TextEditState::default().store(ui.ctx(), field.id);
         field.request_focus();
     }

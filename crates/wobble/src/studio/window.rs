@@ -94,6 +94,7 @@ fn draw(world: &mut World) -> Result {
             style.visuals.slider_trailing_fill = true;
         });
     }
+    mend_quick_shortcut(&context, world.resource());
     let whole = UiBuilder::new().layer_id(LayerId::background()).max_rect(context.viewport_rect());
     let mut ui = Ui::new(context, "studio".into(), whole);
     world.resource_scope(|world, mut studio: Mut<Studio>| {
@@ -107,6 +108,25 @@ fn draw(world: &mut World) -> Result {
         }
     });
     Ok(())
+}
+
+/// bevy_egui reads the modifiers once a frame, so a shortcut that is over within one slow frame
+/// comes without its Ctrl.
+fn mend_quick_shortcut(context: &egui::Context, keys: &ButtonInput<KeyCode>) {
+    if !keys.any_just_released([KeyCode::ControlLeft, KeyCode::ControlRight]) {
+        return;
+    }
+    context.input_mut(|input| {
+        let mut presses = input.events.iter_mut().filter_map(|event| match event {
+            egui::Event::Key { pressed: true, modifiers, .. } => Some(modifiers),
+            _ => None,
+        });
+        if let (Some(modifiers), None) = (presses.next(), presses.next()) {
+            *modifiers |= egui::Modifiers::CTRL | egui::Modifiers::COMMAND;
+            modifiers.shift |= keys.any_just_released([KeyCode::ShiftLeft, KeyCode::ShiftRight]);
+            input.events.retain(|event| !matches!(event, egui::Event::Text(_)));
+        }
+    });
 }
 
 fn note_cost(mut studio: ResMut<Studio>, start: Res<FrameStart>, time: Res<Time<Real>>) {

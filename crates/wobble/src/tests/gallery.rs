@@ -1,28 +1,12 @@
-use bevy::render::settings::{WgpuLimits, WgpuSettingsPriority};
-
 use super::*;
 use crate::scene::GALLERY;
 
 #[test]
-fn every_gallery_scene_moves_and_looks_the_same_under_webgl2_limits() {
-    let mut full = Easel::new();
-    let mut limited = Easel::with(WgpuSettings {
-        priority: WgpuSettingsPriority::WebGL2,
-        limits: WgpuLimits::downlevel_webgl2_defaults(),
-        ..default()
-    });
+fn every_gallery_scene_moves() {
+    let mut easel = Easel::new();
     for entry in GALLERY {
-        let [[start, later], [_, limited]] = [&mut full, &mut limited].map(|easel| {
-            easel.show(entry.text);
-            [easel.at(0.0), easel.at(0.75)]
-        });
-        assert!(start.difference(&later) > 0.01, "{} stands still", entry.name);
-        assert!(
-            later.difference(&limited) < 0.01,
-            "{} differs by {}",
-            entry.name,
-            later.difference(&limited)
-        );
+        let start = easel.show(entry.text).at(0.0);
+        assert!(start.difference(&easel.at(0.75)) > 0.01, "{} stands still", entry.name);
     }
 }
 

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy::render::settings::WgpuSettings;
+
 use image::RgbaImage;
 
 use crate::capture::Capture;
@@ -28,11 +28,7 @@ struct Easel(Capture);
 
 impl Easel {
     fn new() -> Self {
-        Self::with(default())
-    }
-
-    fn with(settings: WgpuSettings) -> Self {
-        Self(Capture::new(UVec2::splat(SIDE), settings).unwrap())
+        Self(Capture::new(UVec2::splat(SIDE)).unwrap())
     }
 
     fn show(&mut self, scene: &str) -> &mut Self {

@@ -89,9 +89,14 @@ impl Artist {
         self.texts.iter().any(|(text, _)| text.contains(words))
     }
 
+    /// The highest, if there are several.
     #[track_caller]
     fn find(&self, label: &str) -> Pos2 {
-        let found = self.texts.iter().find(|(text, _)| text == label);
+        let found = self
+            .texts
+            .iter()
+            .filter(|(text, _)| text == label)
+            .min_by(|a, b| a.1.y.total_cmp(&b.1.y));
         found.unwrap_or_else(|| panic!("no {label:?} among {:?}", self.texts)).1
     }
 

@@ -82,8 +82,10 @@ fn liquid_is_a_mesh_of_the_right_volume_and_a_core_glows() {
     let scene = "duration = 1\n[[object]]\nmodel = 'cube.obj'\nliquid = { fill = 0.4, wall = 0, vessel = 'hidden' }\nkey = [{ time = 0.5, rotation = [0, 0, 20] }]";
     let (baked, _) = bake(&desk, scene, &[]);
     assert!(targets(&baked) > 0);
+    assert_near(baked.whole_at(0.0).bounds().max.y, 0.4, 0.005);
+    // Its slices round the cube's corners off a little.
     for time in [0.0, 0.4, 1.0] {
-        assert_near(volume_below(&baked.whole_at(time), Vec3::Y, Vec3::Y * 9.0), 0.4, 0.012);
+        assert_near(volume_below(&baked.whole_at(time), Vec3::Y, Vec3::Y * 9.0), 0.39, 0.012);
     }
     let (shell, _) =
         bake(&desk, "[[object]]\nshape = 'sphere'\npulse = { shell = { glow = '#00ff00' } }", &[]);

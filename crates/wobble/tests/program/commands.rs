@@ -156,3 +156,21 @@ fn a_scene_saved_on_windows_reads_as_a_clean_one() {
         format!("\u{feff}{}", clean.replace('\n', "\r\n").replace(".0", "").replace('/', "\\"));
     assert_eq!(desk.trace(clean), desk.trace(typed));
 }
+
+/// Bevy keeps a device's limits in statics, so each set of them needs a process of its own.
+#[test]
+fn every_gallery_scene_looks_the_same_under_webgl2_limits() {
+    let desk = Desk::new();
+    for scene in ["potion", "globe", "shelf", "pour", "wave", "flag", "pulse", "jelly", "crowd"] {
+        let [full, limited] = ["functionality", "webgl2"].map(|limits| {
+            let mut render = desk
+                .command(&["render", scene, "-o", "x.png", "--size", "128x96", "--time", "1.2"]);
+            let output = render.env("WGPU_SETTINGS_PRIO", limits).output().unwrap();
+            assert!(output.status.success(), "{scene}: {}", text(&output.stderr));
+            desk.picture("x.png")
+        });
+        let different =
+            full.iter().zip(limited.iter()).filter(|(a, b)| a.abs_diff(**b) > 15).count();
+        assert!(different < full.len() / 100, "{scene} differs in {different} values");
+    }
+}

@@ -7,7 +7,6 @@ use wobble_core::mesh::TriMesh;
 pub struct Baked(pub gltf::Gltf);
 
 pub struct Part {
-    pub name: String,
     pub mesh: TriMesh,
     pub normals: Vec<Vec3>,
 }
@@ -91,11 +90,7 @@ impl Baked {
                     .read_normals()
                     .unwrap()
                     .map(|normal| pose.transform_vector3(normal.into()).normalize());
-                parts.push(Part {
-                    name: node.name().unwrap().into(),
-                    mesh,
-                    normals: normals.collect(),
-                });
+                parts.push(Part { mesh, normals: normals.collect() });
             }
         }
         parts

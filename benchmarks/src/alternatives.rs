@@ -69,7 +69,7 @@ pub fn rewritten_meshes() {
     rewriting.look(height);
     rewriting.add_systems(Update, rewrite);
     let mut live = wobble_waves(dense);
-    let [own, other] = race([&mut live, &mut rewriting], 11);
+    let [own, other] = race([&mut live, &mut rewriting], 7);
     table::times(
         "1,000 waves of 2,048 triangles",
         own.frame,

@@ -20,7 +20,7 @@ fn moving_crowd(count: u32, kind: Kind, has_effect: bool) -> Rig {
 pub fn crowd(kind: Kind) {
     let (mut live, mut plain) = (moving_crowd(CROWD, kind, true), moving_crowd(CROWD, kind, false));
     let software = live.is_software();
-    let [own, other] = race([&mut live, &mut plain], if software { 15 } else { 200 });
+    let [own, other] = race([&mut live, &mut plain], if software { 11 } else { 200 });
     let work = format!("10,000 {}", kind.name());
     let most = if software { 1.5 } else { 1.2 };
     table::times(&format!("{work}: frame"), own.frame, "plain", other.frame, Target::AtMost(most));

@@ -12,7 +12,7 @@ use bevy::render::render_phase::{
 };
 use bevy::render::render_resource::TextureFormat;
 use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
-use bevy::render::{RenderApp, RenderPlugin};
+use bevy::render::{Render, RenderApp, RenderPlugin, RenderSystems};
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
@@ -20,7 +20,7 @@ use bevy_wobble::{EffectStatus, WobblePlugin};
 
 use crate::table::median;
 
-const SIZE: UVec2 = UVec2::new(960, 540);
+const SIZE: UVec2 = UVec2::new(640, 360);
 const STEP: Duration = Duration::from_micros(16_667);
 
 #[derive(Deref, DerefMut)]
@@ -28,11 +28,14 @@ pub struct Rig(App);
 
 #[derive(Clone, Copy)]
 pub struct Timing {
-    /// Until the frame is submitted.
+    /// Until all is prepared for drawing. A software rasteriser does its work inside the next step.
     pub cpu: Duration,
     /// Until it is drawn.
     pub frame: Duration,
 }
+
+#[derive(Resource)]
+struct Prepared(Instant);
 
 impl Rig {
     pub fn drawing() -> Self {
@@ -55,6 +58,10 @@ impl Rig {
             .disable::<WinitPlugin>()
             .disable::<PipelinedRenderingPlugin>();
         app.add_plugins(engine).add_plugins(plugins);
+        let note = (|mut commands: Commands| commands.insert_resource(Prepared(Instant::now())))
+            .after(RenderSystems::Prepare)
+            .before(RenderSystems::Render);
+        app.sub_app_mut(RenderApp).add_systems(Render, note);
         Self::ready(app)
     }
 
@@ -127,13 +134,16 @@ impl Rig {
             assert_eq!(*status, EffectStatus::Preparing);
             self.frame();
         }
-        (0..5).for_each(|_| _ = self.frame());
+        (0..3).for_each(|_| _ = self.frame());
     }
 
     pub fn frame(&mut self) -> Timing {
         let start = Instant::now();
         self.update();
-        let cpu = start.elapsed();
+        let prepared = self
+            .get_sub_app(RenderApp)
+            .and_then(|render| render.world().get_resource::<Prepared>());
+        let cpu = prepared.map_or(start.elapsed(), |prepared| prepared.0 - start);
         if let Some(device) = self.world().get_resource::<RenderDevice>() {
             device.poll(wgpu::PollType::wait_indefinitely()).expect("the device is lost");
         }

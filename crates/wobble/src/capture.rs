@@ -4,13 +4,13 @@ use std::time::{Duration, Instant};
 
 use bevy::camera::RenderTarget;
 use bevy::prelude::*;
-use bevy::render::RenderApp;
 use bevy::render::error_handler::{RenderErrorHandler, RenderErrorPolicy};
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_resource::{
     CachedPipelineState, PipelineCache, TextureFormat, TextureUsages,
 };
 use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::{Render, RenderApp, RenderSystems};
 
 use bevy::render::texture::GpuImage;
 use bevy::shader::ShaderCacheError;
@@ -26,6 +26,10 @@ use crate::stage::Screen;
 #[derive(Resource)]
 struct DriverError(String);
 
+/// When the last frame was ready to draw. A software rasteriser does its work inside the next step.
+#[derive(Resource)]
+struct Prepared(Instant);
+
 pub struct Capture {
     pub headless: Headless,
     target: Handle<Image>,
@@ -37,6 +41,12 @@ impl Capture {
     pub fn new(size: UVec2) -> Outcome<Self> {
         require_adapter()?;
         let mut headless = Headless::new(default());
+        let note = |mut prepared: ResMut<Prepared>| prepared.0 = Instant::now();
+        headless
+            .app
+            .sub_app_mut(RenderApp)
+            .insert_resource(Prepared(Instant::now()))
+            .add_systems(Render, note.after(RenderSystems::Prepare).before(RenderSystems::Render));
         let world = headless.world();
         let largest = world.resource::<RenderDevice>().limits().max_texture_dimension_2d.min(8192);
         if size.min_element() == 0 || size.max_element() > largest {
@@ -103,11 +113,12 @@ impl Capture {
         }
     }
 
-    /// Draws a frame, and gives the time until it was submitted and until it was drawn.
+    /// Draws a frame, and gives the time until all was prepared for drawing, and until it was drawn.
     pub fn timed_frame(&mut self, step: Duration) -> Outcome<(Duration, Duration)> {
         let start = Instant::now();
         self.headless.update(step);
-        let submitted = start.elapsed();
+        let prepared =
+            self.headless.app.sub_app(RenderApp).world().resource::<Prepared>().0 - start;
         let drawn = self
             .headless
             .world()
@@ -116,7 +127,7 @@ impl Capture {
         drawn.map_err(|error| {
             failure!("the graphics driver failed; try a smaller --size: {error}")
         })?;
-        Ok((submitted, start.elapsed()))
+        Ok((prepared, start.elapsed()))
     }
 
     fn switch_cameras(&mut self, active: bool) {

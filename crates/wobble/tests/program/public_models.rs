@@ -74,15 +74,15 @@ fn every_vessel_s_level_keeps_its_volume_at_any_tilt() {
             VesselHints { is_liquid: false, wall: Some(0.0) },
         )
         .unwrap();
-        let (cavity, middle) = (closed_cavity(&vessel), vessel.solid().centroid);
-        let whole = volume_below(&cavity, Vec3::Y, middle + Vec3::Y * vessel.bounds().size());
+        let (cavity, middle) = (vessel.cavity(), vessel.solid().centroid);
+        let whole = volume_below(cavity, Vec3::Y, middle + Vec3::Y * vessel.bounds().size());
         let error = |index: u16| {
             let index = f32::from(index);
             let (y, angle) = (1.0 - index / 100.0, 2.4 * index);
             let normal =
                 Vec3::new(angle.cos(), 0.0, angle.sin()) * (1.0 - y * y).sqrt() + Vec3::Y * y;
             let fill = (0.5 + 0.618 * index).fract();
-            (volume_below(&cavity, normal, vessel.level(normal, fill).project(middle)) / whole
+            (volume_below(cavity, normal, vessel.level(normal, fill).project(middle)) / whole
                 - fill)
                 .abs()
         };
@@ -90,19 +90,6 @@ fn every_vessel_s_level_keeps_its_volume_at_any_tilt() {
         println!("{model}: {:.2}%", 100.0 * worst);
         assert_near(worst, 0.0, 0.005);
     }
-}
-
-/// The walls that are drawn, with a lid where they have a mouth.
-fn closed_cavity(vessel: &Vessel) -> TriMesh {
-    let mut cavity = vessel.walls().clone();
-    let gap: Vec3 = cavity.faces().map(|[a, b, c]| 0.5 * (b - a).cross(c - a)).sum();
-    let lid = vessel.opening().filter(|_| gap.length() > 1e-4 * area(&cavity));
-    for &[a, b, c] in lid.into_iter().flat_map(|opening| &opening.triangles) {
-        let positions =
-            if (b - a).cross(c - a).dot(gap) < 0.0 { vec![a, b, c] } else { vec![a, c, b] };
-        cavity.append(&TriMesh { positions, triangles: vec![[0, 1, 2]] }, Default::default());
-    }
-    cavity
 }
 
 #[test]

@@ -154,6 +154,11 @@ impl Vessel {
         self.opening.as_ref()
     }
 
+    /// The closed surface of the cavity; simplified, if it is dense.
+    pub fn cavity(&self) -> &TriMesh {
+        &self.closed
+    }
+
     /// The surface to draw the liquid with: welded, and facing outward.
     pub fn walls(&self) -> &TriMesh {
         &self.walls

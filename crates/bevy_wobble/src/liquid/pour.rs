@@ -109,7 +109,7 @@ fn emit(streams: &mut Vec<Stream>, vessels: &mut Vessels, gravity: Vec3, dt: f32
             .filter_map(|(index, stream)| Some((stream.source, (index, stream.spout.take()?.0))))
             .collect();
     for (source, liquid, mut state, motion) in
-        vessels.iter_mut().filter(|(_, _, state, _)| state.open && !state.asleep)
+        vessels.iter_mut().filter(|(_, _, state, _)| super::step::is_awake(state) && state.open)
     {
         let Some(flow) = outflow(
             state.vessel(),

@@ -17,8 +17,11 @@ pub(super) fn slosh(
 ) {
     let (wakes_all, gravity, dt) = (gravity.is_changed(), gravity.get(), time.delta_secs());
     vessels.par_iter_mut().for_each(|(mut liquid, mut state, motion, pose)| {
-        if state.asleep
-            && !(wakes_all || motion.is_changed() || liquid.is_changed() || state.is_added())
+        if !(state.is_added()
+            || wakes_all
+            || motion.is_changed()
+            || liquid.is_changed()
+            || is_awake(&state))
         {
             return;
         }
@@ -39,6 +42,11 @@ pub(super) fn slosh(
         state.slosh.step(motion.movement, gravity, state.modes, settings, dt);
         state.froth.step(&state.slosh, state.contents.top(), state.frequency, settings.damping, dt);
     });
+}
+
+/// A sleeper is unchanged, and asking that first saves fetching it from memory.
+pub(super) fn is_awake(state: &Mut<ComputedLiquid>) -> bool {
+    state.is_changed() && !state.asleep
 }
 
 /// The modes cost more than the rest of a step, and hardly change over a degree or so.
@@ -80,7 +88,7 @@ pub(super) fn settle(
 ) {
     let (gravity, running) = (gravity.get(), time.delta_secs() > 0.0);
     vessels.par_iter_mut().for_each(|(mut liquid, mut state, motion)| {
-        if state.asleep {
+        if !is_awake(&state) {
             return;
         }
         let state = &mut *state;

@@ -182,12 +182,7 @@ fn problem_with(object: &Object, index: usize, all: &[Object]) -> Option<String>
         ));
     }
     let parent = object.parent.as_ref().and_then(find);
-    let deforms = |object: &Object| {
-        object.wave.is_some()
-            || object.flag.is_some()
-            || object.pulse.is_some()
-            || object.jelly.is_some()
-    };
+
     let ancestors = std::iter::successors(parent, |object| object.parent.as_ref().and_then(find));
     let problems = [
         (
@@ -212,11 +207,11 @@ fn problem_with(object: &Object, index: usize, all: &[Object]) -> Option<String>
             "floats, so it needs a `parent` with liquid",
         ),
         (
-            object.attach == Attach::Ride && !parent.is_some_and(deforms),
+            object.attach == Attach::Ride && !parent.is_some_and(Object::deforms),
             "rides, so it needs a `parent` with a wave, flag, pulse or jelly",
         ),
         (
-            object.liquid.is_some() && deforms(object),
+            object.liquid.is_some() && object.deforms(),
             "has liquid and a deformer, which do not stack; make them two objects",
         ),
         (

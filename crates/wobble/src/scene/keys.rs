@@ -73,6 +73,10 @@ impl Object {
         pose
     }
 
+    pub fn deforms(&self) -> bool {
+        self.wave.is_some() || self.flag.is_some() || self.pulse.is_some() || self.jelly.is_some()
+    }
+
     /// From the model as it was made to metres, with Y up.
     pub fn model_fix(&self) -> Transform {
         let metres = match self.units {

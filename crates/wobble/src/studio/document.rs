@@ -115,6 +115,15 @@ impl Document {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
+    /// The object to start with: the first that has an effect.
+    pub fn first_prop(&self) -> usize {
+        self.scene
+            .object
+            .iter()
+            .position(|object| object.liquid.is_some() || object.deforms())
+            .unwrap_or(0)
+    }
+
     pub fn is_unsaved(&self) -> bool {
         self.draft != self.saved
     }

@@ -61,7 +61,8 @@ impl Studio {
         let opened = Staging::open(world, source, Some((&self.document, &self.staging)));
         if let Some(opened) = self.complain(opened) {
             (self.document, self.staging) = opened;
-            (self.selected, self.notice, self.hands) = (0, None, default());
+            (self.selected, self.notice, self.hands) =
+                (self.document.first_prop(), None, default());
             self.brush.put_away();
         }
     }

@@ -53,13 +53,14 @@ impl Studio {
     pub fn new(world: &mut World, source: Source) -> Outcome<Self> {
         let (document, staging) = staging::Staging::open(world, source, None)?;
         Ok(Self {
+            selected: document.first_prop(),
             document,
             staging,
             playback: default(),
             hands: default(),
             brush: default(),
             dialog: None,
-            selected: 0,
+
             shows_panel: true,
             shows_findings: false,
             notice: None,

@@ -13,6 +13,8 @@ use crate::mesh::{Solid, TriMesh, area_vector};
 #[derive(Clone, Debug)]
 pub(super) struct DirectionGrid {
     side: usize,
+    /// Between nodes, before they are crowded.
+    spacing: f32,
     round_from_normal: Mat3,
 }
 
@@ -35,6 +37,7 @@ impl DirectionGrid {
         let along_z = Vec3::Z * (z.z - along_y.z.powi(2) - along_x.z.powi(2)).max(least).sqrt();
         Self {
             side,
+            spacing: 2.0 / (side - 1) as f32,
             round_from_normal: (axes * Mat3::from_cols(along_x, along_y, along_z)).transpose(),
         }
     }
@@ -53,23 +56,26 @@ impl DirectionGrid {
 
     /// Nodes crowd toward the axes, where flat faces make the level change abruptly.
     fn coordinate(&self, index: usize) -> f32 {
-        let even = 2.0 * index as f32 / (self.side - 1) as f32 - 1.0;
+        let even = index as i32 as f32 * self.spacing - 1.0;
         even * (0.5 + 0.5 * even.abs())
     }
 
     fn cell(&self, coordinate: f32) -> (usize, f32) {
         let even = ((0.25 + 2.0 * coordinate.abs()).sqrt() - 0.5).copysign(coordinate);
-        let index = (((even + 1.0) * 0.5 * (self.side - 1) as f32) as usize).min(self.side - 2);
+        let index = usize::from(((even + 1.0) * 0.5 * f32::from(self.side as u8 - 1)) as u8)
+            .min(self.side - 2);
         let (low, high) = (self.coordinate(index), self.coordinate(index + 1));
         (index, (coordinate - low) / (high - low))
     }
 
+    #[inline]
     pub fn corners(&self, normal: Vec3) -> Corners {
         let round = self.round_from_normal * normal;
         let face = round.abs().max_position();
-        let scale = round[face];
-        let (row, down) = self.cell(round[(face + 1) % 3] / scale);
-        let (column, across) = self.cell(round[(face + 2) % 3] / scale);
+        let turned = [round.x, round.y, round.z, round.x, round.y];
+        let scale = turned[face];
+        let (row, down) = self.cell(turned[face + 1] / scale);
+        let (column, across) = self.cell(turned[face + 2] / scale);
         let first = (face * self.side + row) * self.side + column;
         Corners {
             nodes: [first, first + 1, first + self.side, first + self.side + 1],

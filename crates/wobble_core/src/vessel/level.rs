@@ -3,20 +3,23 @@
 //! The table holds share against offset and is inverted on each query. The inverse would be
 //! quicker to read, but it jumps where a bottle narrows, and the share never does.
 
-use glam::{DVec4, Vec3};
+use glam::{DVec4, FloatExt, Vec3, Vec4};
 
-use super::directions::{Corners, DirectionGrid};
+use super::directions::DirectionGrid;
 use crate::Plane;
 use crate::mesh::{Solid, TriMesh, area_vector};
 
 const SIDE: usize = 17;
 const STEPS: usize = 128;
+const GUESSES: usize = 24;
 const FULL: f32 = u16::MAX as f32;
 
 #[derive(Clone, Debug)]
 struct Row {
     lowest: f32,
     steps_per_offset: f32,
+    /// The offsets of evenly spaced shares.
+    guesses: [f32; GUESSES + 1],
     shares: [u16; STEPS + 1],
 }
 
@@ -41,46 +44,84 @@ impl LevelTable {
     }
 
     pub fn share_below(&self, plane: Plane) -> f32 {
-        let corners = self.grid.corners(plane.normal);
-        let share = self.read(&corners, -plane.height(self.center) / corners.scale).0;
-        (if corners.scale > 0.0 { share } else { 1.0 - share }).clamp(0.0, 1.0)
+        let (blend, scale) = self.blend(plane.normal);
+        let share = blend.read(-plane.height(self.center) / scale).0;
+        (if scale > 0.0 { share } else { 1.0 - share }).clamp(0.0, 1.0)
     }
 
     /// The plane with this normal that has `share` of the cavity below it.
     pub fn plane(&self, normal: Vec3, share: f32) -> Plane {
-        let corners = self.grid.corners(normal);
-        let wanted = if corners.scale > 0.0 { share } else { 1.0 - share };
-        let (mut low, mut high) = (f32::MAX, f32::MIN);
-        for row in corners.nodes.map(|node| &self.rows[node]) {
-            low = low.min(row.lowest);
-            high = high.max(row.lowest + STEPS as f32 / row.steps_per_offset);
-        }
-        // Newton's method, which bisects whenever it would leave the bracket.
-        let mut offset = low + (high - low) * wanted;
-        for _ in 0..24 {
-            let (found, slope) = self.read(&corners, offset);
-            if (found - wanted).abs() < 1e-5 {
-                break;
-            }
-            *(if found < wanted { &mut low } else { &mut high }) = offset;
-            let next = offset + (wanted - found) / slope;
-            offset = if low < next && next < high { next } else { (low + high) * 0.5 };
-        }
-        Plane { normal, offset: normal.dot(self.center) + offset * corners.scale }
+        let (blend, scale) = self.blend(normal);
+        let offset = blend.solve(if scale > 0.0 { share } else { 1.0 - share });
+        Plane { normal, offset: normal.dot(self.center) + offset * scale }
     }
 
+    #[inline]
+    fn blend(&self, normal: Vec3) -> (Blend<'_>, f32) {
+        let corners = self.grid.corners(normal);
+        let rows = corners.nodes.map(|node| &self.rows[node]);
+        let blend = Blend {
+            rows,
+            weights: corners.weights.into(),
+            lowest: rows.map(|row| row.lowest).into(),
+            steps_per_offset: rows.map(|row| row.steps_per_offset).into(),
+        };
+        (blend, corners.scale)
+    }
+}
+
+/// The four rows round a normal, one in each lane.
+struct Blend<'a> {
+    rows: [&'a Row; 4],
+    weights: Vec4,
+    lowest: Vec4,
+    steps_per_offset: Vec4,
+}
+
+impl Blend<'_> {
     /// The share at an offset, and its slope.
-    fn read(&self, corners: &Corners, offset: f32) -> (f32, f32) {
-        let (mut share, mut slope) = (0.0, 0.0);
-        for (node, weight) in corners.nodes.into_iter().zip(corners.weights) {
-            let row = &self.rows[node];
-            let at = ((offset - row.lowest) * row.steps_per_offset).clamp(0.0, STEPS as f32);
-            let step = (at as usize).min(STEPS - 1);
-            let (low, high) = (f32::from(row.shares[step]), f32::from(row.shares[step + 1]));
-            share += weight * (low + (high - low) * (at - step as f32));
-            slope += weight * (high - low) * row.steps_per_offset;
+    #[inline]
+    fn read(&self, offset: f32) -> (f32, f32) {
+        let at = ((offset - self.lowest) * self.steps_per_offset)
+            .max(Vec4::ZERO)
+            .min(Vec4::splat(STEPS as f32));
+        let steps = at.to_array().map(|at| usize::from(at as u8).min(STEPS - 1));
+        let lanes = |next: usize| {
+            Vec4::from(
+                [0, 1, 2, 3].map(|lane| f32::from(self.rows[lane].shares[steps[lane] + next])),
+            )
+        };
+        let (low, rise) = (lanes(0), lanes(1) - lanes(0));
+        let shares = low + rise * (at - Vec4::from(steps.map(|step| f32::from(step as u8))));
+        let weights = self.weights * (1.0 / FULL);
+        (weights.dot(shares), weights.dot(rise * self.steps_per_offset))
+    }
+
+    /// Newton's method from a rough inverse. It bisects whenever it would leave the bracket.
+    #[inline]
+    fn solve(&self, wanted: f32) -> f32 {
+        let step = self.steps_per_offset.recip();
+        let (mut low, mut high) =
+            (self.lowest.min_element(), (self.lowest + STEPS as f32 * step).max_element());
+        if !(wanted > 0.0 && wanted < 1.0) {
+            return if wanted > 0.0 { high } else { low };
         }
-        (share / FULL, slope / FULL)
+        let at = wanted * GUESSES as f32;
+        let index = usize::from(at as u8).min(GUESSES - 1);
+        let guesses =
+            |index: usize| self.weights.dot(self.rows.map(|row| row.guesses[index]).into());
+        let mut offset = guesses(index).lerp(guesses(index + 1), at - index as f32);
+        for _ in 0..24 {
+            let (found, slope) = self.read(offset);
+            let next = offset + (wanted - found) / slope;
+            // The share is all but straight over so short a way.
+            if (next - offset).abs() < 0.1 * step.x {
+                return next;
+            }
+            *(if found < wanted { &mut low } else { &mut high }) = offset;
+            offset = if low < next && next < high { next } else { (low + high) * 0.5 };
+        }
+        offset
     }
 }
 
@@ -125,6 +166,12 @@ impl Row {
             most = most.max((volume / volumes[STEPS] * f64::from(FULL)).round() as u16);
             most
         });
-        Self { lowest, steps_per_offset, shares }
+        let guesses = std::array::from_fn(|index| {
+            let wanted = FULL * index as f32 / GUESSES as f32;
+            let step = shares.partition_point(|&share| f32::from(share) < wanted).clamp(1, STEPS);
+            let (low, high) = (f32::from(shares[step - 1]), f32::from(shares[step]));
+            lowest + (step as f32 - (high - wanted) / (high - low).max(1.0)) / steps_per_offset
+        });
+        Self { lowest, steps_per_offset, guesses, shares }
     }
 }

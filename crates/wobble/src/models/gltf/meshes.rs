@@ -159,12 +159,13 @@ fn write(glb: &mut Glb, values: &Values, count: usize, widths: &[usize]) -> Chec
 }
 
 fn triangles(indices: &[u32], mode: u64) -> Vec<[u32; 3]> {
-    let runs = indices.windows(3).enumerate();
+    let runs = indices.windows(3);
     match mode {
         STRIP => runs
+            .enumerate()
             .map(|(at, w)| if at % 2 == 0 { [w[0], w[1], w[2]] } else { [w[0], w[2], w[1]] })
             .collect(),
-        FAN => runs.map(|(_, w)| [w[1], w[2], indices[0]]).collect(),
+        FAN => runs.map(|w| [w[1], w[2], indices[0]]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     }
 }

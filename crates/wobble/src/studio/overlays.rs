@@ -12,7 +12,7 @@ use super::Studio;
 use super::viewport::View;
 use crate::show::{Actor, mesh_entities};
 
-const UNMASKED: Vec4 = Vec4::new(0.01, 0.05, 0.45, 0.45);
+const UNMASKED: Vec4 = Vec4::new(0.03, 0.12, 0.6, 0.5);
 const MASKED: Vec4 = Vec4::new(1.0, 0.3, 0.0, 0.85);
 
 #[derive(Component)]
@@ -127,8 +127,10 @@ fn mask_mesh(
                 drawn.triangles.as_flattened().iter().map(|vertex| vertex + positions.len() as u32),
             );
             positions.extend(drawn.positions);
-            colors.extend(values.into_iter().map(|(rest, value)| {
+            colors.extend(values.into_iter().zip(drawn.normals).map(|((rest, value), normal)| {
+                let shading = 0.25 + 0.75 * normal.dot(*camera.back()).powi(2);
                 UNMASKED.lerp(MASKED, stroke.over(rest, blank.unwrap_or(value)))
+                    * Vec3::splat(shading).extend(1.0)
             }));
         }
     }

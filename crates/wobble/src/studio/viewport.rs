@@ -123,7 +123,6 @@ impl Studio {
             }
         }
         self.keep_shaking(world);
-        self.show_mask(world);
 
         let loading = !matches!(world.resource::<Show>().phase, Phase::Playing | Phase::Failed(_));
         let hint = if loading { "Loading…".into() } else { self.hint() };

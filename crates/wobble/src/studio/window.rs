@@ -2,6 +2,7 @@
 
 use std::sync::mpsc::Sender;
 
+use bevy::asset::AssetEventSystems;
 use bevy::camera::visibility::RenderLayers;
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
@@ -9,9 +10,11 @@ use bevy::render::render_resource::TextureFormat;
 use bevy::window::WindowCloseRequested;
 use bevy_egui::egui::{self, LayerId, Ui, UiBuilder};
 use bevy_egui::{
-    EguiContext, EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass, EguiTextureHandle,
-    EguiUserTextures, PrimaryEguiContext,
+    EguiContext, EguiGlobalSettings, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass,
+    EguiTextureHandle, EguiUserTextures, PrimaryEguiContext,
 };
+
+use bevy_wobble::WobbleSystems;
 
 use super::Studio;
 use super::files::Departure;
@@ -56,7 +59,9 @@ pub fn open(source: Source) -> Outcome {
         .insert_resource(Ending(ending))
         .insert_resource(FrameStart(Instant::now()))
         .add_systems(First, |mut start: ResMut<FrameStart>| start.0 = Instant::now())
+        .configure_sets(PostUpdate, EguiPostUpdateSet::EndPass.before(WobbleSystems::Bind))
         .add_systems(EguiPrimaryContextPass, draw)
+        .add_systems(PostUpdate, show_mask.after(WobbleSystems::Step).before(AssetEventSystems))
         .add_systems(Last, (note_cost, show_title));
 
     // The scene is drawn to a picture, which the interface shows.
@@ -89,6 +94,8 @@ fn draw(world: &mut World) -> Result {
         .clone();
     if context.cumulative_frame_nr() == 0 {
         context.set_theme(egui::Theme::Dark);
+        // On a slow machine, even a quick click lasts a long frame.
+        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         context.all_styles_mut(|style| {
             style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(196);
             style.visuals.slider_trailing_fill = true;
@@ -127,6 +134,11 @@ fn mend_quick_shortcut(context: &egui::Context, keys: &ButtonInput<KeyCode>) {
             input.events.retain(|event| !matches!(event, egui::Event::Text(_)));
         }
     });
+}
+
+/// After the effects have moved, so that it lies on this frame's surface.
+fn show_mask(world: &mut World) {
+    world.resource_scope(|world, mut studio: Mut<Studio>| studio.show_mask(world));
 }
 
 fn note_cost(mut studio: ResMut<Studio>, start: Res<FrameStart>, time: Res<Time<Real>>) {

@@ -8,8 +8,9 @@ use bevy::asset::io::AssetSourceBuilder;
 use bevy::asset::io::memory::{Dir, MemoryAssetReader};
 use bevy::prelude::*;
 
-use super::{Model, extension, gltf, obj};
+use super::{Model, extension, gltf, obj, pictures};
 use crate::error::{Outcome, failure};
+use crate::stage::Screen;
 
 /// Models that are kept for the next scene, which in the studio is usually the same one.
 const KEPT: usize = 16;
@@ -63,8 +64,19 @@ pub(super) fn request(world: &mut World, path: &Path) -> Outcome<Model> {
     Ok(model)
 }
 
-pub(super) fn release_bytes(world: &World, loaded: &Handle<Gltf>) {
-    if let Some(path) = loaded.path() {
-        world.resource::<Library>().memory.remove_asset(path.path());
+/// Must be called in the frame that the file loads, before its textures reach the GPU.
+pub(super) fn finish(world: &mut World, loaded: &Handle<Gltf>) {
+    let Some(file) = loaded.path().map(|path| path.path()) else {
+        return;
+    };
+    let is_first_use = world.resource::<Library>().memory.remove_asset(file).is_some();
+    if is_first_use && world.contains_resource::<Screen>() {
+        let server = world.resource::<AssetServer>().clone();
+        let mut images = world.resource_mut::<Assets<Image>>();
+        let is_own =
+            |id: &AssetId<Image>| server.get_path(*id).is_some_and(|own| own.path() == file);
+        for id in images.ids().filter(is_own).collect::<Vec<_>>() {
+            images.get_mut(id).iter_mut().for_each(|image| pictures::add_mips(image));
+        }
     }
 }

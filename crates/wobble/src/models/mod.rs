@@ -100,7 +100,7 @@ impl Model {
         let first =
             first.ok_or_else(|| failure!("{} has no scene; export it with one", path.display()))?;
         *scene = Some(first);
-        library::release_bytes(world, file);
+        library::finish(world, file);
         Ok(true)
     }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::prelude::*;
+use bevy::render::render_resource::TextureFormat;
 use image::{DynamicImage, ImageError, ImageReader, RgbaImage, imageops};
 
 use super::{patterns, resolve};
@@ -79,16 +80,29 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
 }
 
 /// An sRGB texture that does not shimmer at a distance.
-pub fn with_mips(mut level: RgbaImage, beyond_edge: ImageAddressMode) -> Image {
-    let mut image = Image::from_dynamic(level.clone().into(), true, default());
+pub fn with_mips(picture: RgbaImage, beyond_edge: ImageAddressMode) -> Image {
+    let mut image = Image::from_dynamic(picture.into(), true, default());
+    add_mips(&mut image);
+    let mut sampler = ImageSamplerDescriptor::linear();
+    sampler.set_address_mode(beyond_edge);
+    image.sampler = ImageSampler::Descriptor(sampler);
+    image
+}
+
+/// Leaves an image that is not 8-bit RGBA as it is.
+pub(super) fn add_mips(image: &mut Image) {
+    let bytes = image.data.clone().filter(|_| {
+        image.texture_descriptor.format.remove_srgb_suffix() == TextureFormat::Rgba8Unorm
+    });
+    let Some(mut level) =
+        bytes.and_then(|bytes| RgbaImage::from_raw(image.width(), image.height(), bytes))
+    else {
+        return;
+    };
     while level.width() > 1 || level.height() > 1 {
         level =
             imageops::thumbnail(&level, (level.width() / 2).max(1), (level.height() / 2).max(1));
         image.data.get_or_insert_default().extend(level.as_raw());
         image.texture_descriptor.mip_level_count += 1;
     }
-    let mut sampler = ImageSamplerDescriptor::linear();
-    sampler.set_address_mode(beyond_edge);
-    image.sampler = ImageSampler::Descriptor(sampler);
-    image
 }

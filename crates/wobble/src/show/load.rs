@@ -34,10 +34,9 @@ fn load_models(world: &mut World, show: &mut Show) -> Outcome<Option<Phase>> {
             .map(|object| Model::request(world, object, &show.scene.folder));
         show.models = models.collect::<Outcome<_>>()?;
     }
-    for model in &mut show.models {
-        if !model.is_loaded(world)? {
-            return Ok(None);
-        }
+    let loaded = show.models.iter_mut().map(|model| model.is_loaded(world));
+    if loaded.collect::<Outcome<Vec<bool>>>()?.contains(&false) {
+        return Ok(None);
     }
     for (object, model) in show.scene.object.iter_mut().zip(&show.models) {
         object.material = object

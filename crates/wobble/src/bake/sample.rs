@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
-use bevy_wobble::{Flag, Snapshot, Snapshots, Wave};
+use bevy_wobble::{Flag, Liquid, Snapshot, Snapshots, Wave};
 
 use super::fit::Frame;
 use crate::error::{Outcome, failure};
@@ -65,8 +65,10 @@ impl ObjectTake {
         let is_cloth = world.get::<Wave>(entity).is_some() || world.get::<Flag>(entity).is_some();
         let part = |(index, mesh): (usize, Entity)| {
             let first = snapshots.of(mesh).filter(|first| !first.mesh.triangles.is_empty())?;
-            let name =
-                part_names(world, mesh).first().map_or(format!("part {}", index + 1), Clone::clone);
+            let is_liquid =
+                world.get::<Liquid>(entity).is_some() && world.get::<Name>(mesh).is_none();
+            let unnamed = if is_liquid { "liquid".into() } else { format!("part {}", index + 1) };
+            let name = part_names(world, mesh).into_iter().next().unwrap_or(unnamed);
             // Bevy turns a mirrored node's faces by culling the other side; glTF has no such setting.
             let flipped = world.get::<GlobalTransform>(mesh)?.affine().matrix3.determinant()
                 * world.get::<GlobalTransform>(entity)?.affine().matrix3.determinant()

@@ -79,12 +79,14 @@ pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Sc
             AmbientLight { brightness: 0.0, ..default() },
         ),
     ));
-    // With depth to hand, liquid does not refract what stands in front of it.
-    if scene
-        .object
-        .iter()
-        .filter_map(|object| object.liquid.as_ref())
-        .any(|liquid| liquid.quality == Quality::Full)
+    // With depth to hand, liquid does not refract what stands in front of it. WebGL2 cannot
+    // have that with MSAA, which matters more.
+    if !cfg!(target_family = "wasm")
+        && scene
+            .object
+            .iter()
+            .filter_map(|object| object.liquid.as_ref())
+            .any(|liquid| liquid.quality == Quality::Full)
     {
         camera.insert(DepthPrepass);
     }

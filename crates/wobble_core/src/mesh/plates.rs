@@ -27,8 +27,9 @@ impl Plates {
         let mut facets = Groups::new(areas.len());
         for uses in Edges::new(&welded).iter() {
             if let [a, b] = uses {
+                // Whole facets are compared, or one would creep all round a smooth curve.
                 let [first, second] =
-                    [a, b].map(|u| areas[u.triangle as usize].normalize_or_zero());
+                    [a, b].map(|u| areas[facets.root(u.triangle)].normalize_or_zero());
                 if first.dot(second) > SAME_FACET {
                     facets.join(a.triangle, b.triangle);
                 }

@@ -51,6 +51,7 @@ fn a_coarse_mesh_cracks_along_its_facets_and_a_smooth_one_into_plates_of_the_siz
         centers.len() as f32
     };
     assert_eq!(plates(&cuboid(Vec3::ONE), 0.2), 6.0);
+    assert!(plates(&cylinder(1.0, 1.0), 0.01) > 40.0 && plates(&sphere(1.0), 0.01) > 300.0);
     for size in [0.25, 0.4] {
         let count = plates(&sphere(1.0), size);
         assert_within((sphere(1.0).area() / count).sqrt(), size, 0.3);

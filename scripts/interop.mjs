@@ -18,19 +18,28 @@ const load = (name) => loader.parseAsync(new Uint8Array(readFileSync(join(folder
 /**
  * Each mesh's vertices, in its object's space and in the world.
  * @param {import("three").Object3D} scene
- * @returns {{ name: string, local: Vector3[], world: Vector3[], scale: number }[]}
+ * @returns {{ name: string, local: Vector3[], world: Vector3[] }[]}
  */
 function meshes(scene) {
   scene.updateMatrixWorld();
   return scene.getObjectsByProperty("isMesh", true).filter((mesh) => mesh instanceof Mesh).map((mesh) => {
     const local = Array.from({ length: mesh.geometry.attributes.position.count }, (_, vertex) => mesh.getVertexPosition(vertex, new Vector3()));
     const world = local.map((point) => mesh.localToWorld(point.clone()));
-    return { name: mesh.name, local, world, scale: mesh.matrixWorld.getMaxScaleOnAxis() };
+    return { name: mesh.name, local, world };
   });
 }
 
 /** @type {(a: Vector3[], b: Vector3[]) => number} */
 const farthest = (a, b) => a.reduce((most, point, vertex) => Math.max(most, point.distanceTo(b[vertex])), 0);
+
+/**
+ * The farthest that a vertex gets from its mean place.
+ * @param {Vector3[][]} frames
+ */
+function motion(frames) {
+  const mean = frames[0].map((_, vertex) => frames.reduce((sum, frame) => sum.add(frame[vertex]), new Vector3()).divideScalar(frames.length));
+  return Math.max(...frames.map((frame) => farthest(frame, mean)));
+}
 
 /** @param {string} message */
 function fail(message) {
@@ -51,19 +60,17 @@ for (const name of files.filter((name) => !name.includes("@"))) {
   mixer.clipAction(clip).play();
   /** @param {number} time */
   const at = (time) => (mixer.setTime(time), meshes(scene));
-  // The motion's size is the farthest that a vertex gets from its mean place.
   const frames = Array.from({ length: 60 }, (_, frame) => at((clip.duration * frame) / 60));
-  const motions = frames[0].map(({ local, scale }, mesh) => {
-    const mean = local.map((_, vertex) => frames.reduce((sum, frame) => sum.add(frame[mesh].local[vertex]), new Vector3()).divideScalar(frames.length));
-    return scale * Math.max(...frames.map((frame) => farthest(frame[mesh].local, mean)));
-  });
   let worst = 0;
   for (const still of files.filter((other) => other.startsWith(name.replace(".glb", "@")))) {
     const truth = meshes((await load(still)).scene);
     at(parseFloat(still.split("@")[1])).forEach((played, mesh) => {
-      // A hundredth of a millimetre is rounding.
-      const error = Math.max(0, farthest(played.world, truth[mesh].world) - 1e-5);
-      worst = Math.max(worst, error && error / motions[mesh]);
+      // Morphs show in the object's own space, and its flight as well in the world.
+      for (const space of /** @type {const} */ (["local", "world"])) {
+        // A hundredth of a millimetre is rounding.
+        const error = Math.max(0, farthest(played[space], truth[mesh][space]) - 1e-5);
+        worst = Math.max(worst, error && error / motion(frames.map((frame) => frame[mesh][space])));
+      }
     });
   }
   const admitted = readFileSync(join(folder, name.replace(".glb", ".txt")), "utf8").includes("over the bound");

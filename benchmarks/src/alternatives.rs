@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use bevy::asset::uuid_handle;
+use bevy::camera::{primitives::Aabb, visibility::NoAutoAabb};
 use bevy::mesh::VertexAttributeValues::Float32x3;
 use bevy::pbr::{ExtendedMaterial, MaterialExtension};
 use bevy::prelude::*;
@@ -64,7 +65,9 @@ pub fn rewritten_meshes() {
     let material = MeshMaterial3d::<StandardMaterial>(rewriting.add(Color::WHITE));
     let height = props::grid(&mut rewriting, COUNT, |entity| {
         let mesh = entity.resource_mut::<Assets<Mesh>>().add(dense.clone());
-        entity.insert((Mesh3d(mesh), material.clone(), bevy::camera::visibility::NoAutoAabb));
+        // Fixed bounds save Bevy from measuring each mesh in every frame.
+        let bounds = Aabb::from_min_max(Vec3::splat(-0.13), Vec3::splat(0.13));
+        entity.insert((Mesh3d(mesh), material.clone(), bounds, NoAutoAabb));
     });
     rewriting.look(height);
     rewriting.add_systems(Update, rewrite);

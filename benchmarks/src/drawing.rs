@@ -52,6 +52,7 @@ pub fn refraction() {
         rig
     };
     let transmissive = StandardMaterial {
+        base_color: Color::srgb(0.9, 0.1, 0.1),
         specular_transmission: 1.0,
         thickness: 0.14,
         perceptual_roughness: 0.1,

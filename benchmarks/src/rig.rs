@@ -12,6 +12,7 @@ use bevy::render::render_phase::{
 };
 use bevy::render::render_resource::TextureFormat;
 use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
+use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::render::{Render, RenderApp, RenderPlugin, RenderSystems};
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::ExitCondition;
@@ -137,6 +138,23 @@ impl Rig {
         (0..3).for_each(|_| _ = self.frame());
     }
 
+    /// The share of the picture that is not background, if there is a camera.
+    fn covered(&mut self) -> Option<f32> {
+        let target =
+            self.0.world_mut().query::<&RenderTarget>().single(self.0.world()).ok()?.clone();
+        let background = self.world().resource::<ClearColor>().to_srgba().to_u8_array();
+        let (sender, shares) = std::sync::mpsc::channel();
+        self.world_mut().spawn(Screenshot(target)).observe(move |shot: On<ScreenshotCaptured>| {
+            let pixels = shot.image.data.as_deref().unwrap_or_default().chunks(4);
+            let is_drawn = |pixel: &&[u8]| {
+                pixel.iter().zip(background).any(|(own, other)| own.abs_diff(other) > 12)
+            };
+            let _ =
+                sender.send(pixels.filter(is_drawn).count() as f32 / SIZE.element_product() as f32);
+        });
+        std::iter::repeat_with(|| self.frame()).find_map(|_| shares.try_recv().ok())
+    }
+
     pub fn frame(&mut self) -> Timing {
         let start = Instant::now();
         self.update();
@@ -181,6 +199,12 @@ pub fn race<const N: usize>(mut rigs: [&mut Rig; N], frames: usize) -> [Timing; 
     rigs.iter_mut().for_each(|rig| rig.warm_up());
     let rounds: Vec<[Timing; N]> =
         (0..frames).map(|_| rigs.each_mut().map(|rig| rig.frame())).collect();
+    for (index, rig) in rigs.iter_mut().enumerate() {
+        assert!(
+            rig.covered().is_none_or(|share| share > 0.03),
+            "side {index} drew nothing, so its time means nothing"
+        );
+    }
     std::array::from_fn(|rig| Timing {
         cpu: median(rounds.iter().map(|round| round[rig].cpu)),
         frame: median(rounds.iter().map(|round| round[rig].frame)),

@@ -35,7 +35,7 @@ impl Studio {
         let show = world.resource::<Show>();
         let (playing, time, fps) = (show.phase == Phase::Playing, show.time(), show.scene.fps);
         ui.add_space(3.0);
-        let steps = ui.horizontal_wrapped(|ui| {
+        let steps = ui.horizontal(|ui| {
             ui.toggle_value(&mut self.playback.paused, "Pause").on_hover_text("Space");
             let steps = ui.button("Step").on_hover_text("Pauses, and moves on by one frame").clicked();
             if ui.button("Restart").on_hover_text("Puts everything back, and refills it").clicked() {

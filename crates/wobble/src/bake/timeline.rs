@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_wobble::Pouring;
 
-use crate::scene::Scene;
+use crate::scene::{Object, Scene};
 
 const MOST_FRAMES: f64 = 600.0;
 /// Frames to a cycle, so that blending between them adds little error.
@@ -12,6 +12,17 @@ const FRAMES_PER_CYCLE: f64 = 72.0;
 pub(super) fn moments(scene: &Scene) -> Vec<f64> {
     let periods = periods(scene);
     let length = loop_length(&periods, scene).unwrap_or(scene.duration);
+    let has_memory = |object: &Object| {
+        object.liquid.is_some() || object.jelly.is_some() || object.flag.is_some()
+    };
+    if scene.object.iter().any(has_memory) {
+        // Steps of another length would start pokes and sloshes at other moments than a render does.
+        let step = (length * scene.fps / MOST_FRAMES).ceil().max(1.0) / scene.fps;
+        let frames = (0..)
+            .map(|frame: u32| f64::from(frame) * step)
+            .take_while(|time| *time < length - 1e-4);
+        return frames.chain([length]).collect();
+    }
     let rate = periods.iter().map(|period| FRAMES_PER_CYCLE / period).fold(scene.fps, f64::max);
     let frames = (length * rate).round().min(MOST_FRAMES);
     (0..=frames as u32).map(|frame| length * f64::from(frame) / frames.max(1.0)).collect()
@@ -51,7 +62,7 @@ fn loop_length(periods: &[f64], scene: &Scene) -> Option<f64> {
 
 /// `world` has played the scene through.
 pub(super) fn omissions(scene: &Scene, world: &World) -> Vec<&'static str> {
-    let any = |has: fn(&crate::scene::Object) -> bool| scene.object.iter().any(has);
+    let any = |has: fn(&Object) -> bool| scene.object.iter().any(has);
     let periods = periods(scene);
     let poured = world.resource::<Pouring>().spilled() > 0.0
         || any(|object| object.liquid.is_some() && !object.key.is_empty());

@@ -57,7 +57,7 @@ fn a_sine_takes_two_targets_keeps_its_texture_and_loops() {
 
 #[test]
 fn a_poked_jelly_plays_within_the_bound_or_says_that_it_does_not() {
-    let scene = "duration = 1\n[[object]]\nshape = 'gumdrop'\njelly = {}\nkey = [{ time = 1, position = [0.1, 0, 0], rotation = [0, 40, 0] }]\n[[poke]]\ntime = 0.1\n";
+    let scene = "duration = 1\n[[object]]\nshape = 'gumdrop'\njelly = {}\nkey = [{ time = 1, position = [0.1, 0, 0], rotation = [0, 40, 0] }]\n[[poke]]\ntime = 0.1\n[[object]]\nshape = 'plane'\nposition = [5, 0, 0]\nrefine = false\nwave = {}\n";
     let desk = Desk::new();
     let (baked, report) = bake(&desk, scene, &[]);
     assert!(report.contains("Not baked: clicks") && !report.contains("over the bound"), "{report}");

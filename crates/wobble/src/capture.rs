@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use bevy::render::error_handler::{RenderErrorHandler, RenderErrorPolicy};
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_resource::{
-    CachedPipelineState, PipelineCache, TextureFormat, TextureUsages,
+    CachedPipelineState, PipelineCache, PipelineDescriptor, TextureFormat, TextureUsages,
 };
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::{Render, RenderApp, RenderSystems};
@@ -153,6 +153,9 @@ impl Capture {
             count += 1;
             match &pipeline.state {
                 CachedPipelineState::Ok(_) => {}
+                // Where there are no compute shaders, Bevy queues one that has no source.
+                _ if matches!(&pipeline.descriptor, PipelineDescriptor::ComputePipelineDescriptor(own) if own.shader == Handle::default()) =>
+                    {}
                 CachedPipelineState::Err(
                     error @ (ShaderCacheError::ProcessShaderError(_)
                     | ShaderCacheError::CreateShaderModule(_)),

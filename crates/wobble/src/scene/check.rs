@@ -33,8 +33,15 @@ impl From<toml::de::Error> for Mistake {
 pub(super) fn read(text: &str, path: &Path) -> Outcome<Scene> {
     checked(text).map_err(|Mistake { span, message }| {
         let line = text.as_bytes().iter().take(span.start).filter(|&&byte| byte == b'\n').count();
-        let source: String =
-            text.lines().nth(line).unwrap_or_default().trim().chars().take(160).collect();
+        let source: String = text
+            .lines()
+            .nth(line)
+            .unwrap_or_default()
+            .trim()
+            .chars()
+            .take_while(|letter| *letter != '\r')
+            .take(160)
+            .collect();
         failure!("{}:{}: {message}\n  | {source}", path.display(), line + 1)
     })
 }

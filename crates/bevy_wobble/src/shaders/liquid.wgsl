@@ -150,7 +150,9 @@ fn backdrop(behind: vec3<f32>, pixel: vec3<f32>) -> vec3<f32> {
 
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(0) vec4<f32> {
-    let pixel_width = max(length(dpdy(in.point)), 1e-9);
+    // Only the point is differentiated: some drivers read no record for pixels just off a triangle.
+    let across_pixel = mat2x3(dpdx(in.point), dpdy(in.point));
+    let pixel_width = max(length(across_pixel[1]), 1e-9);
     let record = mesh_functions::get_tag(in.instance_index);
     let liquid = liquid_record::read(record);
     let up = liquid.plane.xyz;
@@ -168,7 +170,8 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
     var on_top = on_grid;
     var depth = -fluid::height_above(liquid, entry);
     // With multisampling, this smooths the waterline, which `discard` alone would leave jagged.
-    let coverage = select(saturate(depth / max(fwidth(depth), 1e-9)), 1.0, on_grid);
+    let depth_of_pixel = dot(abs(up * across_pixel), vec2(1.0));
+    let coverage = select(saturate(depth / max(depth_of_pixel, 1e-9)), 1.0, on_grid);
 
     if on_grid {
         if wall_at(to_local * entry).w > 0.0 {

@@ -74,15 +74,7 @@ fn every_vessel_s_level_keeps_its_volume_at_any_tilt() {
             VesselHints { is_liquid: false, wall: Some(0.0) },
         )
         .unwrap();
-        // A dense cavity is kept only simplified, so that shape is the one that can be clipped exactly.
-        let is_whole = (vessel.cavity().solid().volume / vessel.solid().volume - 1.0).abs() < 1e-4;
-        let as_kept = VesselHints { is_liquid: true, wall: Some(0.0) };
-        let vessel = if is_whole {
-            vessel
-        } else {
-            Vessel::new(vessel.cavity(), &TriMesh::default(), as_kept).unwrap()
-        };
-        let (cavity, middle) = (vessel.cavity(), vessel.solid().centroid);
+        let (cavity, middle) = (&Vessel::cavity_of(&mesh).unwrap(), vessel.solid().centroid);
         let whole = volume_below(cavity, Vec3::Y, middle + Vec3::Y * vessel.bounds().size());
         let error = |index: u16| {
             let index = f32::from(index);

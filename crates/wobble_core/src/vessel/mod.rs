@@ -154,9 +154,10 @@ impl Vessel {
         self.opening.as_ref()
     }
 
-    /// The closed surface of the cavity; simplified, if it is dense.
-    pub fn cavity(&self) -> &TriMesh {
-        &self.closed
+    /// The closed surface that a container's liquid fills, with no wall. A [`Vessel`] is built from
+    /// this, but keeps only a simplified copy.
+    pub fn cavity_of(model: &TriMesh) -> Result<TriMesh, VesselError> {
+        Ok(cavity::find(model, false)?.mesh)
     }
 
     /// The surface to draw the liquid with: welded, and facing outward.

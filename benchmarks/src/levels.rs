@@ -8,8 +8,8 @@ use parry3d::mass_properties::MassProperties;
 use parry3d::math::Vector;
 use parry3d::query::SplitResult;
 use parry3d::shape::TriMeshFlags;
-use wobble_core::mesh::{TriMesh, revolve};
-use wobble_core::vessel::{Vessel, VesselHints};
+use wobble_core::internal::mesh::{TriMesh, revolve};
+use wobble_core::internal::vessel::{Vessel, VesselHints};
 
 use crate::props;
 use crate::table::{self, Target, median};

@@ -17,7 +17,7 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 fn main() {
-    let groups: [(&str, &dyn Fn()); 14] = [
+    let groups: [(&str, &dyn Fn()); 15] = [
         ("crowd wave", &|| drawing::crowd(props::Kind::Wave)),
         ("crowd flag", &|| drawing::crowd(props::Kind::Flag)),
         ("crowd pulse", &|| drawing::crowd(props::Kind::Pulse)),
@@ -26,6 +26,7 @@ fn main() {
         ("crowd glass", &|| drawing::crowd(props::Kind::LiquidInGlass)),
         ("materials", &alternatives::material_per_object),
         ("rewriting", &alternatives::rewritten_meshes),
+        ("distance", &drawing::distance),
         ("refraction", &drawing::refraction),
         ("levels", &levels::queries),
         ("preparing", &levels::preparing),

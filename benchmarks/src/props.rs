@@ -3,7 +3,7 @@
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 use bevy_wobble::{Flag, Jelly, Liquid, Poke, Pulse, Quality, Refinement, VesselLook, Wave};
-use wobble_core::mesh::{TriMesh, revolve};
+use wobble_core::internal::mesh::{TriMesh, revolve};
 
 use crate::rig::Rig;
 

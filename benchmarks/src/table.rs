@@ -7,6 +7,8 @@ pub enum Target {
     AtMost(f64),
     /// The other's figure over Wobble's.
     Faster(f64),
+    /// Wobble's figure over the other's, for information.
+    None,
 }
 
 pub fn header() {
@@ -29,6 +31,7 @@ pub fn row(work: &str, own: &str, beside: &str, ratio: f64, target: Target) {
         Target::AtMost(most) => {
             (format!("{ratio:.2}×"), format!("{most}× at most: {}", verdict(ratio <= most)))
         }
+        Target::None => (format!("{ratio:.2}×"), String::new()),
         Target::Faster(least) => (
             format!("{:.1}× faster", 1.0 / ratio),
             format!("{least}× faster: {}", verdict(1.0 / ratio >= least)),

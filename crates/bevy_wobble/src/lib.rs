@@ -32,6 +32,7 @@
 //! - **Liquid sloshes when I move it a short way at once.** Insert [`Teleported`] with the move.
 
 mod carry;
+mod changes;
 mod color;
 pub mod custom;
 mod deform;
@@ -46,6 +47,7 @@ mod plugin;
 mod prop;
 mod saved;
 mod shaders;
+mod sight;
 mod snapshot;
 mod table;
 

@@ -1,4 +1,4 @@
-//! Materials that extend a user's `StandardMaterial`: one for each source and variant, shared by
+//! Materials that come from a user's `StandardMaterial`: one for each source and variant, shared by
 //! every object, and kept in step with the source.
 
 use std::collections::HashMap;
@@ -17,22 +17,42 @@ use crate::table::{self, TableGrew};
 
 pub(crate) type Extended<E> = ExtendedMaterial<StandardMaterial, E>;
 
-pub(crate) trait Derived: MaterialExtension + PartialEq {
+/// A material that takes part of its look from one of the user's.
+pub(crate) trait Derived: Material<Data: Eq + Hash + Clone> {
+    fn follow(&mut self, source: &StandardMaterial);
+
+    /// Whether the two are the same but for what they take from their sources.
+    fn is_like(&self, other: &Self) -> bool;
+}
+
+pub(crate) trait Adaptation: MaterialExtension<Data: Eq + Hash + Copy> + PartialEq {
     /// The base that this extension wants, given the user's.
     fn adapt(&self, source: StandardMaterial) -> StandardMaterial;
 }
 
-#[derive(Resource)]
-struct Derivatives<E: Derived>(HashMap<AssetId<StandardMaterial>, Vec<AssetId<Extended<E>>>>);
+impl<E: Adaptation> Derived for Extended<E> {
+    fn follow(&mut self, source: &StandardMaterial) {
+        self.base = self.extension.adapt(source.clone());
+    }
 
-/// Registers an extension of the user's materials.
-pub(crate) fn derived_plugin<E: Derived<Data: Eq + Hash + Copy>>(app: &mut App) {
-    app.insert_resource(Derivatives::<E>(HashMap::new()))
-        .add_plugins(MaterialPlugin::<Extended<E>>::default())
-        .add_systems(
-            PostUpdate,
-            follow_sources::<E>.in_set(WobbleSystems::Bind).after(crate::prop::bind),
-        );
+    fn is_like(&self, other: &Self) -> bool {
+        self.extension == other.extension
+    }
+}
+
+#[derive(Resource)]
+struct Derivatives<M: Derived>(HashMap<AssetId<StandardMaterial>, Vec<AssetId<M>>>);
+
+pub(crate) fn derived_plugin<M: Derived>(app: &mut App) {
+    // With no renderer, a material's systems would only cost time.
+    match app.get_sub_app(RenderApp) {
+        Some(_) => app.add_plugins(MaterialPlugin::<M>::default()),
+        None => app.init_asset::<M>(),
+    };
+    app.insert_resource(Derivatives::<M>(HashMap::new())).add_systems(
+        PostUpdate,
+        follow_sources::<M>.in_set(WobbleSystems::Bind).after(crate::prop::bind),
+    );
 }
 
 /// Makes a material that reads the table bind the new texture in the frame that it grows.
@@ -53,33 +73,42 @@ pub fn table_reader_plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) 
 }
 
 /// The shared material that is `source` with this extension.
-pub(crate) fn derive<E: Derived>(
+pub(crate) fn extend<E: Adaptation>(
     world: &mut World,
     source: &Handle<StandardMaterial>,
     extension: E,
 ) -> MeshMaterial3d<Extended<E>> {
-    let base =
-        world.resource::<Assets<StandardMaterial>>().get(source).cloned().unwrap_or_default();
-    world.resource_scope(|world, mut derivatives: Mut<Derivatives<E>>| {
-        let mut materials = world.resource_mut::<Assets<Extended<E>>>();
+    derive(world, source, Extended { base: default(), extension })
+}
+
+/// The shared material that is like `pattern` and follows `source`.
+pub(crate) fn derive<M: Derived>(
+    world: &mut World,
+    source: &Handle<StandardMaterial>,
+    mut pattern: M,
+) -> MeshMaterial3d<M> {
+    let sources = world.resource::<Assets<StandardMaterial>>();
+    pattern.follow(sources.get(source).unwrap_or(&default()));
+    world.resource_scope(|world, mut derivatives: Mut<Derivatives<M>>| {
+        let mut materials = world.resource_mut::<Assets<M>>();
         let known = derivatives.0.entry(source.id()).or_default();
         known.retain(|&id| materials.contains(id));
         let same = known
             .iter()
-            .find(|&&id| materials.get(id).is_some_and(|material| material.extension == extension));
+            .find(|&&id| materials.get(id).is_some_and(|material| material.is_like(&pattern)));
         MeshMaterial3d(same.and_then(|&id| materials.get_strong_handle(id)).unwrap_or_else(|| {
-            let handle = materials.add(Extended { base: extension.adapt(base), extension });
+            let handle = materials.add(pattern);
             known.push(handle.id());
             handle
         }))
     })
 }
 
-fn follow_sources<E: Derived>(
+fn follow_sources<M: Derived>(
     mut events: MessageReader<AssetEvent<StandardMaterial>>,
     sources: Res<Assets<StandardMaterial>>,
-    mut derivatives: ResMut<Derivatives<E>>,
-    mut materials: ResMut<Assets<Extended<E>>>,
+    mut derivatives: ResMut<Derivatives<M>>,
+    mut materials: ResMut<Assets<M>>,
 ) {
     for event in events.read() {
         match *event {
@@ -88,7 +117,7 @@ fn follow_sources<E: Derived>(
                     if let (Some(source), Some(mut material)) =
                         (sources.get(id), materials.get_mut(derived))
                     {
-                        material.base = material.extension.adapt(source.clone());
+                        material.follow(source);
                     }
                 }
             }

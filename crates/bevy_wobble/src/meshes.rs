@@ -6,7 +6,7 @@ use bevy::mesh::{
     Indices, MeshVertexAttribute, PrimitiveTopology, VertexAttributeValues as Values,
 };
 use bevy::prelude::*;
-use wobble_core::mesh::{Blend, Remesh, TriMesh, creased_normals};
+use wobble_core::internal::mesh::{Blend, Remesh, TriMesh, creased_normals};
 
 /// The triangles of a mesh whose data is on the CPU. Points and lines have none, and a triangle
 /// with an index out of range is left out.

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use bevy::ecs::change_detection::Tick;
-use bevy::ecs::query::QueryFilter;
-use bevy::ecs::system::SystemChangeTick;
+use bevy::ecs::query::QueryData;
+use bevy::ecs::system::{SystemChangeTick, SystemParam};
+use bevy::math::Affine3A;
 use bevy::prelude::*;
-use wobble_core::motion::{Movement, Sighting, Tracker};
+use wobble_core::internal::motion::{Movement, Sighting, Tracker};
 
-use crate::carry::Carried;
 use crate::limits::finite_or;
 use crate::plugin::StepSystems;
 
@@ -16,19 +16,10 @@ const EARTH: Vec3 = Vec3::new(0.0, -9.81, 0.0);
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<WobbleGravity>()
-        .init_resource::<FixedTicks>()
-        .add_systems(First, |mut ticks: ResMut<FixedTicks>| ticks.0 = None)
-        .add_systems(FixedFirst, note_fixed_tick)
-        .add_systems(FixedLast, note_fixed_tick)
-        .add_systems(
-            PostUpdate,
-            (
-                track::<Without<Carried>>.in_set(StepSystems::Track),
-                (track::<With<Carried>>, forget_teleports)
-                    .chain()
-                    .in_set(StepSystems::TrackCarried),
-            ),
-        );
+        .init_resource::<FixedSteps>()
+        .add_systems(FixedFirst, note_fixed_step)
+        .add_systems(FixedLast, note_fixed_step)
+        .add_systems(PostUpdate, end_frame.in_set(StepSystems::Upload));
 }
 
 /// The gravity that liquids and flags feel, in m/s².
@@ -72,7 +63,8 @@ pub(crate) struct Motion {
     tracker: Tracker,
     /// Whether `FixedUpdate` moved it last.
     on_fixed_clock: bool,
-    still: bool,
+    /// It is at a standstill, so there is no need to look again until it is moved.
+    pub still: bool,
 }
 
 impl Motion {
@@ -81,70 +73,104 @@ impl Motion {
     }
 }
 
-/// The change ticks between which this frame's fixed steps ran.
 #[derive(Resource, Default)]
-struct FixedTicks(Option<(Tick, Tick)>);
+struct FixedSteps {
+    /// The change ticks between which this frame's ran.
+    ticks: Option<(Tick, Tick)>,
+    /// The fixed clock at the end of the last frame.
+    before: Duration,
+}
 
-fn note_fixed_tick(world: &mut World) {
+fn note_fixed_step(world: &mut World) {
     let now = world.change_tick();
-    let mut ticks = world.resource_mut::<FixedTicks>();
-    ticks.0 = Some((ticks.0.map_or(now, |(first, _)| first), now));
+    let mut steps = world.resource_mut::<FixedSteps>();
+    steps.ticks = Some((steps.ticks.map_or(now, |(first, _)| first), now));
 }
 
-/// A prop that physics moves in `FixedUpdate` advances by whole steps. Timed by the frame it would
-/// seem to lurch, so it is timed by the clock that moved it.
-fn track<F: QueryFilter>(
-    mut props: Query<(Entity, &mut Motion, Ref<GlobalTransform>, Option<&SuppliedVelocity>), F>,
-    lineage: Query<(Ref<Transform>, Option<&ChildOf>, Has<Teleported>)>,
-    time: Res<Time>,
+fn end_frame(
+    mut steps: ResMut<FixedSteps>,
     fixed: Res<Time<Fixed>>,
-    fixed_ticks: Res<FixedTicks>,
-    now: SystemChangeTick,
-    mut fixed_before: Local<Duration>,
+    teleported: Query<Entity, With<Teleported>>,
+    mut commands: Commands,
 ) {
-    let fixed_elapsed =
-        fixed.elapsed().saturating_sub(std::mem::replace(&mut fixed_before, fixed.elapsed()));
-    props.par_iter_mut().for_each(|(entity, mut motion, pose, supplied)| {
-        let supplied = supplied.map(|velocity| velocity.0);
-        // Leaving `Motion` unchanged is what lets the effects sleep.
-        if motion.still && !pose.is_changed() && supplied.is_none_or(|speed| speed == Vec3::ZERO) {
-            return;
-        }
-        let (mut teleported, mut moved, mut only_fixed) = (false, false, true);
-        let mut next = Some(entity);
-        while let Some((transform, parent, marked)) =
-            next.and_then(|entity| lineage.get(entity).ok())
-        {
-            if transform.is_changed() {
-                let after =
-                    |tick: Tick| transform.last_changed().is_newer_than(tick, now.this_run());
-                moved = true;
-                only_fixed &=
-                    fixed_ticks.0.is_some_and(|(first, last)| after(first) && !after(last));
-            }
-            teleported |= marked;
-            next = parent.map(ChildOf::parent);
-        }
-        if moved {
-            motion.on_fixed_clock = only_fixed;
-        }
-        let elapsed = if motion.on_fixed_clock { fixed_elapsed } else { time.delta() };
-        let (pose, elapsed) = (pose.affine(), elapsed.as_secs_f32());
-        let seen = Sighting { pose, elapsed, velocity: supplied, teleported };
-        let motion = &mut *motion;
-        let longest_axis = (pose.matrix3.x_axis.length_squared())
-            .max(pose.matrix3.y_axis.length_squared())
-            .max(pose.matrix3.z_axis.length_squared());
-        let size = motion.size * longest_axis.sqrt();
-        motion.movement = motion.tracker.follow(seen, motion.center, size);
-        motion.still = motion.tracker.is_still() && motion.movement == Movement::default();
-    });
-}
-
-fn forget_teleports(marked: Query<Entity, With<Teleported>>, mut commands: Commands) {
-    for entity in &marked {
+    *steps = FixedSteps { ticks: None, before: fixed.elapsed() };
+    for entity in &teleported {
         commands.entity(entity).try_remove::<Teleported>();
     }
+}
+
+/// What it takes to follow one prop.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Tracked {
+    motion: &'static mut Motion,
+    own: Ref<'static, Transform>,
+    parent: Option<&'static ChildOf>,
+    supplied: Option<&'static SuppliedVelocity>,
+}
+
+/// What wakes a prop that stands still.
+pub(crate) type Moved = Or<(Changed<GlobalTransform>, Changed<SuppliedVelocity>)>;
+
+#[derive(SystemParam)]
+pub(crate) struct Tracking<'w, 's> {
+    ancestors: Query<'w, 's, (Ref<'static, Transform>, Option<&'static ChildOf>)>,
+    teleported: Query<'w, 's, Entity, With<Teleported>>,
+    time: Res<'w, Time>,
+    fixed: Res<'w, Time<Fixed>>,
+    steps: Res<'w, FixedSteps>,
+    system: SystemChangeTick,
+}
+
+impl Tracking<'_, '_> {
+    /// A function that brings a prop's motion up to date.
+    ///
+    /// A prop that physics moves in `FixedUpdate` advances by whole steps. Timed by the frame it
+    /// would seem to lurch, so it is timed by the clock that moved it.
+    pub fn follower(
+        &self,
+    ) -> impl for<'a> Fn(Entity, &'a mut TrackedItem, &Affine3A) -> &'a Motion + Sync + '_ {
+        let frame = self.time.delta_secs();
+        let fixed = self.fixed.elapsed().saturating_sub(self.steps.before).as_secs_f32();
+        let (steps, now) = (self.steps.ticks, self.system.this_run());
+        let any_teleported = !self.teleported.is_empty();
+        move |entity, prop, pose| {
+            let (mut moved, mut only_fixed) = (false, true);
+            let mut note = |transform: &Ref<Transform>| {
+                if transform.is_changed() {
+                    let after = |tick: Tick| transform.last_changed().is_newer_than(tick, now);
+                    moved = true;
+                    only_fixed &= steps.is_some_and(|(first, last)| after(first) && !after(last));
+                }
+            };
+            note(&prop.own);
+            let mut teleported = any_teleported && self.teleported.contains(entity);
+            let mut next = prop.parent;
+            while let Some(&ChildOf(ancestor)) = next
+                && let Ok((transform, parent)) = self.ancestors.get(ancestor)
+            {
+                note(&transform);
+                teleported |= any_teleported && self.teleported.contains(ancestor);
+                next = parent;
+            }
+            let motion = prop.motion.bypass_change_detection();
+            if moved {
+                motion.on_fixed_clock = only_fixed;
+            }
+            let elapsed = if motion.on_fixed_clock { fixed } else { frame };
+            let velocity = prop.supplied.map(|velocity| velocity.0);
+            let seen = Sighting { pose: *pose, elapsed, velocity, teleported };
+            let size = motion.size * axis_lengths(pose).max_element();
+            motion.movement = motion.tracker.follow(seen, motion.center, size);
+            motion.still = motion.tracker.is_still() && motion.movement == Movement::default();
+            motion
+        }
+    }
+}
+
+pub(crate) fn axis_lengths(pose: &Affine3A) -> Vec3 {
+    let Mat3A { x_axis, y_axis, z_axis } = pose.matrix3.transpose();
+    (x_axis * x_axis + y_axis * y_axis + z_axis * z_axis).sqrt().into()
 }
 
 /// The scale that, applied evenly, would change volumes as `linear` does.

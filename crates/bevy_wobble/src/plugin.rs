@@ -3,7 +3,7 @@ use bevy::mesh::mark_3d_meshes_as_changed_if_their_assets_changed;
 use bevy::mesh::skinning::SkinnedMeshInverseBindposes;
 use bevy::prelude::*;
 
-use crate::{deform, liquid, motion, prop, saved, shaders, table};
+use crate::{deform, liquid, motion, prop, saved, shaders, sight, table};
 
 /// Runs every effect. Add it after `DefaultPlugins`; an app with no renderer needs `AssetPlugin`
 /// and `TransformPlugin`.
@@ -23,11 +23,10 @@ pub enum WobbleSystems {
 /// The parts of [`WobbleSystems::Step`], in order.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum StepSystems {
-    Track,
     Liquids,
     Deformers,
-    /// Riders and floats are put in place; their own effects then see where they are.
-    TrackCarried,
+    /// Riders and floats are in place by now, so their own effects see where they are.
+    CarriedLiquids,
     CarriedDeformers,
     Upload,
 }
@@ -55,7 +54,7 @@ impl Plugin for WobblePlugin {
                     .after(TransformSystems::Propagate)
                     .before(AssetEventSystems)
                     .before(mark_3d_meshes_as_changed_if_their_assets_changed),
-                (Track, Liquids, Deformers, TrackCarried, CarriedDeformers, Upload)
+                (Liquids, Deformers, CarriedLiquids, CarriedDeformers, Upload)
                     .chain()
                     .in_set(WobbleSystems::Step),
             ),
@@ -65,6 +64,7 @@ impl Plugin for WobblePlugin {
             table::plugin,
             prop::plugin,
             motion::plugin,
+            sight::plugin,
             liquid::plugin,
             deform::plugin,
             saved::plugin,

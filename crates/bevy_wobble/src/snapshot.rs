@@ -3,7 +3,6 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use crate::deform::Deforming;
 use crate::prop::Appearance;
 use crate::{ComputedLiquid, DeformedMesh, DeformedSurfaces, SourceMaterial, meshes};
 
@@ -37,43 +36,50 @@ pub struct Snapshots<'w, 's> {
         ),
     >,
     parents: Query<'w, 's, &'static ChildOf>,
-    props: Query<'w, 's, AnyOf<(&'static ComputedLiquid, &'static Deforming)>>,
+    liquids: Query<'w, 's, &'static ComputedLiquid>,
     meshes: Res<'w, Assets<Mesh>>,
     materials: Res<'w, Assets<StandardMaterial>>,
 }
 
 impl Snapshots<'_, '_> {
-    /// Works for the game's mesh entities, and for those that effects add under them, such as a
-    /// liquid or a glowing core. `None` for one that draws nothing of its own.
-    pub fn of(&self, entity: Entity) -> Option<Snapshot> {
-        let (mesh, appearance, (plain, source, _)) = self.entities.get(entity).ok()?;
+    /// What a mesh entity draws: one of the game's, or one that an effect has added under it, such
+    /// as a glowing core. It may draw nothing, or both glass and liquid.
+    pub fn of(&self, entity: Entity) -> Vec<Snapshot> {
+        let appearance = self.entities.get(entity).ok().and_then(|(_, appearance, _)| appearance);
+        let drawn = match appearance {
+            Some(Appearance::Hidden | Appearance::Labels) => [None, None],
+            Some(Appearance::Liquid) => [self.liquid(entity), None],
+            Some(Appearance::LiquidInGlass) => [self.own(entity, as_glass), self.liquid(entity)],
+            Some(Appearance::Glass) => [self.own(entity, as_glass), None],
+            Some(Appearance::Core) => [self.core(entity), None],
+            None => [self.own(entity, |source| source), None],
+        };
+        drawn.into_iter().flatten().collect()
+    }
+
+    fn liquid(&self, entity: Entity) -> Option<Snapshot> {
+        let lineage = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
+        let (mesh, material) = self.liquids.iter_many(lineage).next()?.stand_in();
+        Some(Snapshot { mesh, uvs: default(), colors: Vec::new(), material })
+    }
+
+    fn core(&self, entity: Entity) -> Option<Snapshot> {
+        let mut ancestors = self.parents.iter_ancestors(entity);
+        let now = ancestors.find_map(|prop| self.surfaces.deformations.of(prop, &default()))?;
+        let emissive = LinearRgba::from_vec3(now.pulse?.glow() * 0.6);
+        let material = StandardMaterial { base_color: Color::BLACK, emissive, ..default() };
+        let mesh = self.surfaces.mesh(entity)?;
+        Some(Snapshot { mesh, uvs: default(), colors: Vec::new(), material })
+    }
+
+    fn own(
+        &self,
+        entity: Entity,
+        look: fn(StandardMaterial) -> StandardMaterial,
+    ) -> Option<Snapshot> {
+        let (mesh, _, (plain, source, _)) = self.entities.get(entity).ok()?;
         let handle = plain.map(|plain| &plain.0).or(source.map(|source| &source.0));
-        let source =
-            handle.and_then(|handle| self.materials.get(handle)).cloned().unwrap_or_default();
-        let prop = || {
-            self.parents.iter_ancestors(entity).find_map(|ancestor| self.props.get(ancestor).ok())
-        };
-        let bare =
-            |(mesh, material)| Snapshot { mesh, uvs: default(), colors: Vec::new(), material };
-        let material = match appearance {
-            Some(Appearance::Hidden | Appearance::Labels) => return None,
-            Some(Appearance::Liquid) => return Some(bare(prop()?.0?.stand_in())),
-            Some(Appearance::Core) => {
-                let emissive = LinearRgba::from_vec3(prop()?.1?.now.pulse.as_ref()?.glow() * 0.6);
-                return Some(bare((
-                    self.surfaces.mesh(entity)?,
-                    StandardMaterial { base_color: Color::BLACK, emissive, ..default() },
-                )));
-            }
-            Some(Appearance::Glass) => StandardMaterial {
-                base_color: source.base_color.with_alpha(GLASS_OPACITY),
-                base_color_texture: source.base_color_texture,
-                perceptual_roughness: 0.08,
-                alpha_mode: AlphaMode::Blend,
-                ..default()
-            },
-            None => source,
-        };
+        let source = handle.and_then(|handle| self.materials.get(handle));
         let mesh = self.meshes.get(mesh).filter(|mesh| mesh.try_attributes().is_ok())?;
         let uvs = [Mesh::ATTRIBUTE_UV_0, Mesh::ATTRIBUTE_UV_1]
             .map(|uv| meshes::vectors(mesh, uv).iter().map(|uv| uv.xy()).collect());
@@ -81,7 +87,17 @@ impl Snapshots<'_, '_> {
             mesh: self.surfaces.mesh(entity)?,
             uvs,
             colors: meshes::vectors(mesh, Mesh::ATTRIBUTE_COLOR),
-            material,
+            material: look(source.cloned().unwrap_or_default()),
         })
+    }
+}
+
+fn as_glass(source: StandardMaterial) -> StandardMaterial {
+    StandardMaterial {
+        base_color: source.base_color.with_alpha(GLASS_OPACITY),
+        base_color_texture: source.base_color_texture,
+        perceptual_roughness: 0.08,
+        alpha_mode: AlphaMode::Blend,
+        ..default()
     }
 }

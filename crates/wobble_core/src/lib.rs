@@ -1,18 +1,35 @@
 //! The maths behind Wobble, with no engine and no I/O.
 //!
-//! Games use it through `bevy_wobble`. Lengths are metres, times seconds and angles radians.
-//! Work on a shape ([`mesh`], [`vessel`], [`deform::Cloth`]) is done once; everything that is
-//! stepped each frame takes a time that does not depend on the triangle count.
+//! Bevy games use it through `bevy_wobble`. For a server, a tool or another engine, [`Vessel`] finds
+//! what a model holds, and where its liquid's surface lies at any tilt.
 
-pub mod deform;
-pub mod mask;
-pub mod mesh;
-pub mod motion;
-pub mod pour;
-pub mod slosh;
-pub mod vessel;
-
+mod deform;
+mod gauge;
 mod geometry;
+mod mask;
+mod mesh;
+mod motion;
+mod pour;
+mod slosh;
 mod spring;
+mod vessel;
 
-pub use geometry::{Bounds, Plane, smoothstep};
+pub use gauge::Vessel;
+pub use vessel::VesselError;
+
+use geometry::{Bounds, Plane, smoothstep};
+
+/// Shared with Wobble's other crates, which ask for this exact version. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::geometry::{Bounds, Plane, smoothstep};
+
+    macro_rules! share {
+        ($($module:ident),+) => {$(
+            pub mod $module {
+                pub use crate::$module::*;
+            }
+        )+};
+    }
+    share!(deform, mask, mesh, motion, pour, slosh, vessel);
+}

@@ -22,6 +22,8 @@ const WALL_DRAG: f32 = 0.35;
 /// Seconds in which agitation, and a swirl, fall to 1/e.
 const CALMING: f32 = 1.2;
 const SWIRL_LAG: f32 = 0.7;
+/// The swing is exact for any step, but its rest direction moves meanwhile.
+const STEPS_PER_SECOND: f32 = 55.0;
 
 /// How a surface swings along each of its two principal axes.
 #[derive(Clone, Copy, Debug)]
@@ -163,7 +165,7 @@ impl Slosh {
         self.swirl += (movement.spin.dot(self.normal) * settings.turn_gain - self.swirl)
             * approach(dt, SWIRL_LAG);
 
-        let steps = (dt * 100.0).ceil().min(8.0);
+        let steps = (dt * STEPS_PER_SECOND).ceil().min(8.0);
         for _ in 0..steps as u32 {
             self.swing_once(push, weight, modes.axis, stiffness, settings.damping, dt / steps);
         }
@@ -191,8 +193,8 @@ impl Slosh {
         let gravity = self.steady.length().max(weight * LEAST_GRAVITY);
         let jolt = push - self.steady;
 
-        let along =
-            axis.reject_from_normalized(self.up).normalize_or(self.up.any_orthonormal_vector());
+        let along = (axis.reject_from_normalized(self.up).try_normalize())
+            .unwrap_or_else(|| self.up.any_orthonormal_vector());
         let (toward, sine) = self.normal.reject_from_normalized(self.up).normalize_and_length();
         let tilt = toward * sine.atan2(self.normal.dot(self.up));
         let (mut new_tilt, mut new_rate, mut energy) = (Vec3::ZERO, Vec3::ZERO, 0.0);

@@ -1,9 +1,10 @@
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wobble_core::deform::{ClothHints, Edge, FlagSettings, gusting};
+use wobble_core::internal::deform::{ClothHints, Edge, FlagSettings, gusting};
 
 use crate::limits::{finite_or, within};
+use crate::motion::Motion;
 use crate::prop::Prop;
 use crate::{Mask, builders};
 
@@ -15,7 +16,7 @@ use crate::{Mask, builders};
 #[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 #[serde(default, deny_unknown_fields)]
-#[require(Prop)]
+#[require(Prop, Motion)]
 #[non_exhaustive]
 pub struct Flag {
     /// The node, mesh or material that is the cloth. Default: found in the model.
@@ -124,14 +125,10 @@ impl Wind {
         with_gusts(gusts: f32) = gusts;
     }
 
-    pub(super) fn at(&self, position: Vec3, up: Vec3, seconds: f64) -> Vec3 {
+    /// The air's velocity, given the way up, a place and a time.
+    pub(super) fn field(&self) -> impl Fn(Vec3, Vec3, f64) -> Vec3 + use<> {
         let gusts = within(self.gusts, 0.0..=1.0).unwrap_or(0.0);
-        gusting(
-            finite_or(self.velocity, Vec3::ZERO).clamp_length_max(1000.0),
-            gusts,
-            up,
-            position,
-            seconds,
-        )
+        let velocity = finite_or(self.velocity, Vec3::ZERO).clamp_length_max(1000.0);
+        move |up, position, seconds| gusting(velocity, gusts, up, position, seconds)
     }
 }

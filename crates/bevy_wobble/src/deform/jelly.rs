@@ -1,10 +1,11 @@
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wobble_core::deform::{JellySettings, Jiggle};
+use wobble_core::internal::deform::{JellySettings, Jiggle};
 
 use super::step::Deforming;
 use crate::limits::{POSITIVE, SIGNED, within};
+use crate::motion::Motion;
 use crate::prop::Prop;
 use crate::{Mask, builders};
 
@@ -15,7 +16,7 @@ use crate::{Mask, builders};
 #[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 #[serde(default, deny_unknown_fields)]
-#[require(Prop, JellyState)]
+#[require(Prop, Motion, JellyState)]
 #[non_exhaustive]
 pub struct Jelly {
     /// The node, mesh or material that wobbles. Default: all of the model.
@@ -142,15 +143,15 @@ impl Jelly {
             planted: self.planted,
             sway: within(self.sway, 0.0..=10.0).unwrap_or(1.0),
             frequency: within(self.frequency, 0.01..=50.0)
-                .unwrap_or(frequency * (0.5 / size).powf(0.25).clamp(0.3, 2.0)),
+                .unwrap_or(frequency * (0.5 / size).sqrt().sqrt().clamp(0.3, 2.0)),
             damping: within(self.damping, 0.0..=10.0).unwrap_or(damping),
         }
     }
 }
 
 #[derive(Component, Default)]
-pub(super) struct JellyState {
-    pub jiggle: Jiggle,
+pub(crate) struct JellyState {
+    pub(super) jiggle: Jiggle,
     poked: bool,
 }
 

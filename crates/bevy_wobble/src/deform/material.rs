@@ -9,7 +9,7 @@ use bevy::render::render_resource::{
 };
 use bevy::shader::ShaderRef;
 
-use crate::materials::{Derived, define};
+use crate::materials::{Adaptation, define};
 use crate::shaders;
 
 const fn attribute(name: &'static str, index: u64) -> MeshVertexAttribute {
@@ -58,7 +58,7 @@ impl From<&Deformer> for IsCore {
     }
 }
 
-impl Derived for Deformer {
+impl Adaptation for Deformer {
     fn adapt(&self, source: StandardMaterial) -> StandardMaterial {
         // The back of a see-through body would show through its front.
         let solid = matches!(source.alpha_mode, AlphaMode::Opaque | AlphaMode::Mask(_))

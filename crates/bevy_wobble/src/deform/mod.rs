@@ -1,6 +1,7 @@
 //! Wave, flag, pulse and jelly: one family, which shares a mesh, a material and a record.
 
 mod bounds;
+mod detail;
 mod dress;
 mod flag;
 mod jelly;
@@ -8,6 +9,7 @@ mod material;
 mod picking;
 mod pulse;
 mod recipe;
+mod record;
 mod rider;
 mod shape;
 mod step;
@@ -15,6 +17,7 @@ mod surfaces;
 mod wave;
 mod weights;
 
+use bevy::camera::CameraUpdateSystems;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::picking::PickingSystems;
 use bevy::picking::backend::PointerHits;
@@ -25,8 +28,10 @@ use crate::carry::Carried;
 use crate::materials::{Extended, derived_plugin, table_reader_plugin};
 use crate::plugin::StepSystems;
 use crate::prop::{Shapes, watch_settings};
+use crate::sight;
 
 pub(crate) use bounds::Covers;
+pub(crate) use detail::Detail;
 pub use flag::{Flag, PinnedEdge, Wind};
 pub use jelly::{Jelly, JellyPreset, Poke, Poked};
 pub(crate) use material::MASKS;
@@ -34,6 +39,7 @@ pub use material::specialize;
 pub use pulse::{Pulse, Rhythm, Shell};
 pub(crate) use recipe::DeformRecipe;
 pub use recipe::Refinement;
+pub(crate) use record::Deformations;
 pub use rider::Rider;
 pub(crate) use step::Deforming;
 pub use surfaces::{DeformedMesh, DeformedSurfaces, SurfaceHit};
@@ -42,9 +48,10 @@ pub use wave::Wave;
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Shapes<shape::DeformShape>>()
         .init_resource::<Wind>()
+        .init_resource::<bounds::Regrown>()
         .register_type::<(Wave, Flag, Pulse, Jelly, Rider, Refinement)>()
         .add_plugins((
-            derived_plugin::<material::Deformer>,
+            derived_plugin::<Extended<material::Deformer>>,
             table_reader_plugin::<Extended<material::Deformer>>,
             watch_settings::<Wave, DeformRecipe>,
             watch_settings::<Flag, DeformRecipe>,
@@ -63,14 +70,20 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             PostUpdate,
             (
-                (step::advance::<Without<Carried>>, rider::ride)
+                (record::keep_past, step::advance::<Without<Carried>>, rider::ride)
                     .chain()
                     .in_set(StepSystems::Deformers),
                 step::advance::<With<Carried>>.in_set(StepSystems::CarriedDeformers),
-                bounds::cover_motion
+                detail::choose
+                    .in_set(StepSystems::Upload)
+                    .after(CameraUpdateSystems)
+                    .before(VisibilitySystems::CalculateBounds),
+                (bounds::refit_regrown, bounds::cover_motion)
+                    .chain()
                     .after(StepSystems::Upload)
                     .after(VisibilitySystems::CalculateBounds)
                     .before(VisibilitySystems::CheckVisibility),
             ),
-        );
+        )
+        .add_systems(Last, record::write_revealed.after(sight::look));
 }

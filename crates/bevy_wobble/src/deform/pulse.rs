@@ -1,7 +1,7 @@
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wobble_core::deform::{PulseRecord, blink, breath, heartbeat, throb};
+use wobble_core::internal::deform::{PulseRecord, blink, breath, heartbeat, throb};
 
 use crate::color::linear;
 use crate::limits::{SIGNED, within};

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use wobble_core::deform::ClothHints;
+use wobble_core::internal::deform::ClothHints;
 
 use super::shape::DeformShape;
 use super::step::Deforming;

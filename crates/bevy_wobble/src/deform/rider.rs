@@ -1,8 +1,8 @@
 use bevy::math::Affine3A;
 use bevy::prelude::*;
-use wobble_core::deform::Spot;
+use wobble_core::internal::deform::Spot;
 
-use super::step::Deforming;
+use super::Deformations;
 use super::surfaces::Posing;
 use crate::carry::{Carried, Carrier, set_down};
 
@@ -33,14 +33,16 @@ struct Nearest {
 
 pub(super) fn ride(
     mut riders: Query<(Entity, &mut Foothold, &ChildOf), With<Rider>>,
-    props: Query<Ref<Deforming>>,
+    deformations: Deformations,
     posing: Posing,
     mut carrier: Carrier,
 ) {
     for (entity, mut foothold, child_of) in &mut riders {
         let mut place = || {
-            let (state, own) = (props.get(child_of.parent()).ok()?, carrier.local(entity)?);
+            let ((_, state), own) =
+                (deformations.props.get(child_of.parent()).ok()?, carrier.local(entity)?);
             let prop_pose = carrier.global(child_of.parent())?.affine();
+            let origin = Vec3::from(prop_pose.translation);
             let posed = |piece: Entity| posing.posed(piece, |entity| carrier.global(entity));
             if state.is_added()
                 || foothold.0.is_none_or(|nearest| nearest.stance != own.translation)
@@ -48,9 +50,8 @@ pub(super) fn ride(
                 let stance = prop_pose.matrix3 * own.translation;
                 let candidates = state.pieces.iter().filter_map(|piece| {
                     let posed = posed(piece.entity)?;
-                    let distance = |vertex: usize| {
-                        posed.vertex(vertex, state.origin).0.position.distance(stance)
-                    };
+                    let distance =
+                        |vertex: usize| posed.vertex(vertex, origin).0.position.distance(stance);
                     let (distance, vertex) = (0..posed.positions.len())
                         .map(|v| (distance(v), v))
                         .min_by(|a, b| a.0.total_cmp(&b.0))?;
@@ -70,12 +71,16 @@ pub(super) fn ride(
             }
             let nearest = foothold.0?;
             let posed = posed(nearest.piece)?;
-            let (vertex, handles) = posed
-                .vertex(nearest.vertex.min(posed.positions.len().checked_sub(1)?), state.origin);
+            let (vertex, handles) =
+                posed.vertex(nearest.vertex.min(posed.positions.len().checked_sub(1)?), origin);
             let at_rest =
                 posed.model_at(nearest.vertex) * nearest.mesh_from_prop * own.compute_affine();
-            let rest = Spot { position: Vec3::from(at_rest.translation) - state.origin, ..vertex };
-            let spot = state.now.apply(rest, &handles, !posed.has_shell());
+            let rest = Spot { position: Vec3::from(at_rest.translation) - origin, ..vertex };
+            let spot = deformations.of(child_of.parent(), &prop_pose)?.apply(
+                rest,
+                &handles,
+                !posed.has_shell(),
+            );
 
             let frame = |spot: Spot| {
                 let (normal, along) = (spot.normal(), spot.du.normalize());
@@ -84,7 +89,7 @@ pub(super) fn ride(
             let turn = frame(spot) * frame(rest).transpose();
             Some(Affine3A::from_mat3_translation(
                 turn * Mat3::from(at_rest.matrix3),
-                state.origin + spot.position,
+                origin + spot.position,
             ))
         };
         if let Some(pose) = place() {

@@ -2,18 +2,24 @@
 //! into its vertices, and cracking its shell. All of a prop's meshes are welded together for this,
 //! so that none tears from the next.
 
+use std::sync::Arc;
+
 use bevy::math::Affine3A;
+use bevy::mesh::Indices;
 use bevy::prelude::*;
-use wobble_core::Bounds;
-use wobble_core::deform::{Cloth, ClothHints};
-use wobble_core::mesh::{
-    Plates, Remesh, TriMesh, Weld, crack, directions, edge_within_budget, is_two_faced, refine,
+use wobble_core::internal::Bounds;
+use wobble_core::internal::deform::{Cloth, ClothHints};
+use wobble_core::internal::mesh::{
+    Plates, Remesh, TriMesh, Weld, crack, directions, edge_within_budget, is_two_faced,
+    refine_by_stages,
 };
 
 use super::DeformRecipe;
+use super::detail::{COARSER, Levels};
 use super::material::{MASKS, OUTWARD, Side, TO_PLATE};
 use super::weights::Surface;
 use crate::meshes;
+use crate::motion::mean_scale;
 use crate::prop::{PartData, Upload};
 
 /// Edges to a wavelength.
@@ -36,7 +42,7 @@ pub(crate) struct DeformShape {
 }
 
 pub(super) struct Prepared<M> {
-    pub skin: M,
+    pub skin: Arc<Levels<M>>,
     pub core: Option<M>,
     /// At rest, in the mesh's own space.
     pub bounds: Bounds,
@@ -51,6 +57,8 @@ pub(super) struct Refined<'a> {
     pub geometry: TriMesh,
     coarse: TriMesh,
     remesh: Remesh,
+    /// The triangles of each coarser level.
+    stages: [Vec<[u32; 3]>; COARSER.len()],
     outward: Vec<Vec3>,
 }
 
@@ -131,8 +139,8 @@ pub(super) fn prepare(
             reach.as_ref().is_some_and(|reach| part.data.part.is_named(&reach.part))
         };
         let (skin, core) = match plates(part).filter(|_| named(&recipe.pulse)) {
-            Some(plates) => (cracked(&mesh, part, &plates), Some(as_core(mesh))),
-            None => (mesh, None),
+            Some(plates) => (vec![(0.0, cracked(&mesh, part, &plates))], Some(as_core(mesh))),
+            None => (levels(mesh, part, max_edge / mean_scale(to_mesh)), None),
         };
         let bounds = meshes::geometry(&part.mesh).bounds();
         let side = match (named(&recipe.wave) || named(&recipe.flag), is_two_faced(&part.coarse)) {
@@ -140,7 +148,7 @@ pub(super) fn prepare(
             (true, false) => Side::Both,
             (true, true) => Side::One { mirrored: to_mesh.determinant() < 0.0 },
         };
-        prepared.push(Some(Prepared { skin, core, bounds, side }));
+        prepared.push(Some(Prepared { skin: skin.into(), core, bounds, side }));
     }
 
     let (sheet, cloth, effects) =
@@ -148,7 +156,12 @@ pub(super) fn prepare(
     Ok(Box::new(move |world| {
         let mut meshes = world.resource_mut::<Assets<Mesh>>();
         let mut upload = |Prepared { skin, core, bounds, side }: Prepared<Mesh>| Prepared {
-            skin: meshes.add(skin),
+            skin: Arc::new(
+                Arc::unwrap_or_clone(skin)
+                    .into_iter()
+                    .map(|(edge, mesh)| (edge, meshes.add(mesh)))
+                    .collect(),
+            ),
             core: core.map(|core| meshes.add(core)),
             bounds,
             side,
@@ -196,7 +209,8 @@ fn refine_together(parts: &[PartData], max_edge: impl Fn(&PartData) -> f32) -> V
             triangles: own.triangles,
         };
         let outward: Vec<Vec3> = outward.by_ref().take(coarse.positions.len()).collect();
-        let remesh = refine(&coarse, max_edge(data));
+        let edge = max_edge(data);
+        let (remesh, stages) = refine_by_stages(&coarse, edge, COARSER.map(|times| times * edge));
         Refined {
             data,
             mesh: meshes::rebuild(source, &remesh),
@@ -204,9 +218,24 @@ fn refine_together(parts: &[PartData], max_edge: impl Fn(&PartData) -> f32) -> V
             outward: remesh.mix(&outward),
             coarse,
             remesh,
+            stages,
         }
     };
     parts.iter().zip(&sources).map(refine_part).collect()
+}
+
+/// A level is worth its memory only if it saves half of the next one's triangles.
+fn levels(finest: Mesh, part: &Refined, edge: f32) -> Levels<Mesh> {
+    let (mut levels, mut count) = (Vec::new(), part.geometry.triangles.len());
+    for (times, triangles) in COARSER.into_iter().zip(&part.stages).rev() {
+        if 2 * triangles.len() <= count {
+            count = triangles.len();
+            let indices = Indices::U32(triangles.as_flattened().to_vec());
+            levels.insert(0, (times * edge, finest.clone().with_inserted_indices(indices)));
+        }
+    }
+    levels.push((edge, finest));
+    levels
 }
 
 fn cracked(mesh: &Mesh, part: &Refined, plates: &Plates) -> Mesh {

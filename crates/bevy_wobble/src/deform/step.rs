@@ -1,20 +1,24 @@
-//! Advances the deformers, and writes each prop's record.
+//! Advances the deformers.
 
 use std::sync::Arc;
 
-use bevy::core_pipeline::prepass::MotionVectorPrepass;
 use bevy::ecs::query::{QueryData, QueryFilter};
+use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
-use wobble_core::deform::{Deformation, Flutter};
+use smallvec::SmallVec;
+use wobble_core::internal::deform::Flutter;
 
+use super::bounds::Regrown;
 use super::jelly::JellyState;
+use super::record::{Effects, Record, Recorder};
 use super::shape::DeformShape;
 use super::{Flag, Jelly, Pulse, Wave, Wind};
+use crate::changes::stay_awake;
 use crate::limits::{SIGNED, within};
-use crate::motion::{Motion, WobbleGravity};
-use crate::table::{Slot, Table};
+use crate::motion::{Moved, Tracked, Tracking, WobbleGravity, axis_lengths};
+use crate::sight::InSight;
 
-/// Both halves of a record hold the rest shape after this many frames of it.
+/// This frame's record and the last one's both hold the rest shape after this many frames of it.
 const FRAMES_TO_SLEEP: u8 = 2;
 
 /// A mesh entity that is drawn deformed.
@@ -28,102 +32,65 @@ pub(super) struct Piece {
 /// What outlasts a change of shape. Phases are in turns and wrap, so no run is too long for them.
 #[derive(Default)]
 pub(super) struct Clocks {
-    wave: f64,
-    pulse: f64,
-    flag: Option<Flutter>,
+    pub wave: f64,
+    pub pulse: f64,
+    pub flag: Option<Box<Flutter>>,
 }
 
 #[derive(Component)]
 pub(crate) struct Deforming {
     pub(super) shape: Arc<DeformShape>,
-    pub(super) pieces: Box<[Piece]>,
+    pub(super) pieces: SmallVec<[Piece; 1]>,
     pub(super) clocks: Clocks,
-    pub(crate) now: Deformation,
-    /// The prop's origin in the world, which the deformation measures from.
-    pub(super) origin: Vec3,
-    /// The farthest that the wave, pulse and jelly can move a point this frame, in metres.
+    pub(super) record: Record,
+    /// In metres, no less than the wave, pulse and jelly can move a point.
     pub(super) reach: f32,
-    slot: Slot,
-    /// Whether last frame's record is in the table.
-    has_past: bool,
-    still_frames: u8,
+    pub(super) still_frames: u8,
 }
 
 impl Deforming {
-    pub(super) fn new(
-        shape: Arc<DeformShape>,
-        slot: Slot,
-        pieces: Vec<Piece>,
-        clocks: Clocks,
-    ) -> Self {
-        Self {
-            shape,
-            pieces: pieces.into(),
-            clocks,
-            now: default(),
-            origin: Vec3::ZERO,
-            reach: 0.0,
-            slot,
-            has_past: false,
-            still_frames: 0,
-        }
-    }
-
     /// In the prop's space.
     pub(crate) fn pinned_edge(&self) -> Option<[Vec3; 2]> {
         self.shape.cloth.or(self.shape.sheet).map(|cloth| [cloth.corner, cloth.corner + cloth.pin])
     }
 
-    /// A record's first texel is the origin, and the distance to last frame's record: 0 for none.
-    fn write(&mut self, table: &Table, keeps_past: bool) {
-        let effects = [
-            self.now.wave.is_some(),
-            self.now.flag.is_some(),
-            self.now.pulse.is_some(),
-            self.now.jelly.is_some(),
-        ];
-        if effects != self.shape.effects {
-            return;
+    /// Whether the reach had to change. Some room to spare saves that in most frames.
+    fn make_room(&mut self, needed: f32, size: f32) -> bool {
+        let is_outgrown = needed > self.reach || needed < self.reach - 0.25 * size;
+        if is_outgrown {
+            self.reach = needed + 0.03 * size;
         }
-        let keeps_past = keeps_past && std::mem::replace(&mut self.has_past, true);
-        if keeps_past {
-            table.keep_as_previous(&self.slot);
-        }
-        let mut record = [Vec4::ZERO; 1 + Deformation::MOST_TEXELS];
-        let [header, texels @ ..] = &mut record;
-        *header = self.origin.extend(if keeps_past { (self.slot.len() / 2) as f32 } else { 0.0 });
-        let len = 1 + self.now.pack(texels);
-        table.write(&self.slot, &record[..len]);
+        is_outgrown
     }
-}
-
-/// A record holds the origin and each effect, for this frame and for the last.
-pub(super) fn record_len(effects: [bool; 4]) -> usize {
-    let texels = effects.into_iter().zip(Deformation::TEXELS).filter(|(has, _)| *has);
-    2 * (1 + texels.map(|(_, texels)| texels).sum::<usize>())
 }
 
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(super) struct Deformers {
+    entity: Entity,
     state: &'static mut Deforming,
     pose: &'static GlobalTransform,
-    motion: Ref<'static, Motion>,
+    in_sight: &'static InSight,
+    tracked: Option<Tracked>,
     wave: Option<&'static Wave>,
     flag: Option<&'static Flag>,
     pulse: Option<&'static Pulse>,
     jelly: Option<(Ref<'static, Jelly>, &'static mut JellyState)>,
 }
 
+type Awake = Or<(Changed<Deforming>, Moved, Changed<Jelly>, Changed<JellyState>)>;
+
 pub(super) fn advance<F: QueryFilter>(
-    mut props: Query<Deformers, F>,
-    motion_cameras: Query<(), With<MotionVectorPrepass>>,
-    table: Res<Table>,
+    mut props: Query<Deformers, (F, Awake)>,
+    tracking: Tracking,
+    recorder: Recorder,
+    regrown: Res<Regrown>,
     wind: Res<Wind>,
     gravity: Res<WobbleGravity>,
     time: Res<Time>,
+    system: SystemChangeTick,
 ) {
-    let (gravity, keeps_past) = (gravity.get(), !motion_cameras.is_empty());
+    let (gravity, follow, wind) = (gravity.get(), tracking.follower(), wind.field());
     let (dt, precise_dt, seconds) =
         (time.delta_secs(), time.delta_secs_f64(), time.elapsed_secs_f64());
     let up = -gravity.normalize_or_zero();
@@ -132,54 +99,56 @@ pub(super) fn advance<F: QueryFilter>(
         if (0.0..1.0).contains(&phase) { phase } else { phase.rem_euclid(1.0) }
     };
     props.par_iter_mut().for_each(|mut prop| {
-        let disturbed = prop.motion.is_changed()
-            || (prop.jelly.as_ref())
-                .is_none_or(|(jelly, state)| jelly.is_changed() || state.is_changed());
-        if !disturbed && prop.state.still_frames >= FRAMES_TO_SLEEP {
-            return;
-        }
         let pose = prop.pose.affine();
-        let linear = Mat3::from(pose.matrix3);
-        let scale =
-            Vec3::new(linear.x_axis.length(), linear.y_axis.length(), linear.z_axis.length());
-        if !(scale.min_element() > 0.0 && (scale + Vec3::from(pose.translation)).is_finite()) {
+        let motion = prop.tracked.as_mut().map(|tracked| follow(prop.entity, tracked, &pose));
+        let (linear, origin, scale) =
+            (Mat3::from(pose.matrix3), Vec3::from(pose.translation), axis_lengths(&pose));
+        if !(scale.min_element() > 0.0 && (scale + origin).is_finite()) {
             return;
         }
         let state = &mut *prop.state;
-        let Deforming { shape, clocks, now, origin, reach, still_frames, .. } = state;
-        let size = (shape.bounds.extent() * scale).max_element();
-        (*origin, *reach) = (pose.translation.into(), 0.0);
+        let Deforming { shape, clocks, .. } = state;
+        let extent = shape.bounds.extent() * scale;
+        let (size, mut reach, mut at_rest) = (extent.max_element(), 0.0, false);
 
-        // An effect that has just been removed holds still until the new shape is ready.
         if let (Some(wave), Some(sheet)) = (prop.wave, &shape.sheet) {
             clocks.wave = turn(clocks.wave, wave.hertz());
-            now.wave = Some(wave.record(sheet, linear, scale, clocks.wave as f32));
+            reach += wave.height((linear * sheet.fly).length()).abs();
         }
-        if let Some(pulse) = prop.pulse.filter(|_| shape.effects[2]) {
-            clocks.pulse = within(pulse.phase, SIGNED)
-                .map_or(turn(clocks.pulse, 1.0 / pulse.seconds()), |phase| turn(phase.into(), 0.0));
-            now.pulse = Some(pulse.record(size, clocks.pulse as f32));
-            *reach += pulse.reach(size);
+        if let Some(pulse) = prop.pulse {
+            clocks.pulse = match within(pulse.phase, SIGNED) {
+                Some(phase) => turn(phase.into(), 0.0),
+                None => turn(clocks.pulse, 1.0 / pulse.seconds()),
+            };
+            reach += pulse.reach(size);
         }
-        if let (Some(flag), Some(cloth)) = (prop.flag, &shape.cloth) {
-            let flutter = clocks.flag.get_or_insert_with(|| Flutter::new(seed_at(*origin)));
-            let air = wind.at(*origin, up, seconds) - prop.motion.movement.velocity;
-            let settings = flag.settings();
-            flutter.step(cloth, linear, air, gravity, settings, dt);
-            now.flag = Some(flutter.record(cloth, linear, settings));
+        if let (Some(flag), Some(cloth), Some(motion)) = (prop.flag, &shape.cloth, motion) {
+            let flutter = clocks.flag.get_or_insert_with(|| Flutter::new(seed_at(origin)).into());
+            let air = wind(up, origin, seconds) - motion.movement.velocity;
+            flutter.step(cloth, linear, air, gravity, flag.settings(), dt);
         }
-        let mut at_rest = false;
-        if let Some((jelly, state)) = prop.jelly.as_mut().filter(|_| shape.effects[3]) {
-            let settings = jelly.settings(size);
-            state.jiggle.step(prop.motion.movement.kick, &settings, size, dt);
-            let record = state.jiggle.record(&settings, shape.bounds, linear);
-            **now.jelly.get_or_insert_with(|| record.into()) = record;
-            at_rest = state.jiggle.is_at_rest() && shape.effects == [false, false, false, true];
+        if let (Some((jelly, body)), Some(motion)) = (&mut prop.jelly, motion) {
+            let (settings, disturbed) =
+                (jelly.settings(size), jelly.is_changed() || body.is_changed());
+            body.jiggle.step(motion.movement.kick, &settings, size, dt);
+            reach += body.jiggle.reach(&settings, extent);
+            at_rest = motion.still
+                && !disturbed
+                && body.jiggle.is_at_rest()
+                && shape.effects == [false, false, false, true];
         }
-        *reach += now.wave.as_ref().map_or(0.0, |wave| wave.reach())
-            + now.jelly.as_ref().map_or(0.0, |jelly| jelly.reach(size));
-        *still_frames = if at_rest && !disturbed { *still_frames + 1 } else { 0 };
-        state.write(&table, keeps_past);
+        if state.make_room(reach, size) {
+            regrown.add(prop.entity);
+        }
+        if prop.in_sight.any() {
+            let jelly = prop.jelly.as_ref().map(|(jelly, body)| (&**jelly, &**body));
+            let effects = Effects { wave: prop.wave, flag: prop.flag, pulse: prop.pulse, jelly };
+            recorder.write(state, &effects, &pose, true);
+        }
+        state.still_frames = if at_rest { state.still_frames.saturating_add(1) } else { 0 };
+        if state.still_frames < FRAMES_TO_SLEEP {
+            stay_awake(&mut prop.state, &system);
+        }
     });
 }
 

@@ -10,10 +10,10 @@ use bevy::picking::mesh_picking::ray_cast::{
     Backfaces, ray_aabb_intersection_3d, ray_mesh_intersection,
 };
 use bevy::prelude::*;
-use wobble_core::deform::{Handles, Spot};
+use wobble_core::internal::deform::{Handles, Spot};
 
 use super::material::{MASKS, OUTWARD, TO_PLATE};
-use super::step::Deforming;
+use super::{Deformations, Detail};
 use crate::meshes;
 
 /// A mesh as it is drawn now, in the world.
@@ -24,7 +24,7 @@ pub struct DeformedMesh {
     pub positions: Vec<Vec3>,
     /// Unit normals, likewise.
     pub normals: Vec<Vec3>,
-    /// Three vertices for each triangle.
+    /// Three vertices for each triangle, at full detail however far away it is.
     pub triangles: Vec<[u32; 3]>,
 }
 
@@ -50,7 +50,7 @@ pub struct SurfaceHit {
 /// every frame.
 #[derive(SystemParam)]
 pub struct DeformedSurfaces<'w, 's> {
-    props: Query<'w, 's, (Entity, &'static Deforming)>,
+    pub(crate) deformations: Deformations<'w, 's>,
     parents: Query<'w, 's, &'static ChildOf>,
     bounds: Query<'w, 's, (&'static Aabb, &'static GlobalTransform, &'static InheritedVisibility)>,
     poses: Query<'w, 's, &'static GlobalTransform>,
@@ -61,14 +61,17 @@ impl DeformedSurfaces<'_, '_> {
     /// The mesh of any mesh entity, whether or not an effect moves it.
     pub fn mesh(&self, entity: Entity) -> Option<DeformedMesh> {
         let lineage = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
-        let state =
-            (lineage.filter_map(|ancestor| self.props.get(ancestor).ok()).map(|(_, state)| state))
-                .find(|state| state.pieces.iter().any(|piece| piece.entity == entity));
-        let origin = state.map_or(Vec3::ZERO, |state| state.origin);
+        let (origin, now) = (self.deformations.props.iter_many(lineage))
+            .find(|(_, state)| state.pieces.iter().any(|piece| piece.entity == entity))
+            .and_then(|(prop, _)| {
+                let pose = self.poses.get(prop).ok()?;
+                Some((pose.translation(), self.deformations.of(prop, &pose.affine())?))
+            })
+            .unwrap_or_default();
         let posed = self.posing.posed(entity, |entity| self.poses.get(entity).ok().copied())?;
         let spots = (0..posed.positions.len()).map(|vertex| {
             let (rest, handles) = posed.vertex(vertex, origin);
-            state.map_or(rest, |state| state.now.apply(rest, &handles, !posed.has_shell()))
+            now.apply(rest, &handles, !posed.has_shell())
         });
         let (positions, normals) =
             spots.map(|spot| (origin + spot.position, spot.normal())).unzip();
@@ -81,10 +84,9 @@ impl DeformedSurfaces<'_, '_> {
     }
 
     pub(super) fn hits(&self, ray: Ray3d, wanted: impl Fn(Entity) -> bool) -> Vec<SurfaceHit> {
-        let pieces = self
-            .props
-            .iter()
-            .flat_map(|(prop, state)| state.pieces.iter().map(move |piece| (prop, piece)));
+        let pieces = (self.deformations.props.iter()).flat_map(|(prop, state)| {
+            state.into_inner().pieces.iter().map(move |piece| (prop, piece))
+        });
         let hit = |(prop, piece): (Entity, &super::step::Piece)| {
             let (aabb, pose, _) =
                 self.bounds.get(piece.entity).ok().filter(|(_, _, visible)| visible.get())?;
@@ -120,7 +122,8 @@ impl DeformedSurfaces<'_, '_> {
     pub(super) fn deforms(&self, entity: Entity) -> bool {
         let mut lineage = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
         lineage.any(|ancestor| {
-            self.props
+            self.deformations
+                .props
                 .get(ancestor)
                 .is_ok_and(|(_, state)| state.pieces.iter().any(|piece| piece.part == entity))
         })
@@ -133,7 +136,12 @@ pub(super) struct Posing<'w, 's> {
     entities: Query<
         'w,
         's,
-        (&'static Mesh3d, Option<&'static SkinnedMesh>, Option<&'static MeshMorphWeights>),
+        (
+            &'static Mesh3d,
+            Option<&'static Detail>,
+            Option<&'static SkinnedMesh>,
+            Option<&'static MeshMorphWeights>,
+        ),
     >,
     morphs: Query<'w, 's, &'static MorphWeights>,
     meshes: Res<'w, Assets<Mesh>>,
@@ -155,8 +163,8 @@ impl Posing<'_, '_> {
         entity: Entity,
         pose_of: impl Fn(Entity) -> Option<GlobalTransform>,
     ) -> Option<Posed<'_>> {
-        let (mesh, skin, morph) = self.entities.get(entity).ok()?;
-        let mesh = self.meshes.get(mesh)?;
+        let (mesh, detail, skin, morph) = self.entities.get(entity).ok()?;
+        let mesh = self.meshes.get(detail.map_or(&mesh.0, Detail::finest))?;
         let joints = skin.and_then(|skin| {
             let joints =
                 skin.joints.iter().zip(self.bindposes.get(&skin.inverse_bindposes)?.iter());

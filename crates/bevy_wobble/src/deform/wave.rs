@@ -1,7 +1,7 @@
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wobble_core::deform::{Cloth, WaveRecord};
+use wobble_core::internal::deform::{Cloth, WaveRecord};
 
 use crate::limits::{POSITIVE, SIGNED, within};
 use crate::prop::Prop;
@@ -73,7 +73,12 @@ impl Wave {
     }
 
     pub(super) fn hertz(&self) -> f32 {
-        within(self.frequency, -1000.0..=1000.0).unwrap_or(Self::default().frequency)
+        within(self.frequency, -1000.0..=1000.0).unwrap_or(1.0)
+    }
+
+    /// Of a crest, on a sheet of this length.
+    pub(super) fn height(&self, length: f32) -> f32 {
+        within(self.amplitude, SIGNED).unwrap_or(0.07 * length)
     }
 
     pub(super) fn record(
@@ -92,8 +97,7 @@ impl Wave {
             in_world(self.travel, sheet.fly),
             within(self.wavelength, POSITIVE).unwrap_or(0.6 * length),
             cycles,
-            in_world(self.displace, sheet.normal)
-                * within(self.amplitude, SIGNED).unwrap_or(0.07 * length),
+            in_world(self.displace, sheet.normal) * self.height(length),
         )
     }
 }

@@ -1,9 +1,9 @@
 //! Works out each effect's mask over a prop's vertices.
 
 use bevy::prelude::*;
-use wobble_core::Bounds;
-use wobble_core::deform::{Cloth, ClothHints};
-use wobble_core::mesh::{TriMesh, Weld, gradients};
+use wobble_core::internal::Bounds;
+use wobble_core::internal::deform::{Cloth, ClothHints};
+use wobble_core::internal::mesh::{TriMesh, Weld, gradients};
 
 use super::DeformRecipe;
 use super::recipe::Reach;
@@ -103,14 +103,22 @@ impl<'a> Surface<'a> {
         let Some(travel) = travel else {
             let rise = |(&point, on_sheet): (&Vec3, &f32)| {
                 on_sheet
-                    * wobble_core::mask::gradient(point, sheet.corner, sheet.corner + sheet.fly)
+                    * wobble_core::internal::mask::gradient(
+                        point,
+                        sheet.corner,
+                        sheet.corner + sheet.fly,
+                    )
             };
             return points.zip(on_sheet).map(rise).collect();
         };
         let span = Bounds::of(points.clone().map(|point| point.dot(travel) * Vec3::X));
         points
             .map(|&point| {
-                wobble_core::mask::gradient(point, travel * span.min.x, travel * span.max.x)
+                wobble_core::internal::mask::gradient(
+                    point,
+                    travel * span.min.x,
+                    travel * span.max.x,
+                )
             })
             .collect()
     }

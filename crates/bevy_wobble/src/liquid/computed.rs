@@ -2,10 +2,10 @@ use std::sync::Arc;
 
 use bevy::math::Affine3A;
 use bevy::prelude::*;
-use wobble_core::Plane;
-use wobble_core::pour::{Contents, Substance};
-use wobble_core::slosh::{Modes, Slosh};
-use wobble_core::vessel::Vessel;
+use wobble_core::internal::Plane;
+use wobble_core::internal::pour::{Contents, Substance};
+use wobble_core::internal::slosh::{Modes, Slosh};
+use wobble_core::internal::vessel::Vessel;
 
 use super::record::Froth;
 use super::shape::LiquidShape;
@@ -43,10 +43,6 @@ pub struct ComputedLiquid {
     pub(super) froth: Froth,
     /// The vessel's axes, the way up and the fill that `modes` was worked out for.
     pub(super) modes_for: (Mat3, Vec3, f32),
-    /// Whether liquid left it in this frame.
-    pub(super) pouring: bool,
-    /// Nothing about it will change until it is moved, edited or poured into.
-    pub(super) asleep: bool,
 }
 
 impl ComputedLiquid {
@@ -56,8 +52,7 @@ impl ComputedLiquid {
             modes: Modes::of(&shape.vessel, Mat3::IDENTITY, Vec3::Y, 0.5),
             froth: Froth::default(),
             modes_for: (Mat3::ZERO, Vec3::ZERO, 0.0),
-            pouring: false,
-            asleep: false,
+
             shape,
             slot,
             contents: Contents::new([], 0.0),

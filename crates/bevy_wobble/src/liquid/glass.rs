@@ -8,9 +8,9 @@ use bevy::render::render_resource::{
     AsBindGroup, RenderPipelineDescriptor, SpecializedMeshPipelineError,
 };
 use bevy::shader::ShaderRef;
-use wobble_core::mesh::area_vector;
+use wobble_core::internal::mesh::area_vector;
 
-use crate::materials::{Derived, define};
+use crate::materials::{Adaptation, define};
 use crate::prop::Part;
 use crate::{meshes, shaders};
 
@@ -59,6 +59,10 @@ impl Glass {
         Self { usual: usual.extend(f32::from(alike(usual) < colors.len())), draws_labels: false }
     }
 
+    pub fn usual(&self) -> Vec4 {
+        self.usual
+    }
+
     /// The material for the solid parts, if there are any.
     pub fn labels(&self) -> Option<Self> {
         (self.usual.w > 0.0).then_some(Self { draws_labels: true, ..*self })
@@ -104,7 +108,7 @@ pub(super) fn is_crockery(world: &World, part: &Part) -> bool {
         })
 }
 
-impl Derived for Glass {
+impl Adaptation for Glass {
     fn adapt(&self, source: StandardMaterial) -> StandardMaterial {
         StandardMaterial {
             alpha_mode: if self.draws_labels {

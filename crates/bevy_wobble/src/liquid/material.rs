@@ -1,19 +1,22 @@
-//! The liquid's material: one for each shape and tier. Its look is in the table.
+//! The liquid's material: one for each shape and tier, and for each glass that it also draws. Its
+//! look is in the table.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::image::ImageSampler;
+use bevy::math::Affine3A;
 use bevy::mesh::MeshVertexBufferLayoutRef;
 use bevy::pbr::{MaterialPipeline, MaterialPipelineKey};
 use bevy::prelude::*;
 use bevy::render::render_resource::{
-    AsBindGroup, ColorWrites, Extent3d, RenderPipelineDescriptor, SpecializedMeshPipelineError,
-    TextureDimension, TextureFormat,
+    AsBindGroup, ColorWrites, Extent3d, Face, RenderPipelineDescriptor, ShaderType,
+    SpecializedMeshPipelineError, TextureDimension, TextureFormat,
 };
 use bevy::shader::ShaderRef;
-use wobble_core::Bounds;
-use wobble_core::vessel::DistanceField;
+use wobble_core::internal::Bounds;
+use wobble_core::internal::vessel::DistanceField;
 
-use crate::materials::define;
+use super::glass::Glass;
+use crate::materials::{Derived, define};
 use crate::shaders;
 use crate::table::TABLE;
 
@@ -24,65 +27,105 @@ const GRID_MARK: f32 = 2.0;
 /// Sorts blended liquids before all else that is blended. Glass then never parts their batches.
 const DRAW_FIRST: f32 = -4096.0;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Tier {
     pub refracts: bool,
     pub flat: bool,
     pub meshed: bool,
+    /// It is drawn on the near side of the vessel's own skin, and not on the cavity's walls.
+    pub on_skin: bool,
 }
 
-#[derive(Asset, AsBindGroup, TypePath, Clone)]
+/// As in `cavity.wgsl`.
+#[derive(Clone, Default, PartialEq, ShaderType)]
+struct CavityMap {
+    scale: Vec4,
+    offset: Vec4,
+    range: Vec4,
+    vessel_from_mesh: Mat3,
+    origin_in_mesh: Vec3,
+}
+
+/// As in `liquid_skin.wgsl`.
+#[derive(Clone, Default, ShaderType)]
+struct Glaze {
+    color: Vec4,
+    usual: Vec4,
+    uv_transform: Mat3,
+}
+
+#[derive(Asset, AsBindGroup, TypePath, Clone, Default)]
 #[bind_group_data(Tier)]
 pub(super) struct LiquidMaterial {
     #[uniform(0)]
-    scale: Vec4,
-    #[uniform(0)]
-    offset: Vec4,
-    #[uniform(0)]
-    range: Vec4,
+    map: CavityMap,
     #[texture(1, dimension = "3d")]
     #[sampler(2)]
     field: Handle<Image>,
+    #[uniform(3)]
+    glaze: Glaze,
+    #[texture(4)]
+    #[sampler(5)]
+    glass_texture: Option<Handle<Image>>,
     #[texture(100, sample_type = "float", filterable = false)]
     table: Handle<Image>,
     tier: Tier,
+}
+
+impl LiquidMaterial {
+    pub fn new(world: &mut World, field: &DistanceField) -> Self {
+        let dims = field.dims();
+        let mut image = Image::new(
+            Extent3d { width: dims.x, height: dims.y, depth_or_array_layers: dims.z },
+            TextureDimension::D3,
+            field.texels().as_flattened().to_vec(),
+            TextureFormat::Rgba8Unorm,
+            RenderAssetUsages::RENDER_WORLD,
+        );
+        image.sampler = ImageSampler::linear();
+        let scale = 1.0 / (dims.as_vec3() * field.cell());
+        let map = CavityMap {
+            scale: scale.extend(field.cell()),
+            offset: ((0.5 * field.cell() - field.origin()) * scale).extend(0.0),
+            range: Vec2::from(DistanceField::RANGE).extend(0.0).extend(0.0),
+            ..default()
+        };
+        let field = world.resource_mut::<Assets<Image>>().add(image);
+        Self { map, field, table: TABLE, ..default() }
+    }
+
+    pub fn in_tier(&self, tier: Tier) -> Self {
+        Self { tier, ..self.clone() }
+    }
+
+    /// For a mesh of the vessel's skin, with the glass that it shows, if any.
+    pub fn on_skin(&self, vessel_from_mesh: Affine3A, glass: Option<&Glass>) -> Self {
+        let mut material = self.in_tier(Tier { on_skin: true, ..default() });
+        material.map.vessel_from_mesh = vessel_from_mesh.matrix3.into();
+        material.map.origin_in_mesh = vessel_from_mesh.inverse().translation.into();
+        material.glaze.color.w = f32::from(glass.is_some());
+        material.glaze.usual = glass.map_or(Vec4::ZERO, Glass::usual);
+        material
+    }
+}
+
+impl Derived for LiquidMaterial {
+    fn follow(&mut self, source: &StandardMaterial) {
+        self.glaze.color = source.base_color.to_linear().to_vec4().with_w(self.glaze.color.w);
+        self.glaze.uv_transform = source.uv_transform.into();
+        self.glass_texture = source.base_color_texture.clone();
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        (&self.field, &self.map, self.tier) == (&other.field, &other.map, other.tier)
+            && (self.glaze.color.w, self.glaze.usual) == (other.glaze.color.w, other.glaze.usual)
+    }
 }
 
 impl From<&LiquidMaterial> for Tier {
     fn from(material: &LiquidMaterial) -> Self {
         material.tier
     }
-}
-
-pub(super) fn for_every_tier(
-    world: &mut World,
-    field: &DistanceField,
-) -> Vec<(Tier, Handle<LiquidMaterial>)> {
-    let dims = field.dims();
-    let mut image = Image::new(
-        Extent3d { width: dims.x, height: dims.y, depth_or_array_layers: dims.z },
-        TextureDimension::D3,
-        field.texels().as_flattened().to_vec(),
-        TextureFormat::Rgba8Unorm,
-        RenderAssetUsages::RENDER_WORLD,
-    );
-    image.sampler = ImageSampler::linear();
-    let image = world.resource_mut::<Assets<Image>>().add(image);
-    let scale = 1.0 / (dims.as_vec3() * field.cell());
-
-    let mut materials = world.resource_mut::<Assets<LiquidMaterial>>();
-    let tiers = [(true, false), (false, false), (false, true)]
-        .into_iter()
-        .flat_map(|(refracts, flat)| [false, true].map(|meshed| Tier { refracts, flat, meshed }));
-    let material = |tier: Tier| LiquidMaterial {
-        scale: scale.extend(field.cell()),
-        offset: ((0.5 * field.cell() - field.origin()) * scale).extend(0.0),
-        range: Vec2::from(DistanceField::RANGE).extend(0.0).extend(0.0),
-        field: image.clone(),
-        table: TABLE,
-        tier,
-    };
-    tiers.map(|tier| (tier, materials.add(material(tier)))).collect()
 }
 
 /// `walls` after a grid, which the vertex shader lays on the surface. The grid's coordinates are in
@@ -128,7 +171,7 @@ impl Material for LiquidMaterial {
     }
 
     fn depth_bias(&self) -> f32 {
-        if self.tier.refracts { 0.0 } else { DRAW_FIRST }
+        if self.tier.refracts || self.tier.on_skin { 0.0 } else { DRAW_FIRST }
     }
 
     fn specialize(
@@ -137,7 +180,14 @@ impl Material for LiquidMaterial {
         _: &MeshVertexBufferLayoutRef,
         key: MaterialPipelineKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
+        let is_shadow = descriptor.vertex.shader != shaders::LIQUID;
         descriptor.primitive.cull_mode = None;
+        if key.bind_group_data.on_skin && !is_shadow {
+            descriptor.primitive.cull_mode = Some(Face::Back);
+            descriptor.vertex.shader = shaders::LIQUID_SKIN;
+            descriptor.fragment.iter_mut().for_each(|stage| stage.shader = shaders::LIQUID_SKIN);
+            return Ok(());
+        }
         // Even blended liquid writes depth, which hides the far side of its own glass.
         descriptor
             .depth_stencil

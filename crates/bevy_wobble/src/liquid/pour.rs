@@ -1,9 +1,10 @@
 //! Liquid that leaves a vessel, flies, and lands.
 
 use std::f64::consts::TAU;
+use std::sync::{Mutex, PoisonError};
 
 use bevy::prelude::*;
-use wobble_core::pour::{MouthGrid, Outflow, Parcel, outflow};
+use wobble_core::internal::pour::{MouthGrid, Outflow, Parcel, outflow};
 
 use super::{ComputedLiquid, Liquid};
 use crate::motion::{Motion, WobbleGravity, mean_scale};
@@ -74,12 +75,31 @@ pub(super) struct Falling {
     caught_by: Option<Entity>,
 }
 
+/// The vessels that run over in this frame, and then also those that are poured into.
+#[derive(Resource, Default)]
+pub(super) struct Unsettled(Mutex<Vec<Entity>>);
+
+impl Unsettled {
+    pub fn add(&self, vessel: Entity) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(vessel);
+    }
+
+    /// Each once, in an order that does not depend on which thread found it.
+    pub fn vessels(&mut self) -> &mut Vec<Entity> {
+        let vessels = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        vessels.sort_unstable();
+        vessels.dedup();
+        vessels
+    }
+}
+
 type Vessels<'w, 's> =
     Query<'w, 's, (Entity, &'static Liquid, &'static mut ComputedLiquid, &'static Motion)>;
 
 pub(super) fn pour(
     mut vessels: Vessels,
     mut pouring: ResMut<Pouring>,
+    mut unsettled: ResMut<Unsettled>,
     mut spills: MessageWriter<Spilled>,
     gravity: Res<WobbleGravity>,
     time: Res<Time>,
@@ -94,33 +114,31 @@ pub(super) fn pour(
         stream.drops.iter_mut().for_each(|drop| drop.time_left = dt);
     }
     if pouring.streams.iter().any(|stream| !stream.drops.is_empty()) {
-        fly(pouring, &mut vessels, &mut spills, gravity);
+        fly(pouring, &mut vessels, &unsettled, &mut spills, gravity);
     }
     // After the landings, so that a vessel that they overfill runs over in the same frame.
-    emit(&mut pouring.streams, &mut vessels, gravity, dt);
+    emit(&mut pouring.streams, &mut vessels, unsettled.vessels(), gravity, dt);
     if pouring.streams.iter().any(|stream| stream.spout.is_some()) {
-        fly(pouring, &mut vessels, &mut spills, gravity);
+        fly(pouring, &mut vessels, &unsettled, &mut spills, gravity);
     }
 }
 
-fn emit(streams: &mut Vec<Stream>, vessels: &mut Vessels, gravity: Vec3, dt: f32) {
+fn emit(
+    streams: &mut Vec<Stream>,
+    vessels: &mut Vessels,
+    sources: &[Entity],
+    gravity: Vec3,
+    dt: f32,
+) {
     let mut running: bevy::ecs::entity::EntityHashMap<(usize, Vec3)> =
         (streams.iter_mut().enumerate())
             .filter_map(|(index, stream)| Some((stream.source, (index, stream.spout.take()?.0))))
             .collect();
-    for (source, liquid, mut state, motion) in
-        vessels.iter_mut().filter(|(_, _, state, _)| super::step::is_awake(state) && state.open)
-    {
-        let Some(flow) = outflow(
-            state.vessel(),
-            state.linear(),
-            state.slosh.normal(),
-            state.fill(),
-            gravity.length(),
-        ) else {
+    let mut sources = vessels.iter_many_mut(sources);
+    while let Some((source, liquid, mut state, motion)) = sources.fetch_next() {
+        let Some(flow) = state.outflow(gravity) else {
             continue;
         };
-        state.pouring = true;
         let spout = state.pose.transform_point3(flow.point);
         let (index, last_spout) = running.remove(&source).unwrap_or_else(|| {
             streams.push(Stream {
@@ -185,6 +203,7 @@ fn glugging(flow: &Outflow, phase: &mut f64, span: f64) -> f64 {
 fn fly(
     pouring: &mut Pouring,
     vessels: &mut Vessels,
+    unsettled: &Unsettled,
     spills: &mut MessageWriter<Spilled>,
     gravity: Vec3,
 ) {
@@ -221,10 +240,11 @@ fn fly(
                 (drop.caught_by.filter(|&vessel| vessels.contains(vessel))).or_else(|| {
                     grid.near(path).filter(|&vessel| vessel != stream.source).find(catches)
                 });
-            if let Some((_, _, mut state, _)) =
+            if let Some((vessel, _, mut state, _)) =
                 drop.caught_by.and_then(|vessel| vessels.get_mut(vessel).ok())
             {
                 state.receive(&mut drop.parcel, from);
+                unsettled.add(vessel);
             } else if path[1].dot(up) < floor || drop.age > LONGEST_FLIGHT {
                 let [start, end] = path.map(|point| point.dot(up) - floor);
                 drop.parcel.position = from.lerp(
@@ -246,6 +266,10 @@ fn fly(
 }
 
 impl ComputedLiquid {
+    pub(super) fn outflow(&self, gravity: Vec3) -> Option<Outflow> {
+        let vessel = self.open.then(|| self.vessel())?;
+        outflow(vessel, self.linear(), self.slosh.normal(), self.fill(), gravity.length())
+    }
     /// Whether a path in the world goes in through the mouth, or ends inside.
     fn catches(&self, [from, to]: [Vec3; 2]) -> bool {
         let path = [self.last_pose.inverse().transform_point3(from), self.local(to)];
@@ -265,7 +289,7 @@ impl ComputedLiquid {
         }
         let share = std::mem::take(&mut parcel.volume) / f64::from(self.capacity());
         self.contents.add(parcel.substance, share);
-        self.asleep = false;
+
         self.slosh.stir(4.0 * share as f32);
     }
 }

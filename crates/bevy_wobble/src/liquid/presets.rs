@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wobble_core::pour::Substance;
-use wobble_core::slosh::SloshSettings;
+use wobble_core::internal::pour::Substance;
+use wobble_core::internal::slosh::SloshSettings;
 
 use super::{Layer, Liquid};
 use crate::color::linear;

@@ -3,11 +3,12 @@
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
-use wobble_core::pour::{Contents, Substance};
-use wobble_core::slosh::Slosh;
-use wobble_core::smoothstep;
+use wobble_core::internal::pour::{Contents, Substance};
+use wobble_core::internal::slosh::Slosh;
+use wobble_core::internal::smoothstep;
 
 use super::{ComputedLiquid, Liquid, LiquidPreset};
+use crate::motion::axis_lengths;
 
 const HEADER: usize = 7;
 pub(super) const LEN: usize = HEADER + 2 * Contents::MAX_LAYERS;
@@ -45,24 +46,29 @@ impl Froth {
 
     pub fn step(&mut self, slosh: &Slosh, top: Substance, frequency: f32, damping: f32, dt: f32) {
         let normal = slosh.normal();
-        let turned = Quat::from_scaled_axis(normal * slosh.swirl() * dt) * self.across;
-        self.across =
-            turned.reject_from_normalized(normal).normalize_or(normal.any_orthonormal_vector());
+        let turned = self.across + normal.cross(self.across) * (slosh.swirl() * dt);
+        self.across = (turned.reject_from_normalized(normal).try_normalize())
+            .unwrap_or_else(|| normal.any_orthonormal_vector());
         self.runniness = 1.0 / (1.0 + 8.0 * damping * damping);
-        self.wave_phase = (self.wave_phase + 0.22 * frequency * dt).fract();
-        self.risen = (self.risen + (0.9 + 0.8 * slosh.agitation()) * self.runniness.sqrt() * dt)
-            % BUBBLE_PATTERN;
+        let wrapped = |value: f32, period: f32| if value < period { value } else { value % period };
+        self.wave_phase = wrapped(self.wave_phase + 0.22 * frequency * dt, 1.0);
+        let rise = (0.9 + 0.8 * slosh.agitation()) * self.runniness.sqrt() * dt;
+        self.risen = wrapped(self.risen + rise, BUBBLE_PATTERN);
         let whipped = 1.5 * slosh.agitation() * (top.foam - self.foam).max(0.0);
-        self.foam = (self.foam + whipped * dt.min(0.5)) * (-dt / FOAM_LIFE).exp();
+        self.foam = (self.foam + whipped * dt.min(0.5)) * FOAM_LIFE / (FOAM_LIFE + dt);
     }
 }
 
-pub(super) fn record(liquid: &Liquid, state: &ComputedLiquid, gravity: f32) -> [Vec4; LEN] {
+/// The texels, and how many of them are in use.
+pub(super) fn record(
+    liquid: &Liquid,
+    state: &ComputedLiquid,
+    gravity: f32,
+) -> ([Vec4; LEN], usize) {
     let (vessel, linear, slosh, froth) =
         (state.vessel(), state.linear(), &state.slosh, &state.froth);
     let (fill, top) = (state.fill(), state.contents.top());
-    let extent = vessel.bounds().extent()
-        * Vec3::new(linear.x_axis.length(), linear.y_axis.length(), linear.z_axis.length());
+    let extent = vessel.bounds().extent() * axis_lengths(&state.pose);
     let width = extent
         .min_element()
         .midpoint(extent.element_sum() - extent.min_element() - extent.max_element());
@@ -113,5 +119,5 @@ pub(super) fn record(liquid: &Liquid, state: &ComputedLiquid, gravity: f32) -> [
         record[HEADER + 2 * index] = substance.color.extend(substance.opacity);
         record[HEADER + 2 * index + 1] = substance.glow.extend(boundary);
     }
-    record
+    (record, HEADER + 2 * layers.len())
 }

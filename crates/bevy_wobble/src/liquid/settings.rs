@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::LiquidPreset;
 use crate::builders;
+use crate::motion::Motion;
 use crate::prop::Prop;
 
 /// Fills a vessel with liquid that stays level, sloshes as its size says, and pours.
@@ -21,7 +22,7 @@ use crate::prop::Prop;
 #[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
 #[serde(default, deny_unknown_fields)]
-#[require(Prop)]
+#[require(Prop, Motion)]
 #[non_exhaustive]
 pub struct Liquid {
     /// The node, mesh or material that is the vessel. Default: all of the model.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use bevy::math::Affine3A;
 use bevy::prelude::*;
-use wobble_core::Bounds;
-use wobble_core::mesh::TriMesh;
-use wobble_core::vessel::{Vessel, VesselHints};
+use wobble_core::internal::Bounds;
+use wobble_core::internal::mesh::{TriMesh, is_two_faced};
+use wobble_core::internal::vessel::{Vessel, VesselHints};
 
-use super::material::{self, LiquidMaterial, Tier};
+use super::material::{self, LiquidMaterial};
 use super::{Cavity, ComputedLiquid, Liquid, LiquidPreset, glass};
 use crate::limits::within;
 use crate::meshes::shaded;
@@ -44,7 +44,10 @@ pub(crate) struct LiquidShape {
     /// The cavity's walls, without and with the grid of a meshed top.
     pub(super) bodies: [Handle<Mesh>; 2],
     pub(super) shell: Option<Handle<Mesh>>,
-    pub(super) materials: Vec<(Tier, Handle<LiquidMaterial>)>,
+    /// What each tier's material starts from.
+    pub(super) material: LiquidMaterial,
+    /// Whether the walls are one closed skin, so that every ray into the liquid meets one of their front faces first.
+    pub(super) is_sealed: bool,
 }
 
 impl Effect for LiquidRecipe {
@@ -94,6 +97,12 @@ impl Effect for LiquidRecipe {
             .or((self.is_liquid && !roles.contains(&Role::Wall)).then_some(usual_shell)))
         .filter(|&distance| distance > 0.0)
         .map(|distance| shaded(&vessel.shell(distance)));
+        let is_sealed = vessel.is_single_skin()
+            && !(vessel.is_open() || self.is_liquid)
+            && roles
+                .iter()
+                .zip(&geometries)
+                .all(|(role, wall)| *role != Role::Wall || !is_two_faced(wall));
         let parts = roles
             .into_iter()
             .zip(&parts)
@@ -106,7 +115,8 @@ impl Effect for LiquidRecipe {
             let (bodies, shell) =
                 (bodies.map(|mesh| meshes.add(mesh)), shell.map(|mesh| meshes.add(mesh)));
             LiquidShape {
-                materials: material::for_every_tier(world, vessel.field()),
+                material: LiquidMaterial::new(world, vessel.field()),
+                is_sealed,
                 vessel,
                 parts,
                 bodies,

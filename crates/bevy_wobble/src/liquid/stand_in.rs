@@ -1,7 +1,7 @@
 //! Liquid and its cavity, as ordinary triangles.
 
 use bevy::prelude::*;
-use wobble_core::mesh::directions;
+use wobble_core::internal::mesh::directions;
 
 use super::ComputedLiquid;
 use crate::DeformedMesh;

@@ -6,7 +6,7 @@ use bevy::asset::RenderAssetUsages;
 use bevy::camera::visibility::NoFrustumCulling;
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
-use wobble_core::pour::Substance;
+use wobble_core::internal::pour::Substance;
 
 use super::pour::{Pouring, Stream};
 use crate::prop::Helper;

@@ -3,7 +3,7 @@ mod painting;
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wobble_core::mask;
+use wobble_core::internal::mask;
 
 pub use painting::Painting;
 

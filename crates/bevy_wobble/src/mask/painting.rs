@@ -21,7 +21,7 @@ impl Painting {
 
     /// The value at a point that had the value `under` before it was painted.
     pub fn over(&self, point: Vec3, under: f32) -> f32 {
-        wobble_core::mask::painted(point, under, &self.0)
+        wobble_core::internal::mask::painted(point, under, &self.0)
     }
 }
 

@@ -10,10 +10,13 @@ use bevy::prelude::*;
 
 use super::parts::{gather, names_hint, relative_pose};
 use super::watch::Versions;
-use super::{EffectStatus, Outfit, Part, PartData, Prop, Shapes, Upload, warn_once};
+use super::{
+    BoundScale, EffectStatus, Outfit, Part, PartData, Prop, Shapes, Stale, Upload, warn_once,
+};
 use crate::deform::DeformRecipe;
 use crate::liquid::LiquidRecipe;
 use crate::motion::{Motion, mean_scale};
+use crate::sight::InSight;
 
 /// Why a prop cannot have its effect now.
 pub(crate) enum Hitch {
@@ -64,16 +67,15 @@ pub(crate) trait Effect: Clone + Debug + PartialEq + Send + Sync + 'static {
     ) -> Option<()>;
 }
 
-pub(crate) fn bind(world: &mut World, props: &mut QueryState<(Entity, &Prop)>) {
-    let stale: Vec<Entity> =
-        props.iter(world).filter(|(_, prop)| prop.stale).map(|(entity, _)| entity).collect();
-    for entity in stale {
+pub(crate) fn bind(world: &mut World) {
+    for entity in std::mem::take(&mut world.resource_mut::<Stale>().0) {
         let Some(mut prop) =
             world.get_mut::<Prop>(entity).map(|mut prop| std::mem::take(&mut *prop))
         else {
             continue;
         };
-        prop.parts = gather(world, entity, &prop.parts);
+        let parts = gather(world, entity, &prop);
+        prop.parts = parts.iter().map(Into::into).collect();
         let scale = mean_scale(relative_pose(world, None, entity).matrix3.into());
         let scale = if scale.is_normal() { scale } else { 1.0 };
         let node = world.entity(entity);
@@ -86,16 +88,20 @@ pub(crate) fn bind(world: &mut World, props: &mut QueryState<(Entity, &Prop)>) {
                         "Liquid does not stack with Wave, Flag, Pulse or Jelly; put them on separate entities",
                     );
                 }
-                bind_one(world, entity, &mut prop, liquid, scale)
+                bind_one(world, entity, &mut prop, &parts, liquid, scale)
             }
-            (None, Some(deform)) => bind_one(world, entity, &mut prop, deform, scale),
+            (None, Some(deform)) => bind_one(world, entity, &mut prop, &parts, deform, scale),
             (None, None) => {
                 strip(world, entity);
-                world.entity_mut(entity).remove::<(Prop, Outfit, Motion, EffectStatus)>();
+                world
+                    .entity_mut(entity)
+                    .remove::<(Prop, Outfit, Motion, BoundScale, EffectStatus)>();
                 continue;
             }
         };
-        prop.stale = matches!(outcome, Err(Hitch::Loading)) && !prop.parts.is_empty();
+        if matches!(outcome, Err(Hitch::Loading)) && !parts.is_empty() {
+            world.resource_mut::<Stale>().insert(entity);
+        }
         let status = match outcome {
             Ok(()) => EffectStatus::Ready,
             Err(Hitch::Loading) => EffectStatus::Preparing,
@@ -114,22 +120,28 @@ pub(crate) fn bind(world: &mut World, props: &mut QueryState<(Entity, &Prop)>) {
 
 fn strip(world: &mut World, entity: Entity) {
     Outfit::take_off(world, entity);
-    world
-        .entity_mut(entity)
-        .remove::<(<LiquidRecipe as Effect>::State, <DeformRecipe as Effect>::State)>();
+    world.entity_mut(entity).remove::<(
+        <LiquidRecipe as Effect>::State,
+        <DeformRecipe as Effect>::State,
+        InSight,
+    )>();
 }
 
 fn bind_one<E: Effect>(
     world: &mut World,
     entity: Entity,
     prop: &mut Prop,
+    parts: &[Part],
     mut recipe: E,
     scale: f32,
 ) -> Result<(), Hitch> {
-    prop.bound_scale =
-        (E::of(world.entity(entity), scale * 2.0).as_ref() != Some(&recipe)).then_some(scale);
-    prop.images = recipe.load_images(world.resource::<AssetServer>());
-    if prop.parts.is_empty() {
+    if E::of(world.entity(entity), scale * 2.0).as_ref() == Some(&recipe) {
+        world.entity_mut(entity).remove::<BoundScale>();
+    } else {
+        world.entity_mut(entity).insert(BoundScale(scale));
+    }
+    prop.images = recipe.load_images(world.resource::<AssetServer>()).into();
+    if parts.is_empty() {
         strip(world, entity);
         prop.bound = None;
         return Err(Hitch::Loading);
@@ -137,24 +149,21 @@ fn bind_one<E: Effect>(
     let mut key = format!("{recipe:?}");
     for name in recipe.part_names() {
         let chosen: Vec<bool> =
-            prop.parts.iter().map(|part| part.names.iter().any(|own| own == name)).collect();
+            parts.iter().map(|part| part.names.iter().any(|own| own == name)).collect();
         if !chosen.contains(&true) {
-            return Err(Hitch::Problem(names_hint(name, &prop.parts)));
+            return Err(Hitch::Problem(names_hint(name, parts)));
         }
         let _ = write!(key, "{chosen:?}");
     }
     let versions = world.resource::<Versions>();
-    key.extend(prop.parts.iter().map(|part| part.signature(versions)));
+    key.extend(parts.iter().map(|part| part.signature(versions)));
     key.extend(prop.images.iter().map(|image| versions.of(image.id()).to_string()));
 
-    let wearers: Vec<_> = prop
-        .parts
-        .iter()
-        .map(|part| (part.entity, part.material.as_ref().map(Handle::id)))
-        .collect();
+    let wearers: Vec<_> =
+        parts.iter().map(|part| (part.entity, part.material.as_ref().map(Handle::id))).collect();
     let bound = FixedHasher.hash_one((&key, wearers, E::style(world.entity(entity))));
     if prop.bound == Some(bound)
-        && prop.parts.iter().all(|part| super::outfit::is_intact(world, part.entity))
+        && parts.iter().all(|part| super::outfit::is_intact(world, part.entity))
     {
         return Ok(());
     }
@@ -165,14 +174,14 @@ fn bind_one<E: Effect>(
                 .iter()
                 .map(|image| copy_image(world, image))
                 .collect::<Result<_, _>>()?;
-            let parts = prop.parts.iter().map(|part| part.copy(world)).collect::<Result<_, _>>()?;
+            let parts = parts.iter().map(|part| part.copy(world)).collect::<Result<_, _>>()?;
             Ok(move || recipe.prepare(parts, images))
         })
     })?;
 
     Outfit::take_off(world, entity);
     let mut outfit = Outfit::default();
-    let dressed = E::dress(world, entity, &prop.parts, shape, &mut outfit);
+    let dressed = E::dress(world, entity, parts, shape, &mut outfit);
     world.entity_mut(entity).insert(outfit);
     prop.bound = Some(bound);
     dressed.ok_or_else(|| Hitch::Problem("the table of effects is full; despawn some props".into()))

@@ -9,26 +9,28 @@ mod watch;
 
 use std::collections::HashSet;
 
+use bevy::ecs::entity::EntityIndexSet;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 
-use crate::motion::Motion;
 use crate::plugin::WobbleSystems;
 
 pub(crate) use binding::{Effect, Hitch, bind};
-pub(crate) use outfit::Helper;
-pub(crate) use outfit::{Outfit, insert_some};
+pub(crate) use outfit::{Helper, Outfit, Replaced, insert_some};
 pub(crate) use parts::{Part, PartData};
 pub(crate) use shapes::{Shapes, Upload};
 pub(crate) use watch::watch_settings;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Warnings>().init_resource::<watch::Versions>().add_systems(
-        PostUpdate,
-        (watch::watch_meshes, watch::watch_assets, watch::watch_scale, bind)
-            .chain()
-            .in_set(WobbleSystems::Bind),
-    );
+    app.init_resource::<Warnings>()
+        .init_resource::<Stale>()
+        .init_resource::<watch::Versions>()
+        .add_systems(
+            PostUpdate,
+            (watch::watch_meshes, watch::watch_assets, watch::watch_scale, bind)
+                .chain()
+                .in_set(WobbleSystems::Bind),
+        );
 }
 
 /// How far an entity's effects have got. Wobble inserts it beside them.
@@ -79,38 +81,38 @@ pub(crate) enum Appearance {
     Glass,
     /// The solid parts of its parent, which is glass.
     Labels,
-    /// The liquid of its parent.
+    /// The liquid of the prop that it is part of.
     Liquid,
+    /// That liquid and the glass round it, on one surface.
+    LiquidInGlass,
     /// The glow under its parent.
     Core,
 }
 
 /// An entity that has an effect.
-#[derive(Component)]
-#[require(Transform, Visibility, EffectStatus, Motion, Outfit)]
+#[derive(Component, Default)]
+#[require(Transform, Visibility, EffectStatus, Outfit)]
 pub(crate) struct Prop {
-    /// Its meshes, materials or settings may differ from those it was bound with.
-    stale: bool,
-    parts: Vec<Part>,
+    parts: Box<[parts::KnownPart]>,
     /// A hash of the shape that it shows, and of the meshes and materials that show it.
     bound: Option<u64>,
-    /// Its scale when it was bound, if a setting in metres made that matter.
-    bound_scale: Option<f32>,
-    images: Vec<Handle<Image>>,
+    images: Box<[Handle<Image>]>,
 }
 
 impl Prop {
     /// From the space of one of its mesh entities to its own, at rest.
     pub fn rest_pose_of(&self, mesh: Entity) -> Option<Affine3A> {
-        self.parts.iter().find(|part| part.entity == mesh).map(|part| part.prop_from_mesh)
+        self.parts.iter().find(|part| part.entity == mesh).map(|part| part.prop_from_mesh.into())
     }
 }
 
-impl Default for Prop {
-    fn default() -> Self {
-        Self { stale: true, parts: Vec::new(), bound: None, bound_scale: None, images: Vec::new() }
-    }
-}
+/// A prop's scale when it was bound, if a setting in metres made that matter.
+#[derive(Component)]
+struct BoundScale(f32);
+
+/// The props whose meshes, materials or settings may differ from those they were bound with.
+#[derive(Resource, Default, Deref, DerefMut)]
+struct Stale(EntityIndexSet);
 
 /// What has been said already. A thousand copies of one bad prop get one warning.
 #[derive(Resource, Default)]

@@ -4,8 +4,11 @@ use bevy::camera::primitives::Aabb;
 use bevy::camera::visibility::RenderLayers;
 use bevy::mesh::MeshTag;
 use bevy::prelude::*;
+use smallvec::SmallVec;
 
 use super::{Appearance, Part, SourceMaterial, warn_once};
+use crate::deform::{Covers, Detail};
+use crate::sight::Shows;
 
 /// An entity that Wobble made, such as the liquid in a bottle.
 #[derive(Component)]
@@ -29,6 +32,11 @@ impl Replaced {
         if self.is_showing(shown) { &self.source } else { &shown.0 }
     }
 
+    /// Swaps one of the effect's meshes for another, which is not taken for the game's doing.
+    pub fn show(&mut self, shown: &mut Mesh3d, mesh: &Handle<Mesh>) {
+        (self.shown, shown.0) = (mesh.id(), mesh.clone());
+    }
+
     pub fn is_showing(&self, shown: &Mesh3d) -> bool {
         shown.id() == self.shown
     }
@@ -37,8 +45,8 @@ impl Replaced {
 /// The entities that a prop has changed or made.
 #[derive(Component, Default)]
 pub(crate) struct Outfit {
-    replaced: Vec<Entity>,
-    helpers: Vec<Entity>,
+    replaced: SmallVec<[Entity; 2]>,
+    helpers: SmallVec<[Entity; 2]>,
 }
 
 impl Outfit {
@@ -115,7 +123,7 @@ fn restore(world: &mut World, entity: Entity, only_from: Option<Entity>) {
     let Some(replaced) = owned.then(|| entity.take::<Replaced>()).flatten() else {
         return;
     };
-    (replaced.remove_material)(entity.remove::<(Appearance, crate::deform::Covers)>());
+    (replaced.remove_material)(entity.remove::<(Appearance, Shows, Covers, Detail)>());
     if let Some(source) = entity.take::<SourceMaterial>() {
         entity.insert_if_new(MeshMaterial3d(source.0));
     }

@@ -1,10 +1,10 @@
 //! The meshes under a prop.
 
 use bevy::gltf::{GltfMaterialName, GltfMeshName};
-use bevy::math::Affine3A;
+use bevy::math::{Affine3, Affine3A};
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
-use wobble_core::mesh::TriMesh;
+use wobble_core::internal::mesh::TriMesh;
 
 use super::outfit::{Helper, Replaced};
 use super::watch::Versions;
@@ -23,6 +23,23 @@ pub(crate) struct Part {
     /// Of its nodes, its mesh and its material.
     pub names: Vec<String>,
     pub joint_names: Vec<String>,
+}
+
+/// What a prop remembers of a part.
+pub(super) struct KnownPart {
+    pub entity: Entity,
+    pub mesh: AssetId<Mesh>,
+    pub prop_from_mesh: Affine3,
+}
+
+impl From<&Part> for KnownPart {
+    fn from(part: &Part) -> Self {
+        Self {
+            entity: part.entity,
+            mesh: part.mesh.id(),
+            prop_from_mesh: part.prop_from_mesh.into(),
+        }
+    }
 }
 
 /// A copy of a part that can go to another thread.
@@ -74,7 +91,7 @@ pub(crate) fn names_hint(wanted: &str, parts: &[Part]) -> String {
     }
 }
 
-pub(super) fn gather(world: &World, prop: Entity, known: &[Part]) -> Vec<Part> {
+pub(super) fn gather(world: &World, prop: Entity, known: &Prop) -> Vec<Part> {
     let mut parts = Vec::new();
     let mut pending = vec![(prop, Vec::new())];
     while let Some((entity, mut names)) = pending.pop() {
@@ -109,15 +126,16 @@ pub(super) fn gather(world: &World, prop: Entity, known: &[Part]) -> Vec<Part> {
             entity,
             mesh,
             material: fresh.or_else(|| node.get::<SourceMaterial>().map(|source| source.0.clone())),
-            prop_from_mesh: (known.iter().find(|part| part.entity == entity))
-                .map_or_else(|| rest_pose(world, prop, node), |part| part.prop_from_mesh),
+            prop_from_mesh: known
+                .rest_pose_of(entity)
+                .unwrap_or_else(|| rest_pose(world, prop, node)),
             names,
             joint_names: joints
                 .map(|&joint| world.get::<Name>(joint).map(Name::to_string).unwrap_or_default())
                 .collect(),
         });
     }
-    parts.shrink_to_fit();
+
     parts
 }
 

@@ -8,8 +8,11 @@ use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
 use super::outfit::Replaced;
-use super::{Effect, Helper, Outfit, Prop, SourceMaterial, Unaffected, Warnings, bind};
+use super::{
+    BoundScale, Effect, Helper, Outfit, Prop, SourceMaterial, Stale, Unaffected, Warnings, bind,
+};
 use crate::carry::Carried;
+use crate::changes::Changes;
 use crate::limits::non_finite_field;
 use crate::motion::mean_scale;
 use crate::plugin::WobbleSystems;
@@ -44,38 +47,38 @@ impl Versions {
 /// Rebinds a prop when its component `C` comes, goes, or changes the recipe `E`. Settings that
 /// only feed the record can so be changed every frame for next to nothing.
 pub(crate) fn watch_settings<C: Component + Reflect + TypePath, E: Effect>(app: &mut App) {
-    let watch = |changed: Query<EntityRef, (Changed<C>, With<Prop>)>,
+    let watch = |settings: Changes<C>,
+                 props: Query<EntityRef, With<Prop>>,
                  mut removed: RemovedComponents<C>,
                  mut seen: Local<EntityHashMap<Arc<(Option<E>, String)>>>,
                  mut commands: Commands| {
         let mut stale: Vec<Entity> =
             removed.read().inspect(|entity| _ = seen.remove(entity)).collect();
         let mut latest: Option<Arc<(Option<E>, String)>> = None;
-        for entity in &changed {
-            let now = (E::of(entity, 1.0), E::style(entity));
-            if seen.get(&entity.id()).is_none_or(|known| **known != now) {
+        settings.changed(|entity, settings| {
+            let Ok(prop) = props.get(entity) else {
+                return;
+            };
+            let now = (E::of(prop, 1.0), E::style(prop));
+            if seen.get(&entity).is_none_or(|known| **known != now) {
                 // Copies come in runs, and share what is remembered of them.
                 latest.take_if(|latest| **latest != now);
-                seen.insert(entity.id(), latest.get_or_insert_with(|| Arc::new(now)).clone());
-                stale.push(entity.id());
+                seen.insert(entity, latest.get_or_insert_with(|| Arc::new(now)).clone());
+                stale.push(entity);
             }
-            if let Some(field) = entity.get::<C>().and_then(|settings| non_finite_field(settings)) {
-                let (id, name) = (entity.id(), entity.get::<Name>().cloned());
+            if let Some(field) = non_finite_field(settings) {
+                let name = prop.get::<Name>().cloned();
                 let problem = format!(
                     "{}::{field} is not finite, so its default is used",
                     C::short_type_path()
                 );
                 commands.queue(move |world: &mut World| {
-                    world.resource_mut::<Warnings>().say(id, name.as_ref(), &problem)
+                    world.resource_mut::<Warnings>().say(entity, name.as_ref(), &problem)
                 });
             }
-        }
+        });
         if !stale.is_empty() {
-            commands.queue(move |world: &mut World| {
-                for entity in stale {
-                    world.get_mut::<Prop>(entity).iter_mut().for_each(|prop| prop.stale = true);
-                }
-            });
+            commands.queue(move |world: &mut World| world.resource_mut::<Stale>().extend(stale));
         }
     };
     app.add_systems(
@@ -85,44 +88,48 @@ pub(crate) fn watch_settings<C: Component + Reflect + TypePath, E: Effect>(app: 
 }
 
 pub(super) fn watch_meshes(
-    swapped: Query<(Entity, &Mesh3d, Option<&Replaced>), (Changed<Mesh3d>, Without<Helper>)>,
-    rearranged: Query<
-        Entity,
-        Or<(
-            Changed<MeshMaterial3d<StandardMaterial>>,
-            Changed<SourceMaterial>,
-            Changed<Children>,
-            Added<Unaffected>,
-            Added<Carried>,
-            Added<Outfit>,
-        )>,
-    >,
+    meshes: Changes<Mesh3d>,
+    materials: (Changes<MeshMaterial3d<StandardMaterial>>, Changes<SourceMaterial>),
+    children: Changes<Children>,
+    marks: (Changes<Unaffected>, Changes<Carried>, Changes<Outfit>),
     mut emptied: RemovedComponents<Children>,
     mut unmeshed: RemovedComponents<Mesh3d>,
     mut unmarked: RemovedComponents<Unaffected>,
     mut unbound: RemovedComponents<Prop>,
+    replaced: Query<Option<&Replaced>, Without<Helper>>,
     parents: Query<&ChildOf>,
-    mut props: Query<&mut Prop>,
+    props: Query<(), With<Prop>>,
+    mut stale: ResMut<Stale>,
 ) {
-    let swapped = swapped
-        .iter()
-        .filter(|(_, mesh, replaced)| replaced.is_none_or(|replaced| !replaced.is_showing(mesh)));
-    let removals =
-        emptied.read().chain(unmeshed.read()).chain(unmarked.read()).chain(unbound.read());
-    for entity in swapped.map(|(entity, ..)| entity).chain(&rearranged).chain(removals) {
-        for ancestor in std::iter::once(entity).chain(parents.iter_ancestors(entity)) {
-            if let Ok(mut prop) = props.get_mut(ancestor) {
-                prop.stale = true;
-            }
+    let mut touch = |entity: Entity| {
+        let lineage = std::iter::once(entity).chain(parents.iter_ancestors(entity));
+        stale.extend(lineage.filter(|&ancestor| props.contains(ancestor)));
+    };
+    marks.2.added(|entity, _| touch(entity));
+    marks.1.added(|entity, _| touch(entity));
+    marks.0.added(|entity, _| touch(entity));
+    meshes.changed(|entity, mesh| {
+        if replaced.get(entity).is_ok_and(|own| own.is_none_or(|own| !own.is_showing(mesh))) {
+            touch(entity);
         }
-    }
+    });
+    materials.0.changed(|entity, _| touch(entity));
+    materials.1.changed(|entity, _| touch(entity));
+    children.changed(|entity, _| touch(entity));
+    emptied
+        .read()
+        .chain(unmeshed.read())
+        .chain(unmarked.read())
+        .chain(unbound.read())
+        .for_each(touch);
 }
 
 pub(super) fn watch_assets(
     mut meshes: MessageReader<AssetEvent<Mesh>>,
     mut images: MessageReader<AssetEvent<Image>>,
     mut versions: ResMut<Versions>,
-    mut props: Query<&mut Prop>,
+    props: Query<(Entity, &Prop)>,
+    mut stale: ResMut<Stale>,
 ) {
     let mut edited = HashSet::new();
     versions.note(&mut meshes, &mut edited);
@@ -130,24 +137,25 @@ pub(super) fn watch_assets(
     if edited.is_empty() {
         return;
     }
-    for mut prop in &mut props {
-        let meshes = prop.parts.iter().map(|part| part.mesh.id().untyped());
+    for (entity, prop) in &props {
+        let meshes = prop.parts.iter().map(|part| part.mesh.untyped());
         if meshes
             .chain(prop.images.iter().map(|image| image.id().untyped()))
             .any(|id| edited.contains(&id))
         {
-            prop.stale = true;
+            stale.insert(entity);
         }
     }
 }
 
 pub(super) fn watch_scale(
-    mut props: Query<(&mut Prop, &GlobalTransform), Changed<GlobalTransform>>,
+    props: Query<(Entity, &BoundScale, &GlobalTransform), Changed<GlobalTransform>>,
+    mut stale: ResMut<Stale>,
 ) {
-    for (mut prop, pose) in &mut props {
-        if let Some(bound) = prop.bound_scale {
-            let scale = mean_scale(pose.affine().matrix3.into());
-            prop.stale |= scale.is_normal() && !(0.8..1.25).contains(&(scale / bound));
+    for (entity, bound, pose) in &props {
+        let scale = mean_scale(pose.affine().matrix3.into());
+        if scale.is_normal() && !(0.8..1.25).contains(&(scale / bound.0)) {
+            stale.insert(entity);
         }
     }
 }

@@ -1,5 +1,5 @@
 // Reads an object's deformers from the table and applies them. A record is the object's origin and
-// then each effect that the object has; last frame's follows it, if a camera wants motion vectors.
+// then each effect that the object has. The origin's w is where last frame's record starts.
 
 #import wobble::deform
 #import wobble::{fluid::incandescent, table::texel}
@@ -37,7 +37,7 @@ fn origin(record: u32) -> vec3<f32> {
 }
 
 fn previous(record: u32) -> u32 {
-    return record + u32(texel(record).w);
+    return u32(texel(record).w);
 }
 
 // Where the pulse is in its beat, from 0 to 1.

@@ -35,23 +35,7 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     let toward_eye = select(-1.0, 1.0, dot(pbr.N, pbr.V) > 0.0);
     pbr.N *= toward_eye;
     pbr.world_normal *= toward_eye;
-    let facing = saturate(dot(pbr.N, pbr.V));
-    // A slanting ray crosses more glass, which shows as a rim as wide as the wall is thick.
-    let rim = 1.0 - smoothstep(0.18, 0.5, facing);
-    let brightest = max(max(color.r, color.g), max(color.b, 0.02));
-    let strength = 1.0 - min(min(color.r, color.g), color.b) / brightest;
-    let stain = (0.006 + 0.12 * strength) * (1.0 + 2.0 * rim) + 0.11 * rim;
-    let mirror = 0.03 + 0.8 * pow(1.0 - facing, 5.0);
-
-    pbr.material.base_color = vec4(color / sqrt(brightest) * stain * (0.2 + 0.55 * strength), 1.0);
-    pbr.material.metallic = 0.0;
-    // Where the normal turns fast across a pixel, a sharp reflection would sparkle.
-    pbr.material.perceptual_roughness = min(0.09 + 0.9 * curvature, 0.4);
-    pbr.material.reflectance = vec3(select(0.3, 0.5, is_front));
-    pbr.material.emissive = vec4(0.0);
-    pbr.diffuse_occlusion = vec3(1.0);
-    pbr.specular_occlusion = 1.0;
-    let glints = glazing::tamed(pbr_functions::apply_pbr_lighting(pbr).rgb);
-    return glazing::finish(pbr, glints, 1.0 - (1.0 - stain) * (1.0 - mirror));
+    let veil = glazing::veil(color, saturate(dot(pbr.N, pbr.V)));
+    return glazing::finish(pbr, glazing::glints(pbr, veil.rgb, curvature, select(0.3, 0.5, is_front)), veil.a);
 #endif
 }

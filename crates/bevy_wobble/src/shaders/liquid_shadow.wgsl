@@ -1,7 +1,7 @@
 // The liquid in shadow maps: its present shape, and paler the clearer it is.
 
 #import bevy_pbr::{mesh_functions, prepass_io::VertexOutput}
-#import wobble::{fluid, liquid_record}
+#import wobble::{cavity, fluid, liquid_record}
 
 @fragment
 #ifdef PREPASS_FRAGMENT
@@ -11,7 +11,7 @@ fn fragment(in: VertexOutput) {
 #endif
     let record = mesh_functions::get_tag(in.instance_index);
     let liquid = liquid_record::read(record);
-    let point = in.world_position.xyz - mesh_functions::get_world_from_local(in.instance_index)[3].xyz;
+    let point = in.world_position.xyz - cavity::origin(in.instance_index);
     let tint = liquid_record::layer_tint(record, 0u);
     let darkness = 1.0 - 0.7 * (1.0 - tint.a) * dot(tint.rgb, vec3(0.3, 0.5, 0.2));
     if liquid.froth.z == 0.0 || fluid::height_above(liquid, point) > 0.0 || !fluid::shades(in.position.xy, darkness) {

@@ -12,6 +12,8 @@ pub(crate) const GLASS: Handle<Shader> = uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0
 pub(crate) const GLASS_PREPASS: Handle<Shader> =
     uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c305");
 
+pub(crate) const LIQUID_SKIN: Handle<Shader> = uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c306");
+
 /// Keeps the modules that other shaders import loaded.
 #[derive(Resource)]
 struct Modules(#[expect(dead_code, reason = "only held")] Vec<Handle<Shader>>);
@@ -22,6 +24,7 @@ pub(crate) fn plugin(app: &mut App) {
         (DEFORM_VERTEX, "deform_vertex", include_str!("deform_vertex.wgsl")),
         (LIQUID, "liquid", include_str!("liquid.wgsl")),
         (LIQUID_SHADOW, "liquid_shadow", include_str!("liquid_shadow.wgsl")),
+        (LIQUID_SKIN, "liquid_skin", include_str!("liquid_skin.wgsl")),
         (GLASS, "glass", include_str!("glass.wgsl")),
         (GLASS_PREPASS, "glass_prepass", include_str!("glass_prepass.wgsl")),
     ] {
@@ -35,6 +38,8 @@ pub(crate) fn plugin(app: &mut App) {
         ("table", include_str!("table.wgsl")),
         ("deform_record", include_str!("deform_record.wgsl")),
         ("liquid_record", include_str!("liquid_record.wgsl")),
+        ("cavity", include_str!("cavity.wgsl")),
+        ("liquid_light", include_str!("liquid_light.wgsl")),
         ("glazing", include_str!("glazing.wgsl")),
     ]
     .map(|(name, source)| {

@@ -3,9 +3,7 @@
 mod upload;
 
 use std::collections::HashMap;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bevy::asset::uuid_handle;
 use bevy::mesh::MeshTag;
@@ -26,40 +24,41 @@ pub(crate) fn plugin(app: &mut App) {
 /// Free records, by length.
 type FreeSlots = Arc<Mutex<HashMap<usize, Vec<usize>>>>;
 
-/// Texels are atomics so that props can write their own records in parallel.
 struct Row {
-    texels: Box<[[AtomicU32; 4]]>,
-    changed: AtomicBool,
+    texels: Box<[Vec4]>,
+    changed: bool,
 }
 
 #[derive(Resource, Default)]
 pub(crate) struct Table {
-    rows: Vec<Row>,
+    /// Each has its own lock, so that props write their records in parallel.
+    rows: Vec<Mutex<Row>>,
     used: usize,
     free: FreeSlots,
 }
 
 /// One record's place in the table, which is within one row. It is freed on drop.
 pub(crate) struct Slot {
-    start: usize,
-    len: usize,
+    start: u32,
+    len: u32,
     free: FreeSlots,
 }
 
 impl Slot {
     pub fn tag(&self) -> MeshTag {
-        MeshTag(self.start as u32)
+        MeshTag(self.start)
     }
 
-    pub fn len(&self) -> usize {
-        self.len
+    /// Its first texel, in the form that another record can point to it in.
+    pub fn address(&self) -> f32 {
+        self.start as f32
     }
 }
 
 impl Drop for Slot {
     fn drop(&mut self) {
         if let Ok(mut free) = self.free.lock() {
-            free.entry(self.len).or_default().push(self.start);
+            free.entry(self.len as usize).or_default().push(self.start as usize);
         }
     }
 }
@@ -75,43 +74,35 @@ impl Table {
             return None;
         }
         self.used = self.used.max(start + len);
-        self.rows.resize_with(self.used.div_ceil(WIDTH), || Row {
-            texels: (0..WIDTH).map(|_| default()).collect(),
-            changed: default(),
+        self.rows.resize_with(self.used.div_ceil(WIDTH), || {
+            Mutex::new(Row { texels: vec![Vec4::ZERO; WIDTH].into(), changed: true })
         });
-        let slot = Slot { start, len, free: self.free.clone() };
+        let slot = Slot { start: start as u32, len: len as u32, free: self.free.clone() };
         self.write(&slot, &vec![Vec4::ZERO; len]);
         Some(slot)
     }
 
-    fn texels_to_change(&self, slot: &Slot) -> &[[AtomicU32; 4]] {
-        let row = &self.rows[slot.start / WIDTH];
-        // Looking first keeps threads from fighting over the flag.
-        if !row.changed.load(Relaxed) {
-            row.changed.store(true, Relaxed);
-        }
-        &row.texels[slot.start % WIDTH..][..slot.len]
+    fn row(&self, index: usize) -> MutexGuard<'_, Row> {
+        self.rows[index].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Stores the start of a record, unless it holds something that is not finite.
     pub fn write(&self, slot: &Slot, record: &[Vec4]) {
-        if record.iter().fold(Vec4::ZERO, |sum, texel| sum + *texel * 0.0) != Vec4::ZERO {
-            return;
+        let mut spoiled = Vec4::ZERO;
+        for texel in record {
+            spoiled += *texel * 0.0;
         }
-        for ([x, y, z, w], texel) in self.texels_to_change(slot).iter().zip(record) {
-            x.store(texel.x.to_bits(), Relaxed);
-            y.store(texel.y.to_bits(), Relaxed);
-            z.store(texel.z.to_bits(), Relaxed);
-            w.store(texel.w.to_bits(), Relaxed);
+        if spoiled == Vec4::ZERO && record.len() <= slot.len as usize {
+            let mut row = self.row(slot.start as usize / WIDTH);
+            row.texels[slot.start as usize % WIDTH..][..record.len()].copy_from_slice(record);
+            row.changed = true;
         }
     }
 
-    /// Copies the first half of a record over the second.
-    pub fn keep_as_previous(&self, slot: &Slot) {
-        let (now, previous) = self.texels_to_change(slot).split_at(slot.len / 2);
-        for (from, to) in now.as_flattened().iter().zip(previous.as_flattened()) {
-            to.store(from.load(Relaxed), Relaxed);
-        }
+    /// Fills `record` from the start of a slot that is at least as long.
+    pub fn read(&self, slot: &Slot, record: &mut [Vec4]) {
+        let row = self.row(slot.start as usize / WIDTH);
+        record.copy_from_slice(&row.texels[slot.start as usize % WIDTH..][..record.len()]);
     }
 }
 
@@ -127,8 +118,9 @@ mod tests {
         for broken in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
             table.write(&slot, &[Vec4::ZERO, Vec4::ONE.with_z(broken)]);
         }
-        let stored = table.texels_to_change(&slot).as_flattened();
-        assert!(stored.iter().all(|bits| f32::from_bits(bits.load(Relaxed)) == 1.0));
+        let mut stored = [Vec4::ZERO; 2];
+        table.read(&slot, &mut stored);
+        assert_eq!(stored, [Vec4::ONE; 2]);
     }
 
     #[test]
@@ -136,6 +128,6 @@ mod tests {
         let mut table = Table::default();
         let slots: Vec<Slot> = (0..900).map(|i| table.allocate(6 + i % 55).unwrap()).collect();
         assert!(slots.windows(2).all(|pair| pair[0].start + pair[0].len <= pair[1].start));
-        assert!(slots.iter().all(|slot| slot.start % WIDTH + slot.len <= WIDTH));
+        assert!(slots.iter().all(|slot| slot.start % WIDTH as u32 + slot.len <= WIDTH as u32));
     }
 }

@@ -1,7 +1,5 @@
 //! Sends the rows that have changed to the GPU.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use bevy::asset::RenderAssetUsages;
 use bevy::prelude::*;
 use bevy::render::render_asset::{RenderAssets, prepare_assets};
@@ -24,7 +22,7 @@ pub(crate) struct TableGrew;
 #[derive(Resource, Default)]
 struct Pending {
     rows: Vec<u32>,
-    bits: Vec<u32>,
+    texels: Vec<Vec4>,
     /// The height that the texture must have reached.
     height: u32,
 }
@@ -61,7 +59,7 @@ pub(crate) fn grow(
 ) {
     if images.get(&TABLE).is_none_or(|image| image.height() != table.height()) {
         replace_texture(&mut images, table.height());
-        table.rows.iter().for_each(|row| row.changed.store(true, Relaxed));
+        (0..table.rows.len()).for_each(|index| table.row(index).changed = true);
         grew.write(TableGrew);
     }
 }
@@ -72,10 +70,11 @@ fn extract(table: Extract<Res<Table>>, mut pending: ResMut<Pending>) {
     if !pending.rows.is_empty() {
         return;
     }
-    for (index, row) in (0..).zip(&table.rows) {
-        if row.changed.swap(false, Relaxed) {
-            pending.rows.push(index);
-            pending.bits.extend(row.texels.as_flattened().iter().map(|bits| bits.load(Relaxed)));
+    for index in 0..table.rows.len() {
+        let mut row = table.row(index);
+        if std::mem::take(&mut row.changed) {
+            pending.rows.push(index as u32);
+            pending.texels.extend_from_slice(&row.texels);
         }
     }
 }
@@ -89,10 +88,10 @@ fn send(
     else {
         return;
     };
-    let mut bits = pending.bits.as_slice();
+    let mut texels = pending.texels.as_slice();
     for run in pending.rows.chunk_by(|row, next| row + 1 == *next) {
-        let (own, rest) = bits.split_at(run.len() * WIDTH * 4);
-        bits = rest;
+        let (own, rest) = texels.split_at(run.len() * WIDTH);
+        texels = rest;
         queue.write_texture(
             TexelCopyTextureInfo {
                 origin: Origin3d { x: 0, y: run[0], z: 0 },
@@ -104,5 +103,5 @@ fn send(
         );
     }
     pending.rows.clear();
-    pending.bits.clear();
+    pending.texels.clear();
 }

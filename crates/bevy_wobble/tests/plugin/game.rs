@@ -116,7 +116,7 @@ impl Game {
 }
 
 pub fn turned(profile: &[[f32; 2]]) -> Mesh {
-    let mesh = wobble_core::mesh::revolve(
+    let mesh = wobble_core::internal::mesh::revolve(
         &profile.iter().copied().map(Vec2::from).collect::<Vec<_>>(),
         48,
     );

@@ -36,7 +36,7 @@ fn saved_effects_bring_their_masks_follow_their_file_and_leave_with_their_compon
     let ball =
         game.prop(Sphere::new(0.5), SavedEffects::new(server.load("props/ball.wobble.toml")));
     until(&mut game, |game| game.world().get::<Pulse>(ball).is_some());
-    let bounds = wobble_core::Bounds::of(game.surface(ball).positions);
+    let bounds = wobble_core::internal::Bounds::of(game.surface(ball).positions);
     assert_near(bounds.max.y, 0.6, 0.005);
     assert_near(bounds.min.y, -0.5, 0.005);
 

@@ -28,6 +28,8 @@ pub(super) struct PartTake {
     /// In the object's space: one for each moment, or just one if it never moves there.
     pub frames: Vec<Frame>,
     entity: Entity,
+    /// Which of the entity's snapshots it is.
+    layer: usize,
 }
 
 pub(super) fn film(headless: &mut Headless, times: &[f64]) -> Outcome<Vec<ObjectTake>> {
@@ -63,16 +65,18 @@ pub(super) fn film(headless: &mut Headless, times: &[f64]) -> Outcome<Vec<Object
 impl ObjectTake {
     fn new(world: &World, snapshots: &Snapshots, entity: Entity, name: &Name) -> Self {
         let is_cloth = world.get::<Wave>(entity).is_some() || world.get::<Flag>(entity).is_some();
-        let part = |(index, mesh): (usize, Entity)| {
-            let first = snapshots.of(mesh).filter(|first| !first.mesh.triangles.is_empty())?;
+        let part = |index: usize, mesh: Entity, layer: usize, first: Snapshot| {
+            first.mesh.triangles.first()?;
             let is_liquid =
                 world.get::<Liquid>(entity).is_some() && world.get::<Name>(mesh).is_none();
             let unnamed = if is_liquid { "liquid".into() } else { format!("part {}", index + 1) };
             let name = part_names(world, mesh).into_iter().next().unwrap_or(unnamed);
+            let name = if layer > 0 { "liquid".into() } else { name };
             // Bevy turns a mirrored node's faces by culling the other side; glTF has no such setting.
-            let flipped = world.get::<GlobalTransform>(mesh)?.affine().matrix3.determinant()
-                * world.get::<GlobalTransform>(entity)?.affine().matrix3.determinant()
-                < 0.0;
+            let flipped = layer == 0
+                && world.get::<GlobalTransform>(mesh)?.affine().matrix3.determinant()
+                    * world.get::<GlobalTransform>(entity)?.affine().matrix3.determinant()
+                    < 0.0;
             let triangles = first
                 .mesh
                 .triangles
@@ -86,14 +90,15 @@ impl ObjectTake {
                 first,
                 frames: Vec::new(),
                 entity: mesh,
+                layer,
             })
         };
-        Self {
-            name: name.to_string(),
-            poses: Vec::new(),
-            parts: mesh_entities(world, entity).into_iter().enumerate().filter_map(part).collect(),
-            entity,
-        }
+        let parts =
+            mesh_entities(world, entity).into_iter().enumerate().flat_map(|(index, mesh)| {
+                let layers = snapshots.of(mesh).into_iter().enumerate();
+                layers.filter_map(move |(layer, first)| part(index, mesh, layer, first))
+            });
+        Self { name: name.to_string(), poses: Vec::new(), parts: parts.collect(), entity }
     }
 
     fn record(&mut self, world: &World, snapshots: &Snapshots, moment: usize) {
@@ -110,7 +115,8 @@ impl ObjectTake {
         let (to_local, normal_to_local) =
             (pose.compute_affine().inverse(), pose.compute_affine().matrix3.transpose());
         for part in &mut self.parts {
-            let Some(Snapshot { mesh, .. }) = snapshots.of(part.entity) else {
+            let Some(Snapshot { mesh, .. }) = snapshots.of(part.entity).into_iter().nth(part.layer)
+            else {
                 continue;
             };
             let finite = |point: Vec3| if point.is_finite() { point } else { Vec3::ZERO };
@@ -128,7 +134,8 @@ impl ObjectTake {
             };
             // Rounding grows with the distance from the world's origin.
             let noise = 2e-6
-                * (wobble_core::Bounds::of(mesh.positions).size() + pose.translation.length())
+                * (wobble_core::internal::Bounds::of(mesh.positions).size()
+                    + pose.translation.length())
                 / pose.scale.abs().min_element();
             match part.frames.as_slice() {
                 [still]

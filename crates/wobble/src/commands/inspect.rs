@@ -6,7 +6,7 @@ use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use bevy_wobble::{ComputedLiquid, DeformedSurfaces, EffectStatus, Liquid};
 use serde::Serialize;
-use wobble_core::Bounds;
+use wobble_core::internal::Bounds;
 
 use crate::error::{Outcome, failure};
 use crate::headless::Headless;

@@ -1,8 +1,8 @@
 //! A stone head, sculpted from blended ellipsoids.
 
 use bevy::prelude::*;
-use wobble_core::mesh::{TriMesh, directions};
-use wobble_core::smoothstep;
+use wobble_core::internal::mesh::{TriMesh, directions};
+use wobble_core::internal::smoothstep;
 
 use super::shapes::{matt, piece};
 use super::{Piece, assemble};
@@ -57,7 +57,7 @@ fn distance(point: Vec3) -> f32 {
 }
 
 fn head() -> Mesh {
-    let ball = wobble_core::mesh::revolve(
+    let ball = wobble_core::internal::mesh::revolve(
         &(0..=90)
             .map(|row| {
                 Vec2::from_angle((row as f32 * 2.0 - 90.0).to_radians()).max(Vec2::new(0.0, -1.0))

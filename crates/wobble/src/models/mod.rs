@@ -151,13 +151,13 @@ impl Model {
 }
 
 /// A mesh of these triangles with normals worked out, and perhaps a UV for each vertex.
-fn shaded(geometry: &wobble_core::mesh::TriMesh, uvs: Option<&[Vec2]>) -> Mesh {
-    let (remesh, normals) = wobble_core::mesh::creased_normals(geometry);
+fn shaded(geometry: &wobble_core::internal::mesh::TriMesh, uvs: Option<&[Vec2]>) -> Mesh {
+    let (remesh, normals) = wobble_core::internal::mesh::creased_normals(geometry);
     assemble(&remesh.apply(geometry), normals, uvs.map(|uvs| remesh.mix(uvs)))
 }
 
 fn assemble(
-    geometry: &wobble_core::mesh::TriMesh,
+    geometry: &wobble_core::internal::mesh::TriMesh,
     normals: Vec<Vec3>,
     uvs: Option<Vec<Vec2>>,
 ) -> Mesh {

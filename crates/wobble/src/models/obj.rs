@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bevy::prelude::*;
-use wobble_core::mesh::{TriMesh, creased_normals};
+use wobble_core::internal::mesh::{TriMesh, creased_normals};
 
 use super::{MOST_TRIANGLES, Pictures, Piece, assemble, resolve, too_many_triangles};
 use crate::error::{Outcome, failure};
@@ -86,7 +86,7 @@ fn mesh(source: &tobj::Mesh) -> Mesh {
     let (normals, colors) = (vectors(&source.normals), vectors(&source.vertex_color));
 
     let (remesh, normals) = if normals.len() == count {
-        (wobble_core::mesh::refine(&geometry, f32::MAX), normals)
+        (wobble_core::internal::mesh::refine(&geometry, f32::MAX), normals)
     } else {
         creased_normals(&geometry)
     };

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 use image::RgbaImage;
-use wobble_core::smoothstep;
+use wobble_core::internal::smoothstep;
 
 use crate::error::{Outcome, failure, suggestion};
 

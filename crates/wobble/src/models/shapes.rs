@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wobble_core::mesh::{TriMesh, revolve};
+use wobble_core::internal::mesh::{TriMesh, revolve};
 
 use super::{Piece, shaded};
 
@@ -217,7 +217,7 @@ fn pudding() -> Mesh {
         let swell = 1.0
             + 0.11
                 * ((flute + 0.06).sqrt() - 0.7)
-                * wobble_core::smoothstep(0.02, 0.08, position.xz().length());
+                * wobble_core::internal::smoothstep(0.02, 0.08, position.xz().length());
         *position *= Vec3::new(swell, 1.0, swell);
     }
     with_cylinder_uvs(&geometry, FLUTES * 12)

@@ -1,7 +1,7 @@
 //! Where an object's keys put it at any time.
 
 use bevy::prelude::*;
-use wobble_core::smoothstep;
+use wobble_core::internal::smoothstep;
 
 use super::{Object, Units, Up};
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bevy::prelude::*;
 use bevy_wobble::{Flag, Jelly, Liquid, Pulse, Shell, Wave, Wind};
-use wobble_core::Bounds;
+use wobble_core::internal::Bounds;
 
 use super::format::{Hex, Key, Material, ScriptedPoke};
 use super::{Object, Scene, Units, Up};

@@ -5,7 +5,7 @@ use bevy::gltf::{GltfMaterialName, GltfMeshName};
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 use bevy_wobble::DeformedSurfaces;
-use wobble_core::Bounds;
+use wobble_core::internal::Bounds;
 
 use super::Actor;
 use crate::scene::Scene;
@@ -81,7 +81,7 @@ pub(super) fn objects(world: &mut World, scene: &Scene) -> Vec<Measured> {
         let own = Bounds::of(faces().flatten());
         let spots = [Vec3::new(0.42, 1.0, 0.62), Vec3::new(0.62, 0.55, 1.0)].map(|share| {
             let wanted = own.min + own.extent() * share;
-            let centers = faces().map(wobble_core::mesh::centroid);
+            let centers = faces().map(wobble_core::internal::mesh::centroid);
             centers
                 .min_by(|a, b| a.distance(wanted).total_cmp(&b.distance(wanted)))
                 .unwrap_or(wanted)

@@ -4,8 +4,8 @@ use bevy::image::ImageAddressMode;
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use image::RgbaImage;
-use wobble_core::mesh::revolve;
-use wobble_core::smoothstep;
+use wobble_core::internal::mesh::revolve;
+use wobble_core::internal::smoothstep;
 
 use super::Layout;
 use crate::models::with_mips;

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy::render::render_resource::{
     Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension,
 };
-use wobble_core::smoothstep;
+use wobble_core::internal::smoothstep;
 
 use super::KEY;
 

@@ -7,7 +7,7 @@ mod environment;
 use bevy::camera::RenderTarget;
 use bevy::light::{CascadeShadowConfigBuilder, DirectionalLightShadowMap};
 use bevy::prelude::*;
-use wobble_core::Bounds;
+use wobble_core::internal::Bounds;
 
 use crate::scene::{Scene, Stage};
 use crate::show::OnShow;

@@ -6,7 +6,7 @@ use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32, Painter};
 use bevy_wobble::{DeformedSurfaces, Findings, MaskOf, Painting};
-use wobble_core::Bounds;
+use wobble_core::internal::Bounds;
 
 use super::Studio;
 use super::viewport::View;

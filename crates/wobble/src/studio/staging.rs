@@ -17,6 +17,10 @@ use crate::stage::Focus;
 pub(super) struct Staging {
     /// The last scene that played.
     last_good: Option<Scene>,
+    /// Whether what is on show has played since it last changed.
+    is_noted: bool,
+    /// Whether `last_good` is being opened again, and has not played yet.
+    is_falling_back: bool,
     /// The document to go back to, if the one that is being opened fails.
     previous: Option<Box<Document>>,
     /// The movement that shows a model's effect off is known once it plays, and goes in its text then.
@@ -68,6 +72,7 @@ impl Staging {
 impl Studio {
     pub(super) fn restart(&mut self, world: &mut World) {
         self.staging.keep_view(world);
+        self.staging.is_noted = false;
         Show::open(world, world.resource::<Show>().scene.clone(), true);
     }
 
@@ -77,13 +82,14 @@ impl Studio {
             if json!(scene.camera) == json!(world.resource::<Show>().scene.camera) {
                 self.staging.keep_view(world);
             }
-            self.staging.awaits_showcase = false;
+            (self.staging.awaits_showcase, self.staging.is_noted) = (false, false);
             self.staging.problem = Show::retune(world, scene).err();
         }
         match world.resource::<Show>().phase.clone() {
+            Phase::Playing if self.staging.is_noted => {}
             Phase::Playing => self.note_playing(world),
             Phase::Failed(failure) => self.fall_back(world, failure),
-            _ => {}
+            _ => self.staging.is_noted = false,
         }
         // Only a trace reads them.
         world.resource_mut::<Show>().pokes.clear();
@@ -102,7 +108,7 @@ impl Studio {
         if staging.problem.is_none() {
             staging.last_good = Some(scene.clone());
         }
-        staging.previous = None;
+        (staging.previous, staging.is_noted, staging.is_falling_back) = (None, true, false);
         let mut cameras = world.query::<(&mut Transform, &mut GlobalTransform, &mut Focus)>();
         if let (Some(view), Ok((mut place, mut pose, mut focus))) =
             (staging.view.take(), cameras.single_mut(world))
@@ -112,7 +118,9 @@ impl Studio {
     }
 
     fn fall_back(&mut self, world: &mut World, failure: Failure) {
-        let Some(scene) = self.staging.last_good.take() else {
+        // Its own files may have gone since it played.
+        self.staging.last_good.take_if(|_| self.staging.is_falling_back);
+        let Some(scene) = self.staging.last_good.clone() else {
             // With nothing to show, the studio ends as any command would, unless that would lose work.
             if self.document.is_unsaved() {
                 self.staging.problem = Some(failure);
@@ -126,7 +134,7 @@ impl Studio {
             Some(previous) => (self.document, self.notice) = (*previous, Some(Err(failure))),
             None => self.staging.problem = Some(failure),
         }
-        Show::open(world, scene.clone(), true);
-        self.staging.last_good = Some(scene).filter(|_| self.staging.problem.is_some());
+        (self.staging.is_falling_back, self.staging.is_noted) = (true, false);
+        Show::open(world, scene, true);
     }
 }

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use wgpu::util::DeviceExt;
-use wobble_core::Bounds;
-use wobble_core::deform::*;
+use wobble_core::internal::Bounds;
+use wobble_core::internal::deform::*;
 
 const DEFORM: &str = include_str!("../../../bevy_wobble/src/shaders/plain/deform.wgsl");
 const FLUID: &str = include_str!("../../../bevy_wobble/src/shaders/plain/fluid.wgsl");
@@ -148,15 +148,11 @@ fn everything(wind: Vec3, gravity: Vec3, age: f32, option: bool) -> Deformation 
         wave: Some(WaveRecord::new(wind.normalize_or(Vec3::X), 0.6, age, Vec3::Z * 0.05)),
         flag: Some(flutter.record(&cloth, Mat3::IDENTITY, flag)),
         pulse: Some(PulseRecord::new(0.04, age).with_shell(0.003, 0.1, Vec3::ONE)),
-        jelly: Some(
-            jiggle
-                .record(
-                    &jelly,
-                    Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) },
-                    Mat3::IDENTITY,
-                )
-                .into(),
-        ),
+        jelly: Some(jiggle.record(
+            &jelly,
+            Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) },
+            Mat3::IDENTITY,
+        )),
     }
 }
 

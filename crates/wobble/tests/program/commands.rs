@@ -171,8 +171,6 @@ fn every_gallery_scene_looks_the_same_under_webgl2_limits() {
         });
         let different =
             full.iter().zip(limited.iter()).filter(|(a, b)| a.abs_diff(**b) > 15).count();
-        // The jelly's highlights and its rider land up to a pixel apart; the cause is not known.
-        let percent = if scene == "jelly" { 3 } else { 1 };
-        assert!(different < full.len() * percent / 100, "{scene} differs in {different} values");
+        assert!(different < full.len() / 100, "{scene} differs in {different} values");
     }
 }

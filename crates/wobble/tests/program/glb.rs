@@ -2,7 +2,7 @@
 
 use bevy::math::{Mat4, Quat, Vec3};
 use gltf::animation::util::ReadOutputs;
-use wobble_core::mesh::TriMesh;
+use wobble_core::internal::mesh::TriMesh;
 
 pub struct Baked(pub gltf::Gltf);
 

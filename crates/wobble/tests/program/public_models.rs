@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use bevy::math::Vec3;
-use wobble_core::mesh::TriMesh;
-use wobble_core::vessel::{Vessel, VesselHints};
+use wobble_core::internal::mesh::TriMesh;
+use wobble_core::internal::vessel::{Vessel, VesselHints};
 
 use crate::desk::*;
 use crate::glb::{Baked, area, farthest_apart, volume_below};
@@ -164,7 +164,7 @@ fn every_flag_moves_and_keeps_its_area_and_its_pole() {
             .iter()
             .zip(&gale.positions)
             .filter(|(a, b)| a.distance(**b) < 1e-3 * size);
-        let held = wobble_core::Bounds::of(held.map(|(point, _)| *point));
+        let held = wobble_core::internal::Bounds::of(held.map(|(point, _)| *point));
         if ["kenney", "quaternius", "tinkod"].iter().any(|maker| row["path"].contains(maker)) {
             assert_near(held.extent().y / rest.bounds().extent().y, 1.0, 0.03);
         } else if row["path"].contains("banner") {

@@ -9,8 +9,8 @@ use crate::desk::*;
 use crate::glb::volume_below;
 use crate::public_models::{models, table};
 
-fn turned(profile: &[Vec2]) -> wobble_core::mesh::TriMesh {
-    wobble_core::mesh::revolve(profile, 64)
+fn turned(profile: &[Vec2]) -> wobble_core::internal::mesh::TriMesh {
+    wobble_core::internal::mesh::revolve(profile, 64)
 }
 
 #[test]
@@ -25,8 +25,10 @@ fn every_reference_vessel_sloshes_at_its_frequency() {
         let (mesh, depth, tolerance) = match row["shape"].split(',').next().unwrap() {
             "cylinder" => (outline(&[[0.0, 0.0], [1.0, 0.0], [1.0, 3.0], [0.0, 3.0]]), given, 0.03),
             "box" => {
-                let mut mesh =
-                    wobble_core::mesh::revolve(&[Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y], 4);
+                let mut mesh = wobble_core::internal::mesh::revolve(
+                    &[Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y],
+                    4,
+                );
                 let square = |point: &bevy::math::Vec3| {
                     bevy::math::Vec3::new(
                         0.5 * (point.x + point.z),

@@ -23,12 +23,6 @@ pub struct FlagRecord {
 }
 
 impl FlagRecord {
-    /// The two ends of the pinned edge, and the farthest from it that the cloth can get.
-    pub fn reach(&self) -> ([Vec3; 2], f32) {
-        let corner = self.corner.xyz();
-        ([corner, corner + self.pin.xyz() * self.pin.w], self.corner.w * 1.1)
-    }
-
     pub(super) fn bend(&self, point: Vec3, mask: f32, thickness: f32) -> Vec3 {
         let offset = point - self.corner.xyz();
         let flat = Vec3::new(

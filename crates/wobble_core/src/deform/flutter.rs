@@ -20,12 +20,19 @@ const DEEPEST_FOLD: f32 = 1.9;
 /// little about `up`, and drift along with it.
 pub fn gusting(velocity: Vec3, gusts: f32, up: Vec3, position: Vec3, seconds: f64) -> Vec3 {
     let place = f64::from(position.dot(Vec3::new(0.23, 0.05, 0.17)));
-    let noise = |rates: [f64; 3]| {
-        let waves = rates.map(|rate| ((seconds - place) * rate + 7.0 * rate).sin() as f32);
-        Vec3::from_array(waves).dot(Vec3::new(0.5, 0.32, 0.18))
+    let noise = |[slow, middling, fast]: [f64; 3]| {
+        let wave = |rate: f64| rough_sine((seconds - place + 7.0) * rate);
+        0.5 * wave(slow) + 0.32 * wave(middling) + 0.18 * wave(fast)
     };
     let veer = up.cross(velocity) * (0.4 * gusts * noise([0.47, 1.13, 2.71]));
     velocity * (1.0 + gusts * noise([0.71, 1.67, 3.31])).max(0.0) + veer
+}
+
+/// Smooth, and within 0.02 of the sine at a fraction of its cost.
+fn rough_sine(radians: f64) -> f32 {
+    let turns = radians * (0.5 * std::f64::consts::FRAC_1_PI) - 0.25;
+    let zigzag = 4.0 * (((turns - turns as i64 as f64) as f32).abs() - 0.5).abs() - 1.0;
+    zigzag * (1.5 - 0.5 * zigzag * zigzag)
 }
 
 /// What an artist can set.

@@ -32,12 +32,6 @@ fn ramp(x: f32, width: f32) -> (f32, f32) {
 }
 
 impl JellyRecord {
-    /// The farthest that it moves a point of a body `size` across.
-    pub fn reach(&self, size: f32) -> f32 {
-        let ripples: f32 = self.heights.iter().map(|height| height.abs()).sum();
-        ripples + self.sway.xyz().length() + 1.5 * self.up.w.abs() * size
-    }
-
     pub(super) fn ripples(&self, point: Vec3) -> Vec4 {
         let rings = self.fronts.iter().zip(self.heights).take(self.sway.w as usize);
         let sum: Vec4 = rings.map(|(&front, height)| self.ring(point, front) * height).sum();

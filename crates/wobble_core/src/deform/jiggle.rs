@@ -16,6 +16,8 @@ const MAKING_ROOM: f32 = 0.2;
 /// The most that the body leans and stretches, as shares of its height.
 const MOST_SWAY: f32 = 0.35;
 const MOST_STRETCH: f32 = 0.3;
+/// How far a poke swings the body, in depths of its dent.
+const RECOIL: f32 = 1.6;
 
 /// What an artist can set. Lengths are metres in the world.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +59,13 @@ struct Ripple {
     fading: f32,
 }
 
+impl Ripple {
+    fn depth(&self, settings: &JellySettings) -> f32 {
+        let life = (1.0 - self.progress).powi(2) * smoothstep(1.0, 0.0, self.fading);
+        settings.amplitude * self.strength * life
+    }
+}
+
 /// One jelly's motion.
 #[derive(Clone, Debug, Default)]
 pub struct Jiggle {
@@ -72,6 +81,8 @@ impl Jiggle {
         // With every slot taken, a new ripple could only replace one that is still visible.
         if self.ripples.len() < MAX_RIPPLES && center.is_finite() && strength.is_finite() {
             let push = push.normalize_or_zero();
+            // Most jellies never hold more than one or two.
+            self.ripples.reserve_exact(1);
             self.ripples.push(Ripple {
                 center,
                 push,
@@ -109,13 +120,23 @@ impl Jiggle {
         let rest = -kick / dt * settings.sway / (omega * omega);
         let step = SpringStep::new(omega, settings.damping * omega, dt);
         (self.lag, self.lag_rate) = step.apply(self.lag, self.lag_rate, rest);
-        let amplitude = self.lag.length().hypot(self.lag_rate.length() / omega);
+        let amplitude =
+            (self.lag.length_squared() + self.lag_rate.length_squared() / (omega * omega)).sqrt();
         if amplitude.is_finite() && amplitude > size * 1e-5 {
             let kept = (0.6 * size / amplitude).min(1.0);
             (self.lag, self.lag_rate) = (self.lag * kept, self.lag_rate * kept);
         } else {
             (self.lag, self.lag_rate) = (Vec3::ZERO, Vec3::ZERO);
         }
+    }
+
+    /// No point moves farther than this, in a body whose sides are `extent` long.
+    pub fn reach(&self, settings: &JellySettings, extent: Vec3) -> f32 {
+        let depths = self.ripples.iter().map(|ripple| ripple.depth(settings).abs());
+        let ripples: f32 = depths.sum();
+        let lag = self.lag.length() + ripples * settings.sway * RECOIL;
+        let stretch = (lag / extent.y).min(MOST_STRETCH);
+        ripples + lag.min(MOST_SWAY * extent.y) + 1.5 * stretch * extent.max_element()
     }
 
     /// The shape of a body with these `bounds`, which `linear` maps into the world.
@@ -128,16 +149,15 @@ impl Jiggle {
         let (mut heights, mut fronts) = ([0.0; MAX_RIPPLES], [Vec4::ZERO; MAX_RIPPLES]);
         let mut lag = self.lag;
         for (slot, ripple) in self.ripples.iter().enumerate() {
-            let life = (1.0 - ripple.progress).powi(2) * smoothstep(1.0, 0.0, ripple.fading);
-            let depth = settings.amplitude * ripple.strength * life;
+            let depth = ripple.depth(settings);
             heights[slot] = depth * smoothstep(0.0, ONSET, ripple.age);
             fronts[slot] =
                 (linear * ripple.center).extend(ripple.travelled + 0.2 * settings.wavelength);
             // The body answers once the front has spread into it, and ends with the ripple.
             let spread = smoothstep(0.5 * size, size, ripple.travelled);
             let swing = (TAU * settings.frequency * ripple.age).sin() * spread;
-            lag +=
-                (linear * ripple.push).normalize_or_zero() * (depth * settings.sway * swing * 1.6);
+            lag += (linear * ripple.push).normalize_or_zero()
+                * (depth * settings.sway * swing * RECOIL);
         }
         let lag = if has_body { lag / height } else { Vec3::ZERO };
         let soften = |value: f32, most: f32| most * (value / most).tanh();

@@ -98,8 +98,8 @@ pub struct Deformation {
     pub flag: Option<FlagRecord>,
     /// The pulse.
     pub pulse: Option<PulseRecord>,
-    /// The jelly, which is boxed as it is larger than the rest together.
-    pub jelly: Option<Box<JellyRecord>>,
+    /// The jelly.
+    pub jelly: Option<JellyRecord>,
 }
 
 impl Deformation {

@@ -20,11 +20,6 @@ impl WaveRecord {
         }
     }
 
-    /// The farthest that it moves a point.
-    pub fn reach(&self) -> f32 {
-        self.offset.length()
-    }
-
     pub(super) fn field(&self, point: Vec3) -> Vec4 {
         let (sin, cos) = (self.travel.xyz().dot(point) - self.travel.w).sin_cos();
         (self.travel.xyz() * cos).extend(sin)

@@ -20,7 +20,7 @@ pub use crease::creased_normals;
 pub use fields::{directions, gradients, is_two_faced};
 pub use measure::Solid;
 pub use plates::{Plates, crack};
-pub use refine::{edge_within_budget, refine};
+pub use refine::{edge_within_budget, refine, refine_by_stages};
 pub use remesh::{Blend, Remesh};
 pub use revolve::revolve;
 pub use weld::Weld;

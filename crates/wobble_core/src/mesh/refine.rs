@@ -10,6 +10,17 @@ use super::{Blend, Remesh, TriMesh};
 /// Splits triangles until no edge is longer than `max_edge`. The surface keeps its shape, and the
 /// old vertices keep their indices.
 pub fn refine(mesh: &TriMesh, max_edge: f32) -> Remesh {
+    refine_by_stages(mesh, max_edge, []).0
+}
+
+/// [`refine`], with the triangles that there are on the way, when no edge is longer than each of
+/// `stages` in turn. They use the finished mesh's vertices.
+pub fn refine_by_stages<const N: usize>(
+    mesh: &TriMesh,
+    max_edge: f32,
+    stages: [f32; N],
+) -> (Remesh, [Vec<[u32; 3]>; N]) {
+    let mut on_the_way = [const { Vec::new() }; N];
     let mut positions = mesh.positions.clone();
     let mut remesh = Remesh {
         vertices: (0..positions.len() as u32).map(Blend::of).collect(),
@@ -18,10 +29,14 @@ pub fn refine(mesh: &TriMesh, max_edge: f32) -> Remesh {
     let mut midpoints = HashMap::new();
     let mut pending = Vec::new();
     for (parent, &vertices) in (0..).zip(&mesh.triangles) {
-        pending.push((vertices, Vec3::AXES));
-        while let Some((mut triangle, mut weights)) = pending.pop() {
-            let Some(edge) = edge_to_split(triangle.map(|v| positions[v as usize]), max_edge)
-            else {
+        pending.push((vertices, Vec3::AXES, 0));
+        while let Some((mut triangle, mut weights, mut stage)) = pending.pop() {
+            let face = triangle.map(|v| positions[v as usize]);
+            while stage < N && edge_to_split(face, stages[stage].max(max_edge)).is_none() {
+                on_the_way[stage].push(triangle);
+                stage += 1;
+            }
+            let Some(edge) = edge_to_split(face, max_edge) else {
                 remesh.triangles.push(triangle);
                 remesh.parents.push(parent);
                 continue;
@@ -34,11 +49,11 @@ pub fn refine(mesh: &TriMesh, max_edge: f32) -> Remesh {
                 remesh.vertices.push(Blend { vertices, weights: between });
                 positions.len() as u32 - 1
             });
-            pending.push(([a, middle, c], [weights[0], between, weights[2]]));
-            pending.push(([middle, b, c], [between, weights[1], weights[2]]));
+            pending.push(([a, middle, c], [weights[0], between, weights[2]], stage));
+            pending.push(([middle, b, c], [between, weights[1], weights[2]], stage));
         }
     }
-    remesh
+    (remesh, on_the_way)
 }
 
 /// The edge length, `wanted` or longer, at which [`refine`] adds at most `budget` triangles.

@@ -56,18 +56,24 @@ impl LevelTable {
         Plane { normal, offset: normal.dot(self.center) + offset * scale }
     }
 
-    #[inline]
+    #[inline(always)]
     fn blend(&self, normal: Vec3) -> (Blend<'_>, f32) {
         let corners = self.grid.corners(normal);
-        let rows = corners.nodes.map(|node| &self.rows[node]);
+        let row = |lane: usize| &self.rows[corners.nodes[lane]];
+        let rows = [row(0), row(1), row(2), row(3)];
         let blend = Blend {
             rows,
             weights: corners.weights.into(),
-            lowest: rows.map(|row| row.lowest).into(),
-            steps_per_offset: rows.map(|row| row.steps_per_offset).into(),
+            lowest: lanes(|lane| rows[lane].lowest),
+            steps_per_offset: lanes(|lane| rows[lane].steps_per_offset),
         };
         (blend, corners.scale)
     }
+}
+
+#[inline(always)]
+fn lanes(value: impl Fn(usize) -> f32) -> Vec4 {
+    Vec4::new(value(0), value(1), value(2), value(3))
 }
 
 /// The four rows round a normal, one in each lane.
@@ -80,19 +86,19 @@ struct Blend<'a> {
 
 impl Blend<'_> {
     /// The share at an offset, and its slope.
-    #[inline]
+    #[inline(always)]
     fn read(&self, offset: f32) -> (f32, f32) {
         let at = ((offset - self.lowest) * self.steps_per_offset)
             .max(Vec4::ZERO)
             .min(Vec4::splat(STEPS as f32));
-        let steps = at.to_array().map(|at| usize::from(at as u8).min(STEPS - 1));
-        let lanes = |next: usize| {
-            Vec4::from(
-                [0, 1, 2, 3].map(|lane| f32::from(self.rows[lane].shares[steps[lane] + next])),
-            )
+        // Adding 2²³ rounds a float to a whole number, and leaves that number in its low bits.
+        let rounded = (at - 0.499).clamp(Vec4::ZERO, Vec4::splat(STEPS as f32 - 1.0)) + 8_388_608.0;
+        let share = |lane: usize, next: usize| {
+            f32::from(self.rows[lane].shares[rounded[lane].to_bits() as usize % STEPS + next])
         };
-        let (low, rise) = (lanes(0), lanes(1) - lanes(0));
-        let shares = low + rise * (at - Vec4::from(steps.map(|step| f32::from(step as u8))));
+        let low = lanes(|lane| share(lane, 0));
+        let rise = lanes(|lane| share(lane, 1)) - low;
+        let shares = low + rise * (at - (rounded - 8_388_608.0));
         let weights = self.weights * (1.0 / FULL);
         (weights.dot(shares), weights.dot(rise * self.steps_per_offset))
     }
@@ -108,8 +114,7 @@ impl Blend<'_> {
         }
         let at = wanted * GUESSES as f32;
         let index = usize::from(at as u8).min(GUESSES - 1);
-        let guesses =
-            |index: usize| self.weights.dot(self.rows.map(|row| row.guesses[index]).into());
+        let guesses = |index: usize| self.weights.dot(lanes(|lane| self.rows[lane].guesses[index]));
         let mut offset = guesses(index).lerp(guesses(index + 1), at - index as f32);
         for _ in 0..24 {
             let (found, slope) = self.read(offset);

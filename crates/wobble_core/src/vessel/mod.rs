@@ -51,6 +51,9 @@ pub enum VesselError {
     /// The wall leaves no room.
     #[error("its wall is so thick that no room is left inside; make `wall` smaller")]
     WallTooThick,
+    /// A triangle names a vertex that there is not.
+    #[error("a triangle's index is past the last position; count indices from 0")]
+    IndexOutOfRange,
 }
 
 /// What the user knows about a model.
@@ -190,6 +193,11 @@ impl Vessel {
     /// The free surface at this tilt and fill.
     pub fn section(&self, normal: Vec3, fill: f32) -> Section {
         self.sections.at(normal, fill)
+    }
+
+    /// That surface's centre alone.
+    pub fn section_center(&self, normal: Vec3, fill: f32) -> Vec3 {
+        self.sections.centroid(normal, fill)
     }
 
     /// The centre of the liquid below `plane`. Unlike the other queries, it visits every triangle.

@@ -49,20 +49,31 @@ impl SectionTable {
     }
 
     pub fn at(&self, normal: Vec3, fill: f32) -> Section {
+        let mut sum = NOTHING;
+        self.blend(normal, fill, |section, weight| {
+            sum.area += section.area * weight;
+            sum.centroid += section.centroid * weight;
+            sum.covariance += section.covariance * weight;
+        });
+        sum
+    }
+
+    pub fn centroid(&self, normal: Vec3, fill: f32) -> Vec3 {
+        let mut sum = Vec3::ZERO;
+        self.blend(normal, fill, |section, weight| sum += section.centroid * weight);
+        sum
+    }
+
+    fn blend(&self, normal: Vec3, fill: f32, mut add: impl FnMut(&Section, f32)) {
         let corners = self.grid.corners(normal);
         let turned = (1.0 - 2.0 * fill.clamp(0.0, 1.0)) * corners.scale.signum();
         let at = turned.acos() / PI * (FILLS - 1) as f32;
         let index = (at as usize).min(FILLS - 2);
         let part = at - index as f32;
-        let mut sum = NOTHING;
         for (node, weight) in corners.nodes.into_iter().zip(corners.weights) {
-            for (section, share) in self.rows[node][index..].iter().zip([1.0 - part, part]) {
-                sum.area += section.area * (weight * share);
-                sum.centroid += section.centroid * (weight * share);
-                sum.covariance += section.covariance * (weight * share);
-            }
+            add(&self.rows[node][index], weight * (1.0 - part));
+            add(&self.rows[node][index + 1], weight * part);
         }
-        sum
     }
 }
 

@@ -2,8 +2,8 @@ use std::f32::consts::TAU;
 
 use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
 use proptest::prelude::*;
-use wobble_core::deform::*;
-use wobble_core::mesh::{TriMesh, directions, refine};
+use wobble_core::internal::deform::*;
+use wobble_core::internal::mesh::{TriMesh, directions, refine};
 
 use crate::shapes::*;
 use crate::{assert_within, seeded};
@@ -72,7 +72,7 @@ fn flag() -> TriMesh {
 
 fn jellied(jiggle: &Jiggle, settings: &JellySettings) -> Deformation {
     let record = jiggle.record(settings, cuboid(Vec3::ONE).bounds(), Mat3::IDENTITY);
-    Deformation { jelly: Some(record.into()), ..Deformation::default() }
+    Deformation { jelly: Some(record), ..Deformation::default() }
 }
 
 fn height_on_top(jiggle: &Jiggle, settings: &JellySettings, x: f32) -> f32 {

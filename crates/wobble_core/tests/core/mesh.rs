@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use glam::{Affine3A, Vec3};
 use proptest::prelude::*;
-use wobble_core::mesh::{
+use wobble_core::internal::mesh::{
     Plates, TriMesh, crack, creased_normals, directions, edge_within_budget, gradients, refine,
 };
 

@@ -2,7 +2,7 @@ use std::f32::consts::PI;
 
 use glam::{Affine3A, Mat3, Vec3};
 use proptest::prelude::*;
-use wobble_core::pour::{Contents, MouthGrid, Substance, outflow};
+use wobble_core::internal::pour::{Contents, MouthGrid, Substance, outflow};
 
 use crate::shapes::*;
 use crate::{assert_within, seeded};

@@ -2,9 +2,9 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use proptest::prelude::*;
-use wobble_core::Plane;
-use wobble_core::mesh::{TriMesh, revolve};
-use wobble_core::vessel::{Vessel, VesselHints};
+use wobble_core::internal::Plane;
+use wobble_core::internal::mesh::{TriMesh, revolve};
+use wobble_core::internal::vessel::{Vessel, VesselHints};
 
 pub const SIDES: u32 = 48;
 

@@ -2,8 +2,8 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Affine3A, Mat3, Vec3};
 use proptest::prelude::*;
-use wobble_core::motion::{Sighting, Tracker};
-use wobble_core::slosh::{Modes, Slosh, SloshSettings};
+use wobble_core::internal::motion::{Sighting, Tracker};
+use wobble_core::internal::slosh::{Modes, Slosh, SloshSettings};
 
 use crate::shapes::*;
 use crate::{assert_within, seeded};

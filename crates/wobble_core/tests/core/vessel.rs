@@ -2,9 +2,9 @@ use std::sync::LazyLock;
 
 use glam::{Affine3A, Mat3, Quat, Vec2, Vec3};
 use proptest::prelude::*;
-use wobble_core::Plane;
-use wobble_core::mesh::{TriMesh, refine};
-use wobble_core::vessel::{Vessel, VesselError, VesselHints};
+use wobble_core::internal::Plane;
+use wobble_core::internal::mesh::{TriMesh, refine};
+use wobble_core::internal::vessel::{Vessel, VesselError, VesselHints};
 
 use crate::shapes::*;
 use crate::{assert_within, seeded};

@@ -79,14 +79,17 @@ pub fn memory() {
         const COUNT: u32 = 16_000;
         let [(mut live, with), (mut plain, without)] =
             [true, false].map(|has_effects| crowd(COUNT, &[kind], has_effects, true));
-        let each = (with - without) / f64::from(COUNT);
+        let at_once = (with - without) / f64::from(COUNT);
+        let each = (grown(COUNT, kind, true) - grown(COUNT, kind, false)) / f64::from(COUNT);
         let [own, other] = [&mut live, &mut plain].map(|rig| {
             let before = HEAP.stats().allocations;
             (0..20).for_each(|_| _ = rig.frame());
             (HEAP.stats().allocations - before) / 20
         });
-        let figure =
-            format!("{each:.0} B each; {} allocations a frame in all", own.saturating_sub(other));
+        let figure = format!(
+            "{each:.0} B each, or {at_once:.0} B if spawned at once; {} allocations a frame in all",
+            own.saturating_sub(other)
+        );
         table::figure(
             &format!("Memory of 16,000 {}", kind.name()),
             &figure,
@@ -95,6 +98,24 @@ pub fn memory() {
         );
     }
     churn();
+}
+
+/// The bytes of a crowd that arrives a little at a time. One that arrives at once waits in a table
+/// of Bevy's until it is prepared, and that table keeps its room for the next.
+fn grown(count: u32, kind: Kind, has_effect: bool) -> f64 {
+    const BATCH: u32 = 250;
+    let before = heap_bytes();
+    let mut rig = Rig::server(has_effect);
+    let look =
+        (Mesh3d(rig.add(kind.mesh())), MeshMaterial3d::<StandardMaterial>(rig.add(Color::WHITE)));
+    for _ in 0..count / BATCH {
+        props::grid(&mut rig, BATCH, |entity| {
+            entity.insert(look.clone());
+            has_effect.then(|| kind.give(entity));
+        });
+        rig.warm_up();
+    }
+    heap_bytes() - before
 }
 
 fn churn() {

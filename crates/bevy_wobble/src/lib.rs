@@ -36,7 +36,7 @@ mod changes;
 mod color;
 pub mod custom;
 mod deform;
-mod findings;
+
 mod limits;
 mod liquid;
 mod mask;
@@ -48,24 +48,24 @@ mod prop;
 mod saved;
 mod shaders;
 mod sight;
-mod snapshot;
+
 mod table;
+pub mod tools;
 
 pub use deform::{
     DeformedMesh, DeformedSurfaces, Flag, Jelly, JellyPreset, PinnedEdge, Poke, Poked, Pulse,
     Refinement, Rhythm, Rider, Shell, SurfaceHit, Wave, Wind,
 };
-pub use findings::{Findings, MaskOf};
+
 pub use liquid::{
     Cavity, ComputedLiquid, Floating, Layer, Liquid, LiquidPreset, Pouring, Quality, Spilled,
     Surface, VesselLook,
 };
-pub use mask::{Channel, Mask, Painting};
+pub use mask::{Channel, Mask, Painting, ParsePaintingError};
 pub use motion::{SuppliedVelocity, Teleported, WobbleGravity};
 pub use plugin::{WobblePlugin, WobbleSystems};
 pub use prop::{EffectStatus, SourceMaterial, Unaffected};
 pub use saved::{EffectFile, SavedEffects};
-pub use snapshot::{Snapshot, Snapshots};
 
 /// Defines `with_*` methods that each set one field.
 macro_rules! builders {

@@ -23,7 +23,7 @@ const WALL_DRAG: f32 = 0.35;
 const CALMING: f32 = 1.2;
 const SWIRL_LAG: f32 = 0.7;
 /// The swing is exact for any step, but its rest direction moves meanwhile.
-const STEPS_PER_SECOND: f32 = 55.0;
+const STEPS_PER_SECOND: f32 = 100.0;
 
 /// How a surface swings along each of its two principal axes.
 #[derive(Clone, Copy, Debug)]

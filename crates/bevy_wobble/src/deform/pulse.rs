@@ -96,7 +96,7 @@ impl Pulse {
     }
 
     /// Seconds from beat to beat: [`Self::period`], or else the rhythm's.
-    pub fn seconds(&self) -> f32 {
+    pub fn actual_period(&self) -> f32 {
         within(self.period, 0.001..=1e6).unwrap_or(match self.rhythm {
             Rhythm::Throb => 2.0,
             Rhythm::Breathing | Rhythm::Blink => 3.5,

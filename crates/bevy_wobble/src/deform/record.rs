@@ -4,7 +4,7 @@ use bevy::core_pipeline::prepass::MotionVectorPrepass;
 use bevy::ecs::system::SystemParam;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
-use wobble_core::internal::deform::Deformation;
+use wobble_core::internal::deform::{Deformation, JellySettings};
 
 use super::jelly::JellyState;
 use super::step::Deforming;
@@ -37,7 +37,7 @@ pub(super) struct Effects<'a> {
     pub wave: Option<&'a Wave>,
     pub flag: Option<&'a Flag>,
     pub pulse: Option<&'a Pulse>,
-    pub jelly: Option<(&'a Jelly, &'a JellyState)>,
+    pub jelly: Option<(JellySettings, &'a JellyState)>,
 }
 
 impl Effects<'_> {
@@ -45,7 +45,7 @@ impl Effects<'_> {
     fn deformation(&self, state: &Deforming, pose: &Affine3A) -> Deformation {
         let (Deforming { shape, clocks, .. }, mut now) = (state, Deformation::default());
         let (linear, scale) = (Mat3::from(pose.matrix3), axis_lengths(pose));
-        let size = (shape.bounds.extent() * scale).max_element();
+
         if let (Some(wave), Some(sheet)) = (self.wave, &shape.sheet) {
             now.wave = Some(wave.record(sheet, linear, scale, clocks.wave as f32));
         }
@@ -53,10 +53,10 @@ impl Effects<'_> {
             now.flag = Some(flutter.record(cloth, linear, flag.settings()));
         }
         if let (Some(pulse), true) = (self.pulse, shape.effects[2]) {
-            now.pulse = Some(pulse.record(size, clocks.pulse as f32));
+            now.pulse = Some(pulse.record(shape.size_at(scale), clocks.pulse as f32));
         }
-        if let (Some((jelly, body)), true) = (self.jelly, shape.effects[3]) {
-            now.jelly = Some(body.jiggle.record(&jelly.settings(size), shape.bounds, linear));
+        if let (Some((settings, body)), true) = (&self.jelly, shape.effects[3]) {
+            now.jelly = Some(body.jiggle.record(settings, shape.bounds, linear));
         }
         now
     }
@@ -79,16 +79,16 @@ pub(crate) struct Deformations<'w, 's> {
 }
 
 impl Deformations<'_, '_> {
-    fn effects(&self, prop: Entity) -> Option<Effects<'_>> {
+    fn effects(&self, prop: Entity, pose: &Affine3A) -> Option<(&Deforming, Effects<'_>)> {
+        let (state, scale) = (self.props.get(prop).ok()?.1.into_inner(), axis_lengths(pose));
         let (wave, flag, pulse, jelly) = self.effects.get(prop).ok()?;
-        Some(Effects { wave, flag, pulse, jelly })
+        let jelly = jelly.map(|(jelly, body)| (jelly.settings(state.shape.size_at(scale)), body));
+        (scale.min_element() > 0.0).then_some((state, Effects { wave, flag, pulse, jelly }))
     }
 
     /// Of a prop that stands at `pose`.
     pub fn of(&self, prop: Entity, pose: &Affine3A) -> Option<Deformation> {
-        let (_, state) = self.props.get(prop).ok()?;
-        let has_size = axis_lengths(pose).min_element() > 0.0;
-        Some(self.effects(prop).filter(|_| has_size)?.deformation(&state, pose))
+        self.effects(prop, pose).map(|(state, effects)| effects.deformation(state, pose))
     }
 }
 
@@ -128,10 +128,10 @@ pub(super) fn write_revealed(
     recorder: Recorder,
 ) {
     for &prop in &revealed.0 {
-        if let (Ok((_, state)), Some(effects), Ok(pose)) =
-            (deformations.props.get(prop), deformations.effects(prop), poses.get(prop))
+        if let Ok(pose) = poses.get(prop).map(GlobalTransform::affine)
+            && let Some((state, effects)) = deformations.effects(prop, &pose)
         {
-            recorder.write(&state, &effects, &pose.affine(), false);
+            recorder.write(state, &effects, &pose, false);
         }
     }
 }

@@ -41,6 +41,13 @@ pub(crate) struct DeformShape {
     pub(super) parts: Vec<Option<Prepared<Handle<Mesh>>>>,
 }
 
+impl DeformShape {
+    /// Its longest side in the world.
+    pub(super) fn size_at(&self, scale: Vec3) -> f32 {
+        (self.bounds.extent() * scale).max_element()
+    }
+}
+
 pub(super) struct Prepared<M> {
     pub skin: Arc<Levels<M>>,
     pub core: Option<M>,

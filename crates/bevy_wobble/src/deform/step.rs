@@ -118,7 +118,7 @@ pub(super) fn advance<F: QueryFilter>(
         if let Some(pulse) = prop.pulse {
             clocks.pulse = match within(pulse.phase, SIGNED) {
                 Some(phase) => turn(phase.into(), 0.0),
-                None => turn(clocks.pulse, 1.0 / pulse.seconds()),
+                None => turn(clocks.pulse, 1.0 / pulse.actual_period()),
             };
             reach += pulse.reach(size);
         }
@@ -127,6 +127,7 @@ pub(super) fn advance<F: QueryFilter>(
             let air = wind(up, origin, seconds) - motion.movement.velocity;
             flutter.step(cloth, linear, air, gravity, flag.settings(), dt);
         }
+        let mut jiggling = None;
         if let (Some((jelly, body)), Some(motion)) = (&mut prop.jelly, motion) {
             let (settings, disturbed) =
                 (jelly.settings(size), jelly.is_changed() || body.is_changed());
@@ -136,13 +137,14 @@ pub(super) fn advance<F: QueryFilter>(
                 && !disturbed
                 && body.jiggle.is_at_rest()
                 && shape.effects == [false, false, false, true];
+            jiggling = Some((settings, &**body));
         }
         if state.make_room(reach, size) {
             regrown.add(prop.entity);
         }
         if prop.in_sight.any() {
-            let jelly = prop.jelly.as_ref().map(|(jelly, body)| (&**jelly, &**body));
-            let effects = Effects { wave: prop.wave, flag: prop.flag, pulse: prop.pulse, jelly };
+            let effects =
+                Effects { wave: prop.wave, flag: prop.flag, pulse: prop.pulse, jelly: jiggling };
             recorder.write(state, &effects, &pose, true);
         }
         state.still_frames = if at_rest { state.still_frames.saturating_add(1) } else { 0 };

@@ -83,6 +83,8 @@ pub(super) fn record(
         radius * (0.075 * slosh.agitation() + 0.05 * slosh.swing()) * froth.runniness * room;
     let dip =
         ((slosh.swirl() * radius).powi(2) / (2.0 * gravity)).min(radius * fill.min(0.6)) * room;
+    // The shader passes over a surface that is exactly flat.
+    let [waves, dip] = [waves, dip].map(|height| if height < 1e-4 * radius { 0.0 } else { height });
     // Just under the lid that closes an open cavity, so that the two do not fight.
     let offset = match fill {
         _ if brimming => state.surface.offset + 0.1 * width,

@@ -279,6 +279,6 @@ pub enum Quality {
     /// The background refracts. Each vessel is a draw call.
     #[default]
     Full,
-    /// No refraction, and vessels of one shape batch.
+    /// No refraction, and vessels of one shape batch. A closed skin and its liquid are then one surface.
     Cheap,
 }

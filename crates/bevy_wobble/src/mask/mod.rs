@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wobble_core::internal::mask;
 
-pub use painting::Painting;
+pub use painting::{Painting, ParsePaintingError};
 
 /// How much of an effect each point of a model takes, from 0 to 1.
 ///

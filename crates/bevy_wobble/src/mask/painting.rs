@@ -34,15 +34,21 @@ impl fmt::Display for Painting {
     }
 }
 
-impl FromStr for Painting {
-    type Err = String;
+/// Why a text is not a [`Painting`]. It prints as the cause and the fix.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ParsePaintingError(String);
 
-    fn from_str(text: &str) -> Result<Self, String> {
+impl FromStr for Painting {
+    type Err = ParsePaintingError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
         #[derive(Deserialize)]
         struct File {
             dabs: Vec<[f32; 6]>,
         }
-        let file: File = crate::saved::parse_versioned(text, VERSION)?;
+        let file: File =
+            crate::saved::parse_versioned(text, VERSION).map_err(ParsePaintingError)?;
         Ok(Self(file.dabs.into()))
     }
 }

@@ -17,6 +17,12 @@ fn tamed(color: vec3<f32>) -> vec3<f32> {
     return color * (2.0 - 1.0 / brightest) / brightest;
 }
 
+// Schlick's share of light that is mirrored, from 0 head on to 1 edge on.
+fn grazing(facing: f32) -> f32 {
+    let slant = 1.0 - saturate(facing);
+    return slant * slant * slant * slant * slant;
+}
+
 // One wall of glass of this colour, seen at an angle whose cosine is `facing`: the colour that it
 // scatters, and how much it hides.
 fn veil(color: vec3<f32>, facing: f32) -> vec4<f32> {
@@ -25,8 +31,7 @@ fn veil(color: vec3<f32>, facing: f32) -> vec4<f32> {
     let brightest = max(max(color.r, color.g), max(color.b, 0.02));
     let strength = 1.0 - min(min(color.r, color.g), color.b) / brightest;
     let stain = (0.006 + 0.12 * strength) * (1.0 + 2.0 * rim) + 0.11 * rim;
-    let slant = 1.0 - facing;
-    let mirror = 0.03 + 0.8 * slant * slant * slant * slant * slant;
+    let mirror = 0.03 + 0.8 * grazing(facing);
     return vec4(color / sqrt(brightest) * stain * (0.2 + 0.55 * strength), 1.0 - (1.0 - stain) * (1.0 - mirror));
 }
 

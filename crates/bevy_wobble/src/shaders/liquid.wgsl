@@ -1,7 +1,13 @@
 // Draws liquid from its cavity's walls. Below the surface, a front face is the liquid's side, and a
 // back face that shows is seen through the top. The meshed top is a grid in the same mesh.
 
-#import bevy_pbr::{mesh_functions, mesh_view_bindings::view, pbr_functions, view_transformations::position_world_to_clip}
+#import bevy_pbr::{
+    mesh_bindings::mesh,
+    mesh_functions,
+    mesh_view_bindings::view,
+    pbr_functions,
+    view_transformations::position_world_to_clip,
+}
 #import wobble::{cavity, fluid, glazing, liquid_light, liquid_light::Entry, liquid_record}
 
 struct Vertex {
@@ -15,17 +21,35 @@ struct Varyings {
     @builtin(position) position: vec4<f32>,
     @location(0) point: vec3<f32>,
     @location(1) normal: vec3<f32>,
-    @location(2) @interpolate(flat) instance_index: u32,
+    // The rest is the same all over a vessel, and is cheaper to pass on than to fetch for each pixel.
+    @location(2) @interpolate(flat) record_and_flags: vec2<u32>,
+    // The rows of the matrix from the world's axes to the vessel's space, with its origin in w.
+    @location(3) @interpolate(flat) x: vec4<f32>,
+    @location(4) @interpolate(flat) y: vec4<f32>,
+    @location(5) @interpolate(flat) z: vec4<f32>,
+    @location(6) @interpolate(flat) plane: vec4<f32>,
+    @location(7) @interpolate(flat) across: vec4<f32>,
+    @location(8) @interpolate(flat) middle: vec4<f32>,
+    @location(9) @interpolate(flat) motion: vec4<f32>,
+    @location(10) @interpolate(flat) froth: vec4<f32>,
+    @location(11) @interpolate(flat) top: vec4<f32>,
+    @location(12) @interpolate(flat) rise: vec4<f32>,
 }
 
 @vertex
 fn vertex(in: Vertex) -> Varyings {
     let model = mesh_functions::get_world_from_local(in.instance_index);
-    let liquid = liquid_record::read(mesh_functions::get_tag(in.instance_index));
-    var out: Varyings;
-    out.instance_index = in.instance_index;
-    out.point = (model * vec4(in.position, 0.0)).xyz;
-    out.normal = mesh_functions::mesh_normal_local_to_world(in.normal, in.instance_index);
+    let record = mesh_functions::get_tag(in.instance_index);
+    let liquid = liquid_record::read(record);
+    let rows = transpose(cavity::to_local(in.instance_index));
+    var out = Varyings(
+        vec4(0.0),
+        (model * vec4(in.position, 0.0)).xyz,
+        mesh_functions::mesh_normal_local_to_world(in.normal, in.instance_index),
+        vec2(record, mesh[in.instance_index].flags),
+        vec4(rows[0], model[3].x), vec4(rows[1], model[3].y), vec4(rows[2], model[3].z),
+        liquid.plane, liquid.across, liquid.middle, liquid.motion, liquid.froth, liquid.top, liquid.rise,
+    );
     if in.normal.z > 1.5 {
         let along = liquid.across.xyz * in.normal.x + cross(liquid.across.xyz, liquid.plane.xyz) * in.normal.y;
         out.normal = vec3(0.0);
@@ -44,12 +68,12 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
     // Only the point is differentiated: some drivers read no record for pixels just off a triangle.
     let across_pixel = mat2x3(dpdx(in.point), dpdy(in.point));
     let pixel_width = max(length(across_pixel[1]), 1e-9);
-    let record = mesh_functions::get_tag(in.instance_index);
-    let liquid = liquid_record::read(record);
+    let record = in.record_and_flags.x;
+    let liquid = fluid::Fluid(in.plane, in.across, in.middle, in.motion, in.froth, in.top, in.rise);
     let up = liquid.plane.xyz;
     let width = liquid.motion.w;
-    let origin = mesh_functions::get_world_from_local(in.instance_index)[3].xyz;
-    let to_local = cavity::to_local(in.instance_index);
+    let origin = vec3(in.x.w, in.y.w, in.z.w);
+    let to_local = transpose(mat3x3(in.x.xyz, in.y.xyz, in.z.xyz));
     let orthographic = view.clip_from_view[3].w == 1.0;
     let sight = -pbr_functions::calculate_view(vec4(origin + in.point, 1.0), orthographic);
 
@@ -98,7 +122,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
         }
     }
 
-    let seen = liquid_light::seen_at(in.instance_index, in.position, origin + entry);
+    let seen = liquid_light::seen_at(in.record_and_flags.y, in.position, origin + entry);
 #ifdef WOBBLE_FLAT
     let tint = liquid_record::layer_tint(record, liquid_light::layer_at(record, liquid, entry));
     return glazing::finish(seen, select(tint.rgb, liquid.top.rgb, on_top) * tint.a, tint.a);

@@ -2,7 +2,6 @@
 // need `glazing::finish`.
 
 #import bevy_pbr::{
-    mesh_bindings::mesh,
     mesh_view_bindings::view,
     pbr_functions,
     pbr_types,
@@ -25,10 +24,10 @@ struct Entry {
 }
 
 // What lighting needs to know of a pixel, short of its normal and colour.
-fn seen_at(instance: u32, pixel: vec4<f32>, world_position: vec3<f32>) -> PbrInput {
+fn seen_at(mesh_flags: u32, pixel: vec4<f32>, world_position: vec3<f32>) -> PbrInput {
     var pbr = pbr_types::pbr_input_new();
     pbr.material.flags = pbr_types::STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
-    pbr.flags = mesh[instance].flags;
+    pbr.flags = mesh_flags;
     pbr.frag_coord = pixel;
     pbr.world_position = vec4(world_position, 1.0);
     pbr.is_orthographic = view.clip_from_view[3].w == 1.0;
@@ -97,7 +96,7 @@ fn from_afar(seen: PbrInput, record: u32, liquid: Fluid, entry: Entry, widths: f
     let foam = select(0.0, saturate(liquid.froth.y / (0.05 * liquid.motion.w)), entry.depth < liquid.froth.y);
     let film = max(select(0.0, film_of_top(tint.a, 0.0), entry.on_top), foam) * sign(widths);
     var passage = front;
-    passage.albedo += passage.through * film * mix(liquid.top.rgb, vec3(0.85), foam);
+    passage.albedo += passage.through * film * mix(liquid.top.rgb, 0.66 + 0.2 * sqrt(tint.rgb), foam);
     passage.through *= 1.0 - film;
     passage = fluid::pass_through(passage, tint, liquid_record::layer_glow_and_top(record, layer).rgb, widths);
 
@@ -107,7 +106,8 @@ fn from_afar(seen: PbrInput, record: u32, liquid: Fluid, entry: Entry, widths: f
     pbr.material.perceptual_roughness = 0.3;
     pbr.material.reflectance = vec3(0.4);
     pbr.world_normal = select(entry.normal, liquid.plane.xyz, entry.on_top);
-    pbr.N = pbr.world_normal;
+    // Light from above comes through to the underside, and more so the clearer the liquid is.
+    pbr.N = normalize(pbr.world_normal + (seen.V * 0.3 + liquid.plane.xyz * (1.2 - 0.8 * tint.a)) * sign(widths));
     return vec4(pbr_functions::apply_pbr_lighting(pbr).rgb + passage.glow, 1.0 - clear);
 }
 
@@ -132,6 +132,7 @@ fn from_near(seen: PbrInput, record: u32, liquid: Fluid, way_in: Entry, to_local
     let up = liquid.plane.xyz;
     let width = liquid.motion.w;
     let tint = liquid_record::layer_tint(record, layer_at(record, liquid, entry));
+    let lowest_glow = liquid_record::layer_glow_and_top(record, 0u).rgb;
     var normal = way_in.normal;
     var depth = way_in.depth;
     var pbr = seen;
@@ -182,11 +183,16 @@ fn from_near(seen: PbrInput, record: u32, liquid: Fluid, way_in: Entry, to_local
         if leg == 0 && liquid.froth.x > 0.0 {
             let glint = fluid::bubbles(liquid, start, ray, run, pixel_width, 0.8 + 9.0 * tint.a * tint.a);
             passage.albedo += passage.through * glint * mix(vec3(1.0), sqrt(tint.rgb), 0.55);
-            passage.glow += passage.through * glint * liquid_record::layer_glow_and_top(record, 0u).rgb;
+            passage.glow += passage.through * glint * lowest_glow;
             passage.through *= 1.0 - 0.7 * glint;
         }
         let dark = Passage(passage.albedo, vec3(0.0), passage.through);
-        var crossed = cross_layers(dark, record, liquid, start, ray, run, slant);
+        var crossed: Passage;
+        if liquid.froth.z > 1.0 {
+            crossed = cross_layers(dark, record, liquid, start, ray, run, slant);
+        } else {
+            crossed = fluid::pass_through(dark, tint, lowest_glow, run * slant / width);
+        }
         if any(crossed.glow > vec3(0.0)) {
             crossed.glow = fluid::incandescent(crossed.glow, fluid::shimmer(liquid, start, ray, run));
         }
@@ -207,8 +213,7 @@ fn from_near(seen: PbrInput, record: u32, liquid: Fluid, way_in: Entry, to_local
         ray = reflect(ray, exit_normal);
     }
 
-    let grazing = pow(1.0 - saturate(-dot(sight, normal)), 5.0);
-    passage.through *= 0.98 - 0.9 * grazing;
+    passage.through *= 0.98 - 0.9 * glazing::grazing(-dot(sight, normal));
     pbr.material.base_color = vec4(passage.albedo, 1.0);
     pbr.material.perceptual_roughness = mix(0.09, 0.6, foam);
     pbr.material.reflectance = vec3(select(0.2, 0.55, on_top));

@@ -1,7 +1,7 @@
 // Draws cheap liquid and its glass together, on one side of the vessel's own closed skin. That is
 // the near side, or the far one of a mirrored or inside-out model.
 
-#import bevy_pbr::{forward_io::Vertex, mesh_functions, view_transformations::position_world_to_clip}
+#import bevy_pbr::{forward_io::Vertex, mesh_bindings::mesh, mesh_functions, view_transformations::position_world_to_clip}
 #import wobble::{cavity, fluid, fluid::{Fluid, Passage}, glazing, liquid_light, liquid_light::Entry, liquid_record}
 
 struct Glaze {
@@ -95,7 +95,7 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     let record = in.instance_and_record.y;
     let liquid = liquid_record::read(record);
     let up = liquid.plane.xyz;
-    var seen = liquid_light::seen_at(instance, in.position, in.origin + in.point);
+    var seen = liquid_light::seen_at(mesh[instance].flags, in.position, in.origin + in.point);
     let sight = -seen.V;
     let normal = select(outward, reflect(outward, sight), dot(outward, sight) > 0.0);
     let descent = max(-dot(sight, up), 1e-5);
@@ -125,7 +125,8 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
         let to_top = -entry.depth / descent;
         is_wet = cavity::run_to_wall(to_local * side.xyz, to_local * sight, to_top) >= to_top;
         entry.point += sight * to_top;
-        entry = Entry(entry.point + sight * (fluid::height_above(liquid, entry.point) / max(descent, 0.35)), normal, 0.0, true);
+        entry.point += sight * (fluid::height_above(liquid, entry.point) / max(descent, 0.35));
+        entry = Entry(entry.point, normal, 0.0, true);
     }
     if is_wet {
         var inside = seen;

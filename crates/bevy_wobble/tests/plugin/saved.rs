@@ -56,5 +56,11 @@ fn a_painting_of_format_1_opens_whole_and_a_newer_one_is_refused() {
         "version = 1\ndabs = [[0, 1, 0, 0.5, 0, 1], [0, 1, 0, 0.1, 0, 0]]".parse().unwrap();
     assert_eq!([1.0, 1.3, 2.0].map(|y| painting.over(Vec3::Y * y, 0.25)), [0.0, 1.0, 0.25]);
     assert_eq!(painting.to_string().parse(), Ok(painting));
-    assert!("version = 2\nstrokes = []".parse::<Painting>().unwrap_err().contains("update Wobble"));
+    assert!(
+        "version = 2\nstrokes = []"
+            .parse::<Painting>()
+            .unwrap_err()
+            .to_string()
+            .contains("update Wobble")
+    );
 }

@@ -4,7 +4,7 @@ use bevy::image::{ImageAddressMode, ImageFilterMode, ImageSampler};
 use bevy::math::Affine2;
 use bevy::mesh::UvChannel;
 use bevy::prelude::*;
-use bevy_wobble::Snapshot;
+use bevy_wobble::tools::Snapshot;
 use serde_json::{Value, json};
 
 use crate::glb::Glb;

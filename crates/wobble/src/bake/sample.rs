@@ -2,7 +2,8 @@
 
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
-use bevy_wobble::{Flag, Liquid, Snapshot, Snapshots, Wave};
+use bevy_wobble::tools::{Snapshot, Snapshots};
+use bevy_wobble::{Flag, Liquid, Wave};
 
 use super::fit::Frame;
 use crate::error::{Outcome, failure};

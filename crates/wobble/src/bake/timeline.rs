@@ -40,7 +40,7 @@ fn periods(scene: &Scene) -> Vec<f64> {
         .filter_map(|object| object.pulse.as_ref())
         .filter(|pulse| pulse.phase.is_none());
     waves
-        .chain(pulses.map(bevy_wobble::Pulse::seconds))
+        .chain(pulses.map(bevy_wobble::Pulse::actual_period))
         .filter(|period| period.is_finite())
         .map(f64::from)
         .collect()

@@ -19,7 +19,10 @@ pub use script::Held;
 pub fn plugin(app: &mut App) {
     app.add_systems(
         Update,
-        (load::advance, (script::play, script::follow_hand, script::poke).chain().run_if(is_playing))
+        (
+            load::advance,
+            (script::play, script::follow_hand, script::poke).chain().run_if(is_playing),
+        )
             .chain()
             .run_if(resource_exists::<Show>),
     )

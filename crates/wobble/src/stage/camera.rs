@@ -53,7 +53,7 @@ pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Sc
         intensity: 0.14,
         prefilter: BloomPrefilter { threshold: 1.05, threshold_softness: 0.0 },
         composite_mode: BloomCompositeMode::Additive,
-        max_mip_dimension: 256,
+        max_mip_dimension: if screen.size.y < 256 { 128 } else { 256 },
         ..Bloom::NATURAL
     };
     let (tonemapping, dither) = match scene.stage.background {

@@ -2,7 +2,8 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32, Painter, Response, Ui};
-use bevy_wobble::{Findings, MaskOf, Painting};
+use bevy_wobble::Painting;
+use bevy_wobble::tools::{Findings, MaskOf};
 
 use super::Studio;
 use super::hands::press_position;

@@ -2,7 +2,8 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Button, CollapsingHeader, Color32, ComboBox, Ui};
-use bevy_wobble::{ComputedLiquid, EffectStatus, MaskOf};
+use bevy_wobble::tools::MaskOf;
+use bevy_wobble::{ComputedLiquid, EffectStatus};
 use serde_json::{Value as Json, json};
 
 use super::Studio;

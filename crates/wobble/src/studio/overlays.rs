@@ -5,7 +5,8 @@ use bevy::light::NotShadowCaster;
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32, Painter};
-use bevy_wobble::{DeformedSurfaces, Findings, MaskOf, Painting};
+use bevy_wobble::tools::{Findings, MaskOf};
+use bevy_wobble::{DeformedSurfaces, Painting};
 use wobble_core::internal::Bounds;
 
 use super::Studio;

@@ -1,5 +1,6 @@
 //! Tests that draw, and read the pixels. They fail where there is no graphics adapter.
 
+mod crowds;
 mod deformers;
 mod docs;
 mod gallery;

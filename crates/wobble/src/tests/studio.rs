@@ -296,3 +296,14 @@ fn dragging_a_vessel_sloshes_it_and_a_click_pokes_a_jelly() {
     (0..8).for_each(|_| artist.frame(Vec::new(), 0.02));
     assert!(rest.iter().zip(artist.vertices()).any(|(rest, now)| rest.distance(now) > 0.002));
 }
+
+#[test]
+fn a_scene_to_fall_back_on_is_tried_only_once() {
+    let mut artist = Artist::new();
+    std::fs::write(artist.path("a.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
+    artist.open_text("[[object]]\nmodel = 'a.obj'");
+    std::fs::remove_file(artist.path("a.obj")).unwrap();
+    std::fs::write(artist.path("scene.toml"), "[[object]]\nmodel = 'b.obj'").unwrap();
+    (0..50).for_each(|_| artist.frame(Vec::new(), 0.0));
+    assert!(matches!(&artist.studio.ending, Some(Err(failure)) if failure.0.contains("a.obj")));
+}

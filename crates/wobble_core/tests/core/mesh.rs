@@ -4,6 +4,7 @@ use glam::{Affine3A, Vec3};
 use proptest::prelude::*;
 use wobble_core::internal::mesh::{
     Plates, TriMesh, crack, creased_normals, directions, edge_within_budget, gradients, refine,
+    refine_by_stages,
 };
 
 use crate::shapes::*;
@@ -70,5 +71,16 @@ proptest! {
         prop_assert!(fine.faces().all(|[a, b, _]| a.distance(b) <= max_edge * 1.001));
         prop_assert!(is_watertight(&fine));
         assert_within(fine.solid().volume, Vec3::from(size).element_product(), 1e-4);
+    }
+
+    #[test]
+    fn each_stage_of_refining_is_as_watertight_and_as_fine_as_stopping_there(size in [0.1..2f32, 0.1..2f32, 0.1..2f32]) {
+        let (coarse, edges) = (cuboid(size.into()), [0.8, 0.4, 0.2]);
+        let (remesh, stages) = refine_by_stages(&coarse, 0.1, edges);
+        for (edge, triangles) in edges.into_iter().zip(stages) {
+            let stage = TriMesh { triangles, ..remesh.apply(&coarse) };
+            prop_assert!(is_watertight(&stage));
+            prop_assert!(stage.faces().eq(refine(&coarse, edge).apply(&coarse).faces()));
+        }
     }
 }

@@ -189,3 +189,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_public_vessel_names_an_index_that_is_out_of_range() {
+    let error = wobble_core::Vessel::new(&[[0.0; 3]; 3], &[[1, 2, 3]]).unwrap_err();
+    assert!(error.to_string().contains("count indices from 0"));
+}

@@ -45,6 +45,9 @@ fn on_surface(fluid: Fluid, point: vec3<f32>) -> vec2<f32> {
 
 // The surface's slope in xyz, and its height above the mean in w. Waves and dip average to nothing.
 fn relief(fluid: Fluid, point: vec3<f32>) -> vec4<f32> {
+    if fluid.across.w == 0.0 && fluid.motion.z == 0.0 {
+        return vec4(0.0);
+    }
     let at = on_surface(fluid, point);
     let kx = vec4(3.9, -4.1, -2.3, 11.7);
     let ky = vec4(1.4, 4.9, -8.8, -6.9);
@@ -65,14 +68,14 @@ fn height_above(fluid: Fluid, point: vec3<f32>) -> f32 {
 
 // Adds `widths` of the vessel's width in one layer. `tint` is its colour and opacity.
 fn pass_through(so_far: Passage, tint: vec4<f32>, glow: vec3<f32>, widths: f32) -> Passage {
-    let color = max(tint.rgb, vec3(0.002));
+    let density = log2(max(tint.rgb, vec3(0.002)));
     let unscattered = pow(max(1.0 - tint.a, 1e-9), widths);
     // Light that is scattered has crossed less liquid than light that goes right through.
-    let scattered_color = pow(color, vec3(mix(min(0.35 + 0.65 * widths, 1.2), 1.0, tint.a)));
+    let scattered_color = exp2(density * mix(min(0.35 + 0.65 * widths, 1.2), 1.0, tint.a));
     return Passage(
         so_far.albedo + so_far.through * (1.0 - unscattered) * scattered_color,
         so_far.glow + so_far.through * glow * (1.0 - exp(-1.6 * widths)),
-        so_far.through * unscattered * pow(color, vec3(widths)),
+        so_far.through * unscattered * exp2(density * widths),
     );
 }
 

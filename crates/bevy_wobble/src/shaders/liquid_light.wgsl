@@ -104,7 +104,7 @@ fn from_afar(seen: PbrInput, record: u32, liquid: Fluid, entry: Entry, widths: f
     var pbr = seen;
     pbr.material.base_color = vec4(passage.albedo + 0.9 * (passage.through - clear), 1.0);
     pbr.material.perceptual_roughness = 0.3;
-    pbr.material.reflectance = vec3(0.4);
+    pbr.material.reflectance = vec3(select(0.4, 0.12, widths > 0.0));
     pbr.world_normal = select(entry.normal, liquid.plane.xyz, entry.on_top);
     // Light from above comes through to the underside, and more so the clearer the liquid is.
     pbr.N = normalize(pbr.world_normal + (seen.V * 0.3 + liquid.plane.xyz * (1.2 - 0.8 * tint.a)) * sign(widths));

@@ -22,6 +22,8 @@ pub(super) struct Cavity {
     pub brim: Option<Plane>,
     /// Whether the model has no wall of its own round the cavity.
     pub single_skin: bool,
+    /// Whether it was pieced together from shells that pass through each other.
+    pub ragged: bool,
 }
 
 /// With `solid`, the model is the liquid itself.
@@ -105,7 +107,7 @@ fn extract(mesh: &TriMesh, maze: Maze, hollow: &Hollow) -> Cavity {
                 .sum();
             borders.resize(cap.end, buried <= 0.0);
         }
-        Cavity { mesh: walls, borders, brim, single_skin }
+        Cavity { mesh: walls, borders, brim, single_skin, ragged: false }
     };
     let first = attempt(&cut, &if brim.is_some() { Maze::new(lattice, &cut) } else { maze }, 0.8);
     if error(&first) < VOLUME_AGREEMENT {
@@ -114,5 +116,5 @@ fn extract(mesh: &TriMesh, maze: Maze, hollow: &Hollow) -> Cavity {
     // Shells that pass through each other have triangles that are wet only in part.
     let fine = refine(&cut, edge_within_budget(&cut, lattice.cell * 2.0, 40_000)).apply(&cut);
     let second = attempt(&fine, &Maze::new(lattice, &fine), 0.98);
-    if error(&second) < error(&first) { second } else { first }
+    if error(&second) < error(&first) { Cavity { ragged: true, ..second } } else { first }
 }

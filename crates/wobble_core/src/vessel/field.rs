@@ -21,20 +21,7 @@ impl DistanceField {
     /// Distances are to `walls`, and `closed` says what is inside.
     pub(super) fn new(walls: &TriMesh, closed: &TriMesh) -> Self {
         let lattice = Lattice::around(closed.bounds(), NODES);
-        let mut distances = unsigned_distances(lattice, walls);
-        let mut entered = vec![0; lattice.len()];
-        for crossing in lattice.crossings(closed, 0) {
-            entered[crossing.node + 1] += if crossing.faces_next { -1 } else { 1 };
-        }
-        let row = lattice.dims.x as usize;
-        for (distances, entered) in distances.chunks_mut(row).zip(entered.chunks(row)) {
-            let mut winding = 0;
-            for (distance, entered) in distances.iter_mut().zip(entered) {
-                winding += entered;
-                *distance *= if winding > 0 { -1.0 } else { 1.0 };
-            }
-        }
-
+        let distances = signed_distances(lattice, walls, closed);
         let [deepest, farthest] = Self::RANGE;
         let texel = |at: UVec3| {
             let slope = UVec3::AXES.map(|step| {
@@ -83,6 +70,24 @@ impl DistanceField {
         let cells = deepest + (farthest - deepest) * sum.w / 255.0;
         ((sum.truncate() - 127.5).normalize_or_zero(), cells * self.lattice.cell)
     }
+}
+
+/// In cells, to `walls`, and negative inside `closed`.
+pub(super) fn signed_distances(lattice: Lattice, walls: &TriMesh, closed: &TriMesh) -> Vec<f32> {
+    let mut distances = unsigned_distances(lattice, walls);
+    let mut entered = vec![0; lattice.len()];
+    for crossing in lattice.crossings(closed, 0) {
+        entered[crossing.node + 1] += if crossing.faces_next { -1 } else { 1 };
+    }
+    let row = lattice.dims.x as usize;
+    for (distances, entered) in distances.chunks_mut(row).zip(entered.chunks(row)) {
+        let mut winding = 0;
+        for (distance, entered) in distances.iter_mut().zip(entered) {
+            winding += entered;
+            *distance *= if winding > 0 { -1.0 } else { 1.0 };
+        }
+    }
+    distances
 }
 
 /// In cells. Exact beside the walls; farther out, each node takes its neighbours' nearest point.

@@ -84,5 +84,18 @@ fn chamber(maze: &Maze, spill: &[Option<(u8, u8)>], shut_in: impl Fn(usize) -> b
         }
     }
     let sheltered = |room: u32| walls[room as usize].1 * 20 < walls[room as usize].0;
-    largest(maze.groups(true, |node| room_of[node].is_some_and(sheltered)))
+    // A wall is thinner than what it holds. Where a solid hoop cuts across a body, the rest of that body is not.
+    let bulk = |room: u32| rooms[room as usize].len() as f32 / walls[room as usize].0 as f32;
+    let mut against_body = vec![0; rooms.len()];
+    for (link, next) in maze.cut_links() {
+        if let (Some(a), Some(b)) = (room_of[link[0].node], room_of[next]) {
+            for (room, other) in [(a, b), (b, a)] {
+                against_body[room as usize] +=
+                    usize::from(!sheltered(other) && bulk(other) > 0.8 * bulk(room));
+            }
+        }
+    }
+    let is_chamber =
+        |room: u32| sheltered(room) && against_body[room as usize] * 8 < walls[room as usize].0;
+    largest(maze.groups(true, |node| room_of[node].is_some_and(is_chamber)))
 }

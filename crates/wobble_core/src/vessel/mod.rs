@@ -5,6 +5,7 @@
 
 mod brim;
 mod cavity;
+mod contour;
 mod directions;
 mod field;
 mod hollow;
@@ -84,7 +85,8 @@ impl Vessel {
     /// Finds the cavity of `model`, which may be unwelded, seamed, flipped or doubled. `others` is
     /// the rest of the prop, which holds nothing but may cork the opening.
     pub fn new(model: &TriMesh, others: &TriMesh, hints: VesselHints) -> Result<Self, VesselError> {
-        let Cavity { mut mesh, borders, brim, single_skin } = cavity::find(model, hints.is_liquid)?;
+        let Cavity { mut mesh, borders, brim, single_skin, ragged } =
+            cavity::find(model, hints.is_liquid)?;
         let skin = mesh.bounds();
         let on_brim =
             |p: &Vec3| brim.is_some_and(|brim| brim.height(*p).abs() < skin.size() * 1e-4);
@@ -92,10 +94,16 @@ impl Vessel {
 
         let usual = if hints.is_liquid || brim.is_some() { 0.0 } else { USUAL_WALL };
         let wall = hints.wall.unwrap_or(usual * skin.extent().min_element());
-        if single_skin && wall > 0.0 {
-            if wall >= skin.extent().min_element() * 0.5 {
-                return Err(VesselError::WallTooThick);
-            }
+        let wall = if single_skin { wall } else { 0.0 };
+        if wall >= skin.extent().min_element() * 0.5 {
+            return Err(VesselError::WallTooThick);
+        }
+        let mended = (ragged && brim.is_none())
+            .then(|| contour::contour(&bordering(&mesh, &borders), &mesh, wall))
+            .filter(|mended| !mended.triangles.is_empty());
+        if let Some(mended) = mended.as_ref().filter(|_| wall > 0.0) {
+            mesh = mended.clone();
+        } else if wall > 0.0 {
             inset_walls(&mut mesh, &borders, wall);
             for (position, _) in mesh.positions.iter_mut().zip(&at_brim).filter(|(_, at)| **at) {
                 *position = brim.map_or(*position, |brim| brim.project(*position));
@@ -106,17 +114,22 @@ impl Vessel {
             return Err(if wall > 0.0 { VesselError::WallTooThick } else { VesselError::Leaks });
         }
 
-        let mouth = (mesh.triangles.iter())
-            .filter(|triangle| triangle.iter().all(|&vertex| at_brim[vertex as usize]))
-            .map(|&triangle| mesh.corners(triangle));
-        let opening = brim.and_then(|brim| Opening::new(brim.normal, mouth.collect()));
+        let opening = brim.and_then(|brim| {
+            let mouth = (mesh.triangles.iter())
+                .filter(|triangle| triangle.iter().all(|&vertex| at_brim[vertex as usize]))
+                .map(|&triangle| mesh.corners(triangle));
+            Opening::new(brim.normal, mouth.collect())
+        });
         let open = opening.as_ref().is_some_and(|opening| {
             [model, others].iter().all(|stopper| !opening.is_stopped_by(stopper, skin.size()))
         });
 
         let levels = LevelTable::new(&mesh, &solid);
-        let closed = simplify_inward(&mesh, TRIANGLE_BUDGET);
-        let mut walls = simplify_inward(&bordering(&mesh, &borders), TRIANGLE_BUDGET);
+        let [closed, mut walls] = match mended {
+            Some(mended) => [mended.clone(), mended],
+            None => [&mesh, &bordering(&mesh, &borders)]
+                .map(|mesh| simplify_inward(mesh, TRIANGLE_BUDGET)),
+        };
         inset(&mut walls, skin.size() * CLEARANCE);
         Ok(Self {
             sections: SectionTable::new(&closed, &solid, &levels),

@@ -77,6 +77,25 @@ fn shells_that_pass_through_each_other_are_one_cavity() {
 }
 
 #[test]
+fn a_heavy_bottle_s_chamber_is_its_cavity() {
+    let heavy = joined(cylinder(0.05, 0.2), &shifted(&cylinder(0.032, 0.15), Vec3::Y * 0.03));
+    assert_within(capacity(&heavy), disc(0.032) * 0.15, 2e-3);
+}
+
+#[test]
+fn crossing_shells_are_drawn_as_one_surface_that_keeps_its_wall_from_them() {
+    let sleeve = shifted(&cylinder(0.056, 0.06), Vec3::Y * 0.03);
+    let found = with_hints(&joined(cylinder(0.05, 0.2), &sleeve), false, Some(0.003)).unwrap();
+    let expected = disc(0.047) * 0.194 + (disc(0.053) - disc(0.047)) * 0.054;
+    assert_within(found.solid().volume, expected, 0.03);
+    assert_within(found.walls().solid().volume, expected, 0.04);
+    for point in &found.walls().positions {
+        let radius = if (0.03..0.09).contains(&point.y) { 0.056 } else { 0.05 };
+        assert!(point.with_y(0.0).length() < radius - 0.001, "{point}");
+    }
+}
+
+#[test]
 fn a_cork_closes_a_flask_whether_or_not_it_is_in_the_part() {
     let profile = [[0.0, 0.0], [0.06, 0.0], [0.06, 0.1], [0.015, 0.13], [0.015, 0.18]];
     let inner = [[0.012, 0.18], [0.012, 0.128], [0.057, 0.098], [0.057, 0.004], [0.0, 0.004]];

@@ -15,7 +15,9 @@ const SIDE: u32 = 128;
 fn main() -> AppExit {
     let windows =
         WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() };
-    let logs = bevy::log::LogPlugin { level: bevy::log::Level::ERROR, ..default() };
+    // Screenshots that are still on their way at the end have nowhere to go.
+    let filter = "bevy_render::view::window::screenshot=off".into();
+    let logs = bevy::log::LogPlugin { level: bevy::log::Level::ERROR, filter, ..default() };
     let engine = DefaultPlugins.set(windows).set(logs).disable::<WinitPlugin>();
     App::new()
         .add_plugins((engine, ScheduleRunnerPlugin::default(), WobblePlugin))

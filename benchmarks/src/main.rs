@@ -11,6 +11,7 @@ mod table;
 
 use std::alloc::System;
 
+use bevy::tasks::{ComputeTaskPool, TaskPool};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 #[global_allocator]
@@ -43,6 +44,8 @@ fn main() {
         );
         std::process::exit(2);
     }
+    // With three cores or fewer Bevy would keep one thread, and both sides' parallel work would be serial.
+    ComputeTaskPool::get_or_init(TaskPool::new);
     println!("Adapter: {}\n", rig::Rig::drawing().adapter());
     table::header();
     chosen.into_iter().for_each(|(_, run)| run());

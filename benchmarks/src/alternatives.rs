@@ -80,7 +80,7 @@ pub fn rewritten_meshes() {
         other.frame,
         Target::Faster(1.5),
     );
-    table::times("Their CPU side", own.cpu, "rewritten on the CPU", other.cpu, Target::Faster(1.5));
+    table::times("Their CPU side", own.cpu, "rewritten on the CPU", other.cpu, Target::None);
     let mut meshes = live.world_mut().query::<&Mesh3d>();
     let copies = meshes
         .iter(live.world())

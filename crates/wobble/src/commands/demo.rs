@@ -16,7 +16,7 @@ const SCENES: [&str; 6] = ["potion", "globe", "wave", "flag", "pulse", "jelly"];
 const COLUMNS: u32 = 3;
 // Sized for two minutes on two cores with no GPU.
 const TILE: UVec2 = UVec2::new(180, 144);
-const FRAMES: u32 = 20;
+const FRAMES: u32 = 15;
 const FPS: f64 = 10.0;
 
 pub(super) fn run() -> Outcome {

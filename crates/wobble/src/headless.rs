@@ -12,6 +12,7 @@ use bevy::winit::WinitPlugin;
 
 use crate::app::base_plugins;
 use crate::error::{Outcome, failure};
+use crate::inputs::Inputs;
 use crate::scene::Scene;
 use crate::show::{Phase, Show};
 
@@ -56,6 +57,11 @@ impl Headless {
 
     pub fn world(&mut self) -> &mut World {
         self.app.world_mut()
+    }
+
+    /// The files that have been read for the scenes on show so far.
+    pub fn inputs(&self) -> &Inputs {
+        self.app.world().resource()
     }
 
     /// Replaces whatever was on show, and stops at the scene's time 0.

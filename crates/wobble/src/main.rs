@@ -8,6 +8,7 @@ mod commands;
 mod error;
 mod glb;
 mod headless;
+mod inputs;
 mod models;
 mod output;
 mod scene;

@@ -58,6 +58,7 @@ pub fn to_file(scene: Scene, output: &Path, time: Option<f64>, limits: Limits) -
     let file = PendingFile::new(output)?;
     let mut headless = Headless::without_renderer();
     headless.open(scene)?;
+    headless.inputs().refuse_to_replace(output)?;
     let scene = headless.world().resource::<crate::show::Show>().scene.clone();
     let times = time.map_or_else(|| timeline::moments(&scene), |time| vec![time]);
     let objects = sample::film(&mut headless, &times)?;

@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
 use image::RgbaImage;
@@ -25,9 +25,7 @@ pub(super) fn run(scene: Scene, output: &Path, time: Option<f64>, size: UVec2) -
         (false, "png", _) => {
             let time = checked_time(time.unwrap_or(USUAL_TIME.min(scene.duration)))?;
             let file = PendingFile::new(output)?;
-            let mut capture = Capture::new(size)?;
-            capture.open(scene)?;
-            file.finish(&png(capture.picture_at(time)?)?)
+            file.finish(&png(open(scene, size, &[output.to_owned()])?.picture_at(time)?)?)
         }
         (true, _, Some(_)) | (_, "gif", Some(_)) => {
             Err(failure!("--time picks one moment, so it needs an output that ends in .png"))
@@ -40,7 +38,9 @@ pub(super) fn run(scene: Scene, output: &Path, time: Option<f64>, size: UVec2) -
                 ));
             }
             let mut frames = PendingFrames::new(output, scene.frames())?;
-            film(scene, size, 1, |picture| frames.push(picture))?;
+            let paths: Vec<PathBuf> =
+                (0..scene.frames() as usize).map(|at| frames.path(at)).collect();
+            film(scene, size, 1, &paths, |picture| frames.push(picture))?;
             frames.finish()
         }
         (_, "gif", _) => {
@@ -55,7 +55,7 @@ pub(super) fn run(scene: Scene, output: &Path, time: Option<f64>, size: UVec2) -
             }
             let (file, fps) = (PendingFile::new(output)?, scene.fps / f64::from(stride));
             let mut frames = Vec::new();
-            film(scene, size, stride, |picture| {
+            film(scene, size, stride, &[output.to_owned()], |picture| {
                 frames.push(picture);
                 Ok(())
             })?;
@@ -68,16 +68,23 @@ pub(super) fn run(scene: Scene, output: &Path, time: Option<f64>, size: UVec2) -
     }
 }
 
+fn open(scene: Scene, size: UVec2, outputs: &[PathBuf]) -> Outcome<Capture> {
+    let mut capture = Capture::new(size)?;
+    capture.open(scene)?;
+    outputs.iter().try_for_each(|output| capture.headless.inputs().refuse_to_replace(output))?;
+    Ok(capture)
+}
+
 /// Draws every `stride`th frame.
 fn film(
     scene: Scene,
     size: UVec2,
     stride: u32,
+    outputs: &[PathBuf],
     mut keep: impl FnMut(RgbaImage) -> Outcome,
 ) -> Outcome {
     let (count, fps) = (scene.frames().div_ceil(stride), scene.fps);
-    let mut capture = Capture::new(size)?;
-    capture.open(scene)?;
+    let mut capture = open(scene, size, outputs)?;
     (0..count)
         .progress_with(progress(count))
         .try_for_each(|frame| keep(capture.picture_at(f64::from(frame * stride) / fps)?))

@@ -10,6 +10,7 @@ use bevy::prelude::*;
 
 use super::{Model, extension, gltf, obj, pictures};
 use crate::error::{Outcome, failure};
+use crate::inputs::Inputs;
 use crate::stage::Screen;
 
 /// Models that are kept for the next scene, which in the studio is usually the same one.
@@ -29,7 +30,7 @@ pub fn plugin(app: &mut App) {
     let root = library.memory.clone();
     let source =
         AssetSourceBuilder::new(move || Box::new(MemoryAssetReader { root: root.clone() }));
-    app.register_asset_source("memory", source).insert_resource(library);
+    app.register_asset_source("memory", source).insert_resource(library).init_resource::<Inputs>();
 }
 
 pub(super) fn request(world: &mut World, path: &Path) -> Outcome<Model> {
@@ -39,13 +40,14 @@ pub(super) fn request(world: &mut World, path: &Path) -> Outcome<Model> {
     if let Some(model) = world.resource::<Library>().models.get(&key) {
         return Ok(model.clone());
     }
+    let inputs = world.resource::<Inputs>().clone();
     let model = match extension(path).as_str() {
-        "obj" => obj::read(world, path).map(|pieces| Model::of_pieces(world, pieces))?,
+        "obj" => obj::read(world, path, &inputs).map(|pieces| Model::of_pieces(world, pieces))?,
         "glb" | "gltf" => {
             let mut library = world.resource_mut::<Library>();
             library.rewritten += 1;
             let name = format!("{}.glb", library.rewritten);
-            library.memory.insert_asset(Path::new(&name), gltf::plain(path)?);
+            library.memory.insert_asset(Path::new(&name), gltf::plain(path, &inputs)?);
             let file = world.resource::<AssetServer>().load(format!("memory://{name}"));
             Model::Gltf { file, path: path.to_owned(), scene: None }
         }

@@ -7,15 +7,17 @@ use wobble_core::internal::mesh::{TriMesh, creased_normals};
 
 use super::{MOST_TRIANGLES, Pictures, Piece, assemble, resolve, too_many_triangles};
 use crate::error::{Outcome, failure};
+use crate::inputs::Inputs;
 
-pub(super) fn read(world: &mut World, path: &Path) -> Outcome<Vec<Piece>> {
+pub(super) fn read(world: &mut World, path: &Path, inputs: &Inputs) -> Outcome<Vec<Piece>> {
     let folder = path.parent().unwrap_or(Path::new(""));
-    let bytes = std::fs::read(path)
+    let bytes = inputs
+        .read(path)
         .map_err(|error| failure!("cannot read {}: {error}; check the path", path.display()))?;
     let text = as_text(&bytes);
     let library = |name: &Path| {
         let path = resolve(folder, &name.to_string_lossy());
-        let bytes = std::fs::read(&path).map_err(|_| tobj::LoadError::OpenFileFailed);
+        let bytes = inputs.read(&path).map_err(|_| tobj::LoadError::OpenFileFailed);
         let materials = bytes.and_then(|bytes| tobj::load_mtl_buf(&mut as_text(&bytes).as_bytes()));
         materials.inspect_err(|error| {
             warn!("cannot read {}: {error}; a plain material is used", path.display())

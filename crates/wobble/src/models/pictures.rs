@@ -11,6 +11,7 @@ use image::{DynamicImage, ImageError, ImageReader, RgbaImage, imageops};
 
 use super::{patterns, resolve};
 use crate::error::{Outcome, failure};
+use crate::inputs::Inputs;
 
 /// The side that every desktop GPU can hold.
 const LARGEST: u32 = 8192;
@@ -42,7 +43,7 @@ impl Pictures {
         }
         let picture = match name.strip_prefix("builtin:") {
             Some(pattern) => patterns::named(pattern)?.into(),
-            None => read(&resolve(&self.folder, name))?,
+            None => read(&resolve(&self.folder, name), world.resource())?,
         };
         let image = match is_mask {
             true => Image::from_dynamic(
@@ -60,8 +61,8 @@ impl Pictures {
     }
 }
 
-fn read(path: &Path) -> Outcome<DynamicImage> {
-    let bytes = std::fs::read(path).map_err(|error| format!("{error}; check the path"));
+fn read(path: &Path, inputs: &Inputs) -> Outcome<DynamicImage> {
+    let bytes = inputs.read(path).map_err(|error| format!("{error}; check the path"));
     let picture = bytes.and_then(|bytes| decode(&bytes));
     picture.map_err(|cause| failure!("cannot read the picture {}: {cause}", path.display()))
 }

@@ -81,8 +81,17 @@ impl PendingFrames {
         })
     }
 
+    fn name(&self, frame: usize) -> String {
+        format!("{frame:0digits$}.png", digits = self.digits)
+    }
+
+    /// Where the frame with this number will be.
+    pub fn path(&self, frame: usize) -> PathBuf {
+        self.folder.join(self.name(frame))
+    }
+
     pub fn push(&mut self, picture: RgbaImage) -> Outcome {
-        let name = format!("{:01$}.png", self.names.len(), self.digits);
+        let name = self.name(self.names.len());
         std::fs::write(self.temporary.path().join(&name), png(picture)?)
             .map_err(|error| unwritable(&self.folder, error))?;
         self.names.push(name);

@@ -41,6 +41,9 @@ pub struct Scene {
     pub poke: Vec<ScriptedPoke>,
     #[serde(skip)]
     pub folder: PathBuf,
+    /// The file that it was read from.
+    #[serde(skip)]
+    pub path: PathBuf,
     /// Painted masks that are newer than their files, by the files' names.
     #[serde(skip)]
     pub paintings: BTreeMap<String, Painting>,
@@ -61,6 +64,7 @@ impl Default for Scene {
             object: Vec::new(),
             poke: Vec::new(),
             folder: PathBuf::new(),
+            path: PathBuf::new(),
             paintings: BTreeMap::new(),
             showcase: None,
         }

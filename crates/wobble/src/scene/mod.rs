@@ -88,6 +88,7 @@ impl Scene {
     pub fn parse(text: &str, path: &Path) -> Outcome<Self> {
         let mut scene = check::read(text, path)?;
         scene.folder = path.parent().unwrap_or(Path::new("")).to_owned();
+        scene.path = path.to_owned();
         Ok(scene)
     }
 

@@ -8,7 +8,8 @@ use bevy_wobble::{Flag, Jelly, Liquid, Mask, Pulse, Refinement, SourceMaterial, 
 use super::measure::{mesh_entities, part_names};
 use super::{Actor, Show};
 use crate::error::{Outcome, failure, suggestion};
-use crate::models::Pictures;
+use crate::inputs::Inputs;
+use crate::models::{Pictures, resolve};
 use crate::scene::{Material, Object, read_painting};
 
 /// The material that a mesh had before the scene changed it.
@@ -86,6 +87,7 @@ fn with_masks_loaded(world: &mut World, show: &mut Show, index: usize) -> Outcom
     for mask in masks.into_iter().flatten() {
         mask.load_textures(&mut |name| pictures.mask(world, name))?;
         mask.load_paintings(&mut |name| {
+            world.resource::<Inputs>().note(&resolve(&scene.folder, name));
             scene
                 .paintings
                 .get(name)

@@ -10,6 +10,7 @@ mod spawn;
 use bevy::prelude::*;
 
 use crate::error::Failure;
+use crate::inputs::Inputs;
 use crate::models::{Model, Pictures};
 use crate::scene::Scene;
 
@@ -75,6 +76,7 @@ impl Show {
             .iter(world)
             .collect();
         old.into_iter().for_each(|entity| _ = world.despawn(entity));
+        world.resource::<Inputs>().note(&scene.path);
         world.insert_resource(scene.wind.clone());
         world.resource_mut::<Time<Virtual>>().pause();
         world.insert_resource(Self {

@@ -68,3 +68,35 @@ fn a_failure_leaves_an_older_output_as_it_was_and_nothing_beside_it() {
     }
     assert_eq!(desk.path("").read_dir().unwrap().count(), 4);
 }
+
+#[test]
+fn f4_no_output_replaces_a_file_that_the_scene_reads_however_its_path_is_spelt() {
+    let desk = Desk::new();
+    desk.write("sub/cube.obj", format!("mtllib cube.mtl\nusemtl skin\n{CUBE_OBJ}"));
+    desk.ok(&["bake", "sub/cube.obj", "--effect", "wave", "--time", "0", "-o", "cube.glb"]);
+    let (model, absolute) = (desk.read("cube.glb"), desk.path("cube.glb"));
+    std::fs::hard_link(&absolute, desk.path("twin.glb")).unwrap();
+    let mut spellings =
+        vec!["cube.glb", "./cube.glb", "sub/../cube.glb", absolute.to_str().unwrap(), "twin.glb"];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(desk.path(""), desk.path("here")).unwrap();
+        std::os::unix::fs::symlink(&absolute, desk.path("link.glb")).unwrap();
+        spellings.extend(["here/cube.glb", "link.glb"]);
+    }
+    for output in spellings {
+        desk.fails(&["bake", "cube.glb", "--effect", "wave", "-o", output], &["would replace"]);
+    }
+    desk.write("sub/both.toml", "[[object]]\nshape = 'cube'\n[[object]]\nmodel = '../cube.glb'");
+    desk.fails(&["bake", "sub/both.toml", "-o", "cube.glb"], &["another name"]);
+    assert_eq!(desk.read("cube.glb"), model);
+
+    // A picture that only the model's material names, as a still and as one of a folder's frames.
+    desk.write("sub/cube.mtl", "newmtl skin\nmap_Kd 0001.png");
+    image::RgbImage::new(2, 2).save(desk.path("sub/0001.png")).unwrap();
+    let picture = desk.read("sub/0001.png");
+    for output in ["sub/0001.png", "sub/"] {
+        desk.fails(&["render", "sub/cube.obj", "--effect", "wave", "-o", output], &["0001.png"]);
+    }
+    assert_eq!(desk.read("sub/0001.png"), picture);
+}

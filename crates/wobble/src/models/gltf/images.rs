@@ -31,7 +31,7 @@ pub(super) fn copy(source: &Source, glb: &mut Glb) {
 
 fn embed(source: &Source, glb: &mut Glb, image: &Value) -> Checked<usize> {
     let bytes = match image["uri"].as_str() {
-        Some(uri) => read_uri(uri, source.path)?,
+        Some(uri) => read_uri(uri, source.path, source.inputs)?,
         None => source.view(&image["bufferView"])?.to_vec(),
     };
     decode(&bytes)?;

@@ -14,23 +14,26 @@ use serde_json::{Value, json};
 
 use crate::error::{Outcome, failure};
 use crate::glb::Glb;
+use crate::inputs::Inputs;
 use source::Source;
 
 /// What is wrong with a file, as the end of a sentence.
 type Checked<T = ()> = Result<T, String>;
 
-pub(super) fn plain(path: &Path) -> Outcome<Vec<u8>> {
-    let bytes = std::fs::read(path)
+pub(super) fn plain(path: &Path, inputs: &Inputs) -> Outcome<Vec<u8>> {
+    let bytes = inputs
+        .read(path)
         .map_err(|error| failure!("cannot read {}: {error}; check the path", path.display()))?;
-    rewrite(&bytes, path).map_err(|cause| failure!("cannot read {}: {cause}", path.display()))
+    rewrite(&bytes, path, inputs)
+        .map_err(|cause| failure!("cannot read {}: {cause}", path.display()))
 }
 
 fn damaged(cause: impl std::fmt::Display) -> String {
     format!("{cause}; the file is damaged or cut short, so export it again as glTF 2.0")
 }
 
-fn rewrite(bytes: &[u8], path: &Path) -> Checked<Vec<u8>> {
-    let source = Source::new(bytes, path)?;
+fn rewrite(bytes: &[u8], path: &Path, inputs: &Inputs) -> Checked<Vec<u8>> {
+    let source = Source::new(bytes, path, inputs)?;
     let mut glb = Glb::default();
     for kept in [
         "asset",

@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::{Checked, compression, damaged, index, items, items_mut};
+use crate::inputs::Inputs;
 use crate::models::{MOST_TRIANGLES, resolve, too_many_triangles};
 
 /// Numbers that may be read from one file, which come to 1.2 GB as floats.
@@ -15,6 +16,7 @@ const MOST_NUMBERS: usize = 300_000_000;
 pub(super) struct Source<'a> {
     pub json: Value,
     pub path: &'a Path,
+    pub inputs: &'a Inputs,
     /// One that cannot be read matters only if it is used.
     buffers: Vec<Checked<Vec<u8>>>,
     /// For each view that meshopt has compressed.
@@ -51,7 +53,7 @@ impl Values {
 }
 
 impl<'a> Source<'a> {
-    pub fn new(bytes: &[u8], path: &'a Path) -> Checked<Self> {
+    pub fn new(bytes: &[u8], path: &'a Path, inputs: &'a Inputs) -> Checked<Self> {
         let (text, mut binary) = match bytes.starts_with(b"glTF") {
             true => chunks(bytes).ok_or_else(|| damaged("its chunks are incomplete"))?,
             false => (bytes, None),
@@ -71,7 +73,7 @@ impl<'a> Source<'a> {
         serde_json::from_value::<gltf::json::Root>(json.clone()).map_err(damaged)?;
 
         let buffer = |buffer: &Value| match buffer["uri"].as_str() {
-            Some(uri) => read_uri(uri, path),
+            Some(uri) => read_uri(uri, path, inputs),
             None => {
                 binary.take().map(<[u8]>::to_vec).ok_or_else(|| damaged("a buffer has no data"))
             }
@@ -82,6 +84,7 @@ impl<'a> Source<'a> {
             numbers_read: Cell::new(0),
             json,
             path,
+            inputs,
         })
     }
 
@@ -205,7 +208,7 @@ fn chunks(glb: &[u8]) -> Option<(&[u8], Option<&[u8]>)> {
     Some((json, if rest.len() < 8 { None } else { Some(next(rest)?.0) }))
 }
 
-pub(super) fn read_uri(uri: &str, model: &Path) -> Checked<Vec<u8>> {
+pub(super) fn read_uri(uri: &str, model: &Path, inputs: &Inputs) -> Checked<Vec<u8>> {
     if let Some((_, data)) = uri.strip_prefix("data:").and_then(|uri| uri.split_once(',')) {
         return BASE64_STANDARD.decode(data).map_err(damaged);
     }
@@ -214,5 +217,5 @@ pub(super) fn read_uri(uri: &str, model: &Path) -> Checked<Vec<u8>> {
     if !path.is_file() {
         return Err(format!("{} is missing; keep it beside the model", path.display()));
     }
-    std::fs::read(&path).map_err(|error| format!("{}: {error}", path.display()))
+    inputs.read(&path).map_err(|error| format!("{}: {error}", path.display()))
 }

@@ -9,13 +9,7 @@ mod rig;
 mod stepping;
 mod table;
 
-use std::alloc::System;
-
 use bevy::tasks::{ComputeTaskPool, TaskPool};
-use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
-
-#[global_allocator]
-static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 fn main() {
     let groups: [(&str, &dyn Fn()); 15] = [

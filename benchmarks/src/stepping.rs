@@ -1,13 +1,18 @@
 //! The simulation alone, with no renderer: how it scales, sleeps and uses memory.
 
-use bevy::prelude::*;
+use std::alloc::System;
 
-use crate::HEAP;
+use bevy::prelude::*;
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+
 use crate::props::{self, Kind};
 use crate::rig::{Rig, race};
 use crate::table::{self, Target};
 
 const CROWD: u32 = 10_000;
+
+#[global_allocator]
+static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 fn heap_bytes() -> f64 {
     let stats = HEAP.stats();

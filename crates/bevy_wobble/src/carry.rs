@@ -17,6 +17,10 @@ pub(crate) fn set_down(mut world: DeferredWorld, context: HookContext) {
     world.commands().entity(context.entity).try_remove::<Carried>();
 }
 
+/// The entities that have been carried somewhere in this frame, with their descendants.
+#[derive(Resource, Default)]
+pub(crate) struct CarriedMoves(pub Vec<Entity>);
+
 #[derive(SystemParam)]
 pub(crate) struct Carrier<'w, 's> {
     poses: Query<
@@ -24,6 +28,7 @@ pub(crate) struct Carrier<'w, 's> {
         's,
         (&'static Transform, &'static mut GlobalTransform, Option<&'static Children>),
     >,
+    moved: ResMut<'w, CarriedMoves>,
 }
 
 impl Carrier<'_, '_> {
@@ -43,6 +48,7 @@ impl Carrier<'_, '_> {
         if !pose.affine().is_finite() || !global.set_if_neq(pose) {
             return;
         }
+        self.moved.0.push(entity);
         for child in children.map(|children| children.to_vec()).unwrap_or_default() {
             if let Some(local) = self.local(child) {
                 self.place(child, pose * local);

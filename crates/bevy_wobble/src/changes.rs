@@ -39,9 +39,3 @@ impl<C: Component> Changes<'_, '_, C> {
         }
     }
 }
-
-/// Lets a component through this system's own `Changed` filter in its next run, which a plain
-/// change does not. A prop sleeps by not doing so.
-pub(crate) fn stay_awake<C>(state: &mut Mut<C>, system: &SystemChangeTick) {
-    state.set_last_changed(Tick::new(system.this_run().get().wrapping_add(1)));
-}

@@ -1,4 +1,10 @@
-//! Gives a game's own material the deformers.
+//! A game's own deformers and materials.
+//!
+//! # A deformer
+//!
+//! Implement [`Deformer`] for a component, and add [`deformer_plugin`]. The `own_deformer` example does this.
+//!
+//! # A material
 //!
 //! Bind [`TABLE`] at 100, return [`vertex_shader`] for the vertex and prepass vertex stages, call
 //! [`specialize`], and add [`plugin`]. An effect then leaves the material in place and moves its
@@ -6,7 +12,12 @@
 
 use bevy::shader::ShaderRef;
 
-pub use crate::deform::specialize;
+pub use wobble_runtime::deform::{
+    Body, Deformer, Frame, Model, Surface, SurfacePoint, Timing, Vertex,
+};
+pub use wobble_runtime::{Bounds, Record, record};
+
+pub use crate::deform::{deformer_plugin, specialize};
 pub use crate::materials::table_reader_plugin as plugin;
 pub use crate::table::TABLE;
 

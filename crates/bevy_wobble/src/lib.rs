@@ -21,7 +21,8 @@
 //! | [`Jelly`] | Ripples from a click or a [`Poke`], and a body that sways |
 //!
 //! A component goes on a mesh entity or on any ancestor of meshes, such as the root of a glTF scene
-//! that is still loading. The last four stack. Lengths are metres in the world, whatever the
+//! that is still loading. All but liquid stack, and a game can add
+//! [deformers of its own](custom). Lengths are metres in the world, whatever the
 //! entity's scale, and effects run on Bevy's virtual time, so they pause and slow down with it.
 //!
 //! # When something looks wrong
@@ -31,54 +32,42 @@
 //! - **A child is deformed too.** Give it [`Unaffected`], [`Rider`] or [`Floating`].
 //! - **Liquid sloshes when I move it a short way at once.** Insert [`Teleported`] with the move.
 
+mod binding;
 mod carry;
 mod changes;
-mod color;
 pub mod custom;
 mod deform;
-
-mod limits;
 mod liquid;
-mod mask;
 mod materials;
 mod meshes;
 mod motion;
 mod plugin;
 mod prop;
+mod runtime;
 mod saved;
+mod schedule;
 mod shaders;
 mod sight;
-
+mod surroundings;
 mod table;
 pub mod tools;
+mod warnings;
 
-pub use deform::{
-    DeformedMesh, DeformedSurfaces, Flag, Jelly, JellyPreset, PinnedEdge, Poke, Poked, Pulse,
-    Refinement, Rhythm, Rider, Shell, SurfaceHit, Wave, Wind,
+pub use wobble_runtime::deform::Refinement;
+pub use wobble_runtime::deformers::*;
+pub use wobble_runtime::liquid::{
+    Cavity, ComputedLiquid, Layer, Liquid, LiquidPreset, Quality, Surface, VesselLook,
 };
+pub use wobble_runtime::{Channel, Mask, Painting, ParsePaintingError, Wind};
 
-pub use liquid::{
-    Cavity, ComputedLiquid, Floating, Layer, Liquid, LiquidPreset, Pouring, Quality, Spilled,
-    Surface, VesselLook,
-};
-pub use mask::{Channel, Mask, Painting, ParsePaintingError};
-pub use motion::{SuppliedVelocity, Teleported, WobbleGravity};
-pub use plugin::{WobblePlugin, WobbleSystems};
+pub use deform::{DeformedMesh, DeformedSurfaces, Poke, Poked, Rider, SurfaceHit};
+pub use liquid::{Floating, Pouring, Spilled};
+pub use motion::{SuppliedVelocity, Teleported};
+pub use plugin::WobblePlugin;
 pub use prop::{EffectStatus, SourceMaterial, Unaffected};
 pub use saved::{EffectFile, SavedEffects};
-
-/// Defines `with_*` methods that each set one field.
-macro_rules! builders {
-    ($($(#[$doc:meta])+ $method:ident($field:ident: $input:ty) = $value:expr;)+) => {$(
-        $(#[$doc])+
-        #[must_use]
-        pub fn $method(mut self, $field: $input) -> Self {
-            self.$field = $value;
-            self
-        }
-    )+};
-}
-pub(crate) use builders;
+pub use schedule::WobbleSystems;
+pub use surroundings::{Obstacle, WobbleGravity};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

@@ -11,8 +11,9 @@ use bevy::render::render_asset::prepare_assets;
 use bevy::render::render_resource::RenderPipelineDescriptor;
 use bevy::render::texture::GpuImage;
 use bevy::render::{Render, RenderApp, RenderSystems};
+use bevy::shader::ShaderDefVal;
 
-use crate::plugin::{StepSystems, WobbleSystems};
+use crate::schedule::{BindSystems, StepSystems};
 use crate::table::{self, TableGrew};
 
 pub(crate) type Extended<E> = ExtendedMaterial<StandardMaterial, E>;
@@ -49,10 +50,8 @@ pub(crate) fn derived_plugin<M: Derived>(app: &mut App) {
         Some(_) => app.add_plugins(MaterialPlugin::<M>::default()),
         None => app.init_asset::<M>(),
     };
-    app.insert_resource(Derivatives::<M>(HashMap::new())).add_systems(
-        PostUpdate,
-        follow_sources::<M>.in_set(WobbleSystems::Bind).after(crate::prop::bind),
-    );
+    app.insert_resource(Derivatives::<M>(HashMap::new()))
+        .add_systems(PostUpdate, follow_sources::<M>.in_set(BindSystems::FollowMaterials));
 }
 
 /// Makes a material that reads the table bind the new texture in the frame that it grows.
@@ -87,8 +86,6 @@ pub(crate) fn derive<M: Derived>(
     source: &Handle<StandardMaterial>,
     mut pattern: M,
 ) -> MeshMaterial3d<M> {
-    let sources = world.resource::<Assets<StandardMaterial>>();
-    pattern.follow(sources.get(source).unwrap_or(&default()));
     world.resource_scope(|world, mut derivatives: Mut<Derivatives<M>>| {
         let mut materials = world.resource_mut::<Assets<M>>();
         let known = derivatives.0.entry(source.id()).or_default();
@@ -96,11 +93,14 @@ pub(crate) fn derive<M: Derived>(
         let same = known
             .iter()
             .find(|&&id| materials.get(id).is_some_and(|material| material.is_like(&pattern)));
-        MeshMaterial3d(same.and_then(|&id| materials.get_strong_handle(id)).unwrap_or_else(|| {
-            let handle = materials.add(pattern);
-            known.push(handle.id());
-            handle
-        }))
+        if let Some(shared) = same.and_then(|&id| materials.get_strong_handle(id)) {
+            return MeshMaterial3d(shared);
+        }
+        pattern
+            .follow(world.resource::<Assets<StandardMaterial>>().get(source).unwrap_or(&default()));
+        let handle = world.resource_mut::<Assets<M>>().add(pattern);
+        known.push(handle.id());
+        MeshMaterial3d(handle)
     })
 }
 
@@ -127,10 +127,24 @@ fn follow_sources<M: Derived>(
     }
 }
 
+/// Whether nothing shows through a material.
+pub(crate) fn is_solid(material: &StandardMaterial) -> bool {
+    matches!(material.alpha_mode, AlphaMode::Opaque | AlphaMode::Mask(_))
+        && material.specular_transmission == 0.0
+}
+
 /// Sets a shader definition in both stages, if `condition` holds.
-pub(crate) fn define(descriptor: &mut RenderPipelineDescriptor, name: &str, condition: bool) {
+pub(crate) fn define(
+    descriptor: &mut RenderPipelineDescriptor,
+    definition: impl Into<ShaderDefVal>,
+    condition: bool,
+) {
     if condition {
-        descriptor.vertex.shader_defs.push(name.into());
-        descriptor.fragment.iter_mut().for_each(|fragment| fragment.shader_defs.push(name.into()));
+        let definition = definition.into();
+        descriptor
+            .fragment
+            .iter_mut()
+            .for_each(|fragment| fragment.shader_defs.push(definition.clone()));
+        descriptor.vertex.shader_defs.push(definition);
     }
 }

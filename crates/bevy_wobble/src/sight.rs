@@ -3,9 +3,10 @@
 use bevy::prelude::*;
 
 use crate::changes::Changes;
+use crate::runtime::{Link, Runtime};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Revealed>().add_systems(Last, look);
+    app.add_systems(Last, look);
 }
 
 /// On a mesh entity that reads a prop's record.
@@ -25,34 +26,23 @@ impl Shows {
 #[derive(Component, Default)]
 pub(crate) struct InSight(u32);
 
-impl InSight {
-    pub fn any(&self) -> bool {
-        self.0 > 0
-    }
-}
-
-/// The props that came into sight in this frame, after their step. Their records are still owed.
-#[derive(Resource, Default)]
-pub(crate) struct Revealed(pub Vec<Entity>);
-
-pub(crate) fn look(
+fn look(
     visibilities: Changes<ViewVisibility>,
     mut meshes: ParamSet<(Changes<Shows>, Query<(&mut Shows, &ViewVisibility)>)>,
-    mut props: Query<&mut InSight>,
-    mut revealed: ResMut<Revealed>,
+    mut props: Query<(&Link, &mut InSight)>,
+    mut runtime: ResMut<Runtime>,
     mut changed: Local<Vec<Entity>>,
 ) {
-    revealed.0.clear();
     visibilities.changed(|entity, _| changed.push(entity));
     meshes.p0().added(|entity, _| changed.push(entity));
     let mut meshes = meshes.p1();
     for entity in changed.drain(..) {
         if let Ok((mut shows, visibility)) = meshes.get_mut(entity)
             && std::mem::replace(&mut shows.counted, visibility.get()) != visibility.get()
-            && let Ok(mut in_sight) = props.get_mut(shows.prop)
+            && let Ok((link, mut in_sight)) = props.get_mut(shows.prop)
         {
             in_sight.0 = in_sight.0.saturating_add_signed(if shows.counted { 1 } else { -1 });
-            revealed.0.extend((shows.counted && in_sight.0 == 1).then_some(shows.prop));
+            runtime.set_seen(**link, in_sight.0 > 0);
         }
     }
 }

@@ -20,7 +20,7 @@ use crate::app::require_adapter;
 use crate::error::{Failure, Outcome, failure};
 use crate::headless::{Headless, PATIENCE};
 use crate::scene::Scene;
-use crate::stage::Screen;
+use crate::screen::Screen;
 
 /// What the graphics driver last complained of.
 #[derive(Resource)]
@@ -39,8 +39,13 @@ pub struct Capture {
 
 impl Capture {
     pub fn new(size: UVec2) -> Outcome<Self> {
+        Self::extended(size, |_| {})
+    }
+
+    /// `extend` adds plugins of the caller's own.
+    pub fn extended(size: UVec2, extend: fn(&mut App)) -> Outcome<Self> {
         require_adapter()?;
-        let mut headless = Headless::new(default());
+        let mut headless = Headless::new(default(), extend);
         let note = |mut prepared: ResMut<Prepared>| prepared.0 = Instant::now();
         headless
             .app

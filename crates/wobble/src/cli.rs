@@ -1,10 +1,13 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bevy::math::UVec2;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Parser, Subcommand};
 
 use crate::bake::Limits;
-use crate::scene::{Units, Up};
+use crate::error::{Outcome, failure};
+use crate::paths::is_model;
+use crate::scene::{GALLERY, Scene, Source, Units, Up, effect_keys, read_text};
 
 /// Makes game props look alive. With no command, opens the gallery.
 #[derive(Parser)]
@@ -84,8 +87,8 @@ pub struct Input {
     /// A scene file, a gallery scene's name, or a .glb, .gltf or .obj file with --effect
     pub input: PathBuf,
     /// The effect to give a model
-    #[arg(long)]
-    pub effect: Option<Effect>,
+    #[arg(long, value_parser = PossibleValuesParser::new(effect_keys()))]
+    pub effect: Option<String>,
     /// The node, mesh or material that takes the effect
     #[arg(long)]
     pub part: Option<String>,
@@ -93,7 +96,7 @@ pub struct Input {
     pub axes: Axes,
 }
 
-#[derive(Args, Clone, Copy, Default)]
+#[derive(Args, Clone, Copy)]
 pub struct Axes {
     /// The model's axis that points up [default: y]
     #[arg(long, ignore_case = true)]
@@ -103,13 +106,44 @@ pub struct Axes {
     pub units: Option<Units>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Effect {
-    Liquid,
-    Wave,
-    Flag,
-    Pulse,
-    Jelly,
+impl Input {
+    /// A file wins over a gallery scene of the same name.
+    pub fn source(&self) -> Outcome<Source<'_>> {
+        let path = &self.input;
+        if is_model(path) {
+            let scene = Scene::of_model(path, self.part.clone(), self.axes.up, self.axes.units);
+            return Ok(Source::Model(
+                self.effect.as_deref().into_iter().fold(scene, Scene::showing_off).into(),
+            ));
+        }
+        let given = [
+            ("--effect", self.effect.is_some()),
+            ("--part", self.part.is_some()),
+            ("--up", self.axes.up.is_some()),
+            ("--units", self.axes.units.is_some()),
+        ];
+        if let Some((option, _)) = given.into_iter().find(|(_, given)| *given) {
+            return Err(failure!(
+                "{option} is for .glb, .gltf and .obj files, and {} is none of those",
+                path.display()
+            ));
+        }
+        let entry = GALLERY.iter().find(|entry| Path::new(entry.name) == path && !path.is_file());
+        Ok(entry.map_or(Source::File(path), Source::Gallery))
+    }
+
+    pub fn scene(&self) -> Outcome<Scene> {
+        match self.source()? {
+            Source::Model(_) if self.effect.is_none() => Err(failure!(
+                "{} is a model; add --effect with one of: {}",
+                self.input.display(),
+                effect_keys().collect::<Vec<_>>().join(", ")
+            )),
+            Source::Model(scene) => Ok(*scene),
+            Source::Gallery(entry) => entry.scene(),
+            Source::File(path) => Scene::parse(&read_text(path)?, path),
+        }
+    }
 }
 
 fn size(text: &str) -> Result<UVec2, String> {

@@ -28,10 +28,11 @@ pub struct Headless {
 impl Headless {
     /// An app that needs no graphics driver.
     pub fn without_renderer() -> Self {
-        Self::new(WgpuSettings { backends: None, ..default() })
+        Self::new(WgpuSettings { backends: None, ..default() }, |_| {})
     }
 
-    pub fn new(settings: WgpuSettings) -> Self {
+    /// `extend` adds plugins of the caller's own.
+    pub fn new(settings: WgpuSettings, extend: fn(&mut App)) -> Self {
         let mut app = App::new();
         let plugins = base_plugins()
             .set(WindowPlugin {
@@ -48,7 +49,7 @@ impl Headless {
         #[cfg(not(target_family = "wasm"))]
         let plugins =
             plugins.disable::<bevy::render::pipelined_rendering::PipelinedRenderingPlugin>();
-        app.add_plugins(plugins);
+        extend(app.add_plugins(plugins));
         app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::MAX);
         app.finish();
         app.cleanup();

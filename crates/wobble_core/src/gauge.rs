@@ -3,9 +3,9 @@
 
 use glam::Vec3;
 
+use crate::geometry::Plane;
 use crate::mesh::TriMesh;
-use crate::vessel::{self, VesselHints};
-use crate::{Plane, VesselError};
+use crate::vessel::{self, VesselError, VesselHints};
 
 /// The cavity of a bottle or a cup, in the model's own space and units.
 ///

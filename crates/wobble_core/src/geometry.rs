@@ -78,12 +78,12 @@ pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
 }
 
 /// The share of a gap that closes in `dt` under exponential decay.
-pub(crate) fn approach(dt: f32, time_constant: f32) -> f32 {
+pub fn approach(dt: f32, time_constant: f32) -> f32 {
     1.0 - (-dt / time_constant).exp()
 }
 
 /// A repeatable value in `0..1` that looks unrelated for neighbouring seeds.
-pub(crate) fn scatter(seed: u32) -> f32 {
+pub fn scatter(seed: u32) -> f32 {
     let mut bits = seed.wrapping_add(1).wrapping_mul(0x9e37_79b9);
     bits = (bits ^ (bits >> 15)).wrapping_mul(0x85eb_ca6b);
     bits = (bits ^ (bits >> 13)).wrapping_mul(0xc2b2_ae35);

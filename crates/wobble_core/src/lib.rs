@@ -1,9 +1,9 @@
 //! The maths behind Wobble, with no engine and no I/O.
 //!
-//! Bevy games use it through `bevy_wobble`. For a server, a tool or another engine, [`Vessel`] finds
+//! Games use it through `bevy_wobble` or `wobble_runtime`. For a server, a tool or another engine, [`Vessel`] finds
 //! what a model holds, and where its liquid's surface lies at any tilt.
 
-mod deform;
+mod cloth;
 mod gauge;
 mod geometry;
 mod mask;
@@ -17,12 +17,11 @@ mod vessel;
 pub use gauge::Vessel;
 pub use vessel::VesselError;
 
-use geometry::{Bounds, Plane, smoothstep};
-
 /// Shared with Wobble's other crates, which ask for this exact version. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::geometry::{Bounds, Plane, smoothstep};
+    pub use crate::geometry::{Bounds, Plane, approach, scatter, smoothstep};
+    pub use crate::spring::SpringStep;
 
     macro_rules! share {
         ($($module:ident),+) => {$(
@@ -31,5 +30,5 @@ pub mod internal {
             }
         )+};
     }
-    share!(deform, mask, mesh, motion, pour, slosh, vessel);
+    share!(cloth, mask, mesh, motion, pour, slosh, vessel);
 }

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::smoothstep;
+use crate::geometry::smoothstep;
 
 /// 1 inside a sphere, fading to 0 at `radius` over the outer `softness` share of it.
 pub fn sphere(point: Vec3, center: Vec3, radius: f32, softness: f32) -> f32 {

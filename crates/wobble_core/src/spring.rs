@@ -4,9 +4,10 @@ use std::ops::{Add, Mul};
 
 /// The exact map of `x'' + 2·decay·x' + ω²·x = 0` over one step.
 #[derive(Clone, Copy)]
-pub(crate) struct SpringStep([f32; 4]);
+pub struct SpringStep([f32; 4]);
 
 impl SpringStep {
+    /// `omega` is in radians a second, and `decay` is the damping ratio times that.
     pub fn new(omega: f32, decay: f32, dt: f32) -> Self {
         let discriminant = omega * omega - decay * decay;
         let root = discriminant.abs().sqrt();

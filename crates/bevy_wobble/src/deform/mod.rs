@@ -1,21 +1,15 @@
-//! Wave, flag, pulse and jelly: one family, which shares a mesh, a material and a record.
+//! Draws, picks and rides deformed meshes. All the deformers share a mesh, a material and a record.
 
+mod attach;
+mod attributes;
 mod bounds;
 mod detail;
-mod dress;
-mod flag;
-mod jelly;
 mod material;
 mod picking;
-mod pulse;
-mod recipe;
-mod record;
+mod poke;
 mod rider;
-mod shape;
-mod step;
+mod shader;
 mod surfaces;
-mod wave;
-mod weights;
 
 use bevy::camera::CameraUpdateSystems;
 use bevy::camera::visibility::VisibilitySystems;
@@ -23,44 +17,34 @@ use bevy::picking::PickingSystems;
 use bevy::picking::backend::PointerHits;
 use bevy::picking::backend::ray::RayMap;
 use bevy::prelude::*;
+use bevy::reflect::Reflectable;
+use wobble_runtime::deform::{Deformer, Refinement};
+use wobble_runtime::each_deformer;
 
-use crate::carry::Carried;
 use crate::materials::{Extended, derived_plugin, table_reader_plugin};
-use crate::plugin::StepSystems;
-use crate::prop::{Shapes, watch_settings};
-use crate::sight;
+use crate::prop::{effect_plugin, settings_plugin};
+use crate::runtime::Runtime;
+use crate::schedule::StepSystems;
 
-pub(crate) use bounds::Covers;
-pub(crate) use detail::Detail;
-pub use flag::{Flag, PinnedEdge, Wind};
-pub use jelly::{Jelly, JellyPreset, Poke, Poked};
-pub(crate) use material::MASKS;
-pub use material::specialize;
-pub use pulse::{Pulse, Rhythm, Shell};
-pub(crate) use recipe::DeformRecipe;
-pub use recipe::Refinement;
-pub(crate) use record::Deformations;
+pub(crate) use attach::{Deformed, DeformedAssets};
+pub(crate) use attributes::mesh_attribute;
+pub use attributes::specialize;
+pub use poke::{Poke, Poked};
 pub use rider::Rider;
-pub(crate) use step::Deforming;
 pub use surfaces::{DeformedMesh, DeformedSurfaces, SurfaceHit};
-pub use wave::Wave;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Shapes<shape::DeformShape>>()
-        .init_resource::<Wind>()
-        .init_resource::<bounds::Regrown>()
-        .register_type::<(Wave, Flag, Pulse, Jelly, Rider, Refinement)>()
+    each_deformer!(D => app.add_plugins(effect_plugin::<D>));
+    shader::load(app.world_mut());
+    shader::load_released(app.world_mut());
+    app.register_type::<Rider>()
         .add_plugins((
-            derived_plugin::<Extended<material::Deformer>>,
-            table_reader_plugin::<Extended<material::Deformer>>,
-            watch_settings::<Wave, DeformRecipe>,
-            watch_settings::<Flag, DeformRecipe>,
-            watch_settings::<Pulse, DeformRecipe>,
-            watch_settings::<Jelly, DeformRecipe>,
-            watch_settings::<Refinement, DeformRecipe>,
+            settings_plugin::<Refinement>,
+            derived_plugin::<Extended<material::Deforming>>,
+            table_reader_plugin::<Extended<material::Deforming>>,
         ))
-        .add_observer(jelly::poke)
-        .add_observer(jelly::poke_on_press)
+        .add_observer(poke::poke)
+        .add_observer(poke::poke_on_press)
         .add_systems(
             PreUpdate,
             picking::pick.after(PickingSystems::Backend).before(PickingSystems::Hover).run_if(
@@ -70,20 +54,25 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             PostUpdate,
             (
-                (record::keep_past, step::advance::<Without<Carried>>, rider::ride)
-                    .chain()
-                    .in_set(StepSystems::Deformers),
-                step::advance::<With<Carried>>.in_set(StepSystems::CarriedDeformers),
+                rider::ride.in_set(StepSystems::Ride),
                 detail::choose
                     .in_set(StepSystems::Upload)
                     .after(CameraUpdateSystems)
                     .before(VisibilitySystems::CalculateBounds),
-                (bounds::refit_regrown, bounds::cover_motion)
-                    .chain()
+                bounds::cover_motion
                     .after(StepSystems::Upload)
                     .after(VisibilitySystems::CalculateBounds)
                     .before(VisibilitySystems::CheckVisibility),
             ),
-        )
-        .add_systems(Last, record::write_revealed.after(sight::look));
+        );
+}
+
+/// Runs a game's own [`Deformer`] wherever it is a component. Add it after `WobblePlugin`. It applies
+/// after the built-in deformers, and after any of the game's that were added before it.
+pub fn deformer_plugin<D: Deformer + Component + Reflectable>(app: &mut App) {
+    match app.world_mut().get_resource_mut::<Runtime>().map(|mut runtime| runtime.register::<D>()) {
+        Some(Ok(_)) => shader::load(app.add_plugins(effect_plugin::<D>).world_mut()),
+        Some(Err(error)) => warn!("{} is off: {error}", D::short_type_path()),
+        None => warn!("{} is off; add its plugin after WobblePlugin", D::short_type_path()),
+    }
 }

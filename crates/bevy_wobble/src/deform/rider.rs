@@ -1,10 +1,10 @@
 use bevy::math::Affine3A;
 use bevy::prelude::*;
-use wobble_core::internal::deform::Spot;
 
-use super::Deformations;
+use super::Deformed;
 use super::surfaces::Posing;
 use crate::carry::{Carried, Carrier, set_down};
+use crate::runtime::{Link, Runtime};
 
 /// Makes a child of a deformed prop ride its surface, as a cherry does on a jelly.
 ///
@@ -33,25 +33,28 @@ struct Nearest {
 
 pub(super) fn ride(
     mut riders: Query<(Entity, &mut Foothold, &ChildOf), With<Rider>>,
-    deformations: Deformations,
+    props: Query<(&Link, Ref<Deformed>)>,
+    runtime: Res<Runtime>,
     posing: Posing,
     mut carrier: Carrier,
 ) {
     for (entity, mut foothold, child_of) in &mut riders {
         let mut place = || {
-            let ((_, state), own) =
-                (deformations.props.get(child_of.parent()).ok()?, carrier.local(entity)?);
+            let ((link, state), own) = (props.get(child_of.parent()).ok()?, carrier.local(entity)?);
             let prop_pose = carrier.global(child_of.parent())?.affine();
             let origin = Vec3::from(prop_pose.translation);
             let posed = |piece: Entity| posing.posed(piece, |entity| carrier.global(entity));
-            if state.is_added()
+            if state.is_changed()
                 || foothold.0.is_none_or(|nearest| nearest.stance != own.translation)
             {
                 let stance = prop_pose.matrix3 * own.translation;
                 let candidates = state.pieces.iter().filter_map(|piece| {
                     let posed = posed(piece.entity)?;
-                    let distance =
-                        |vertex: usize| posed.vertex(vertex, origin).0.position.distance(stance);
+                    let distance = |vertex: usize| {
+                        let model = posed.model_at(vertex);
+                        let offset = Vec3::from(model.translation) - origin;
+                        (model.matrix3 * posed.morphed(vertex).0 + offset).distance(stance)
+                    };
                     let (distance, vertex) = (0..posed.positions.len())
                         .map(|v| (distance(v), v))
                         .min_by(|a, b| a.0.total_cmp(&b.0))?;
@@ -71,26 +74,11 @@ pub(super) fn ride(
             }
             let nearest = foothold.0?;
             let posed = posed(nearest.piece)?;
-            let (vertex, handles) =
-                posed.vertex(nearest.vertex.min(posed.positions.len().checked_sub(1)?), origin);
-            let at_rest =
-                posed.model_at(nearest.vertex) * nearest.mesh_from_prop * own.compute_affine();
-            let rest = Spot { position: Vec3::from(at_rest.translation) - origin, ..vertex };
-            let spot = deformations.of(child_of.parent(), &prop_pose)?.apply(
-                rest,
-                &handles,
-                !posed.has_shell(),
-            );
-
-            let frame = |spot: Spot| {
-                let (normal, along) = (spot.normal(), spot.du.normalize());
-                Mat3::from_cols(along, normal.cross(along), normal)
-            };
-            let turn = frame(spot) * frame(rest).transpose();
-            Some(Affine3A::from_mat3_translation(
-                turn * Mat3::from(at_rest.matrix3),
-                origin + spot.position,
-            ))
+            let vertex = nearest.vertex.min(posed.positions.len().checked_sub(1)?);
+            let (model, normal) = (posed.model_at(vertex), posed.morphed(vertex).1);
+            let at_rest = model * nearest.mesh_from_prop * own.compute_affine();
+            let now = runtime.deformation(**link, Some(&prop_pose))?;
+            Some(posed.deformed_by(&now).carry(vertex, &model, normal, &at_rest))
         };
         if let Some(pose) = place() {
             carrier.place(entity, pose.into());

@@ -10,11 +10,13 @@ use bevy::picking::mesh_picking::ray_cast::{
     Backfaces, ray_aabb_intersection_3d, ray_mesh_intersection,
 };
 use bevy::prelude::*;
-use wobble_core::internal::deform::{Handles, Spot};
+use wobble_runtime::deform::{Deformation, MeshDeformation};
 
-use super::material::{MASKS, OUTWARD, TO_PLATE};
-use super::{Deformations, Detail};
+use super::attach::Piece;
+use super::detail::Detail;
+use super::{Deformed, mesh_attribute};
 use crate::meshes;
+use crate::runtime::{Link, Runtime};
 
 /// A mesh as it is drawn now, in the world.
 #[derive(Clone, Debug, Default)]
@@ -50,7 +52,8 @@ pub struct SurfaceHit {
 /// every frame.
 #[derive(SystemParam)]
 pub struct DeformedSurfaces<'w, 's> {
-    pub(crate) deformations: Deformations<'w, 's>,
+    runtime: Res<'w, Runtime>,
+    props: Query<'w, 's, (Entity, &'static Link, &'static Deformed)>,
     parents: Query<'w, 's, &'static ChildOf>,
     bounds: Query<'w, 's, (&'static Aabb, &'static GlobalTransform, &'static InheritedVisibility)>,
     poses: Query<'w, 's, &'static GlobalTransform>,
@@ -60,22 +63,24 @@ pub struct DeformedSurfaces<'w, 's> {
 impl DeformedSurfaces<'_, '_> {
     /// The mesh of any mesh entity, whether or not an effect moves it.
     pub fn mesh(&self, entity: Entity) -> Option<DeformedMesh> {
-        let lineage = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
-        let (origin, now) = (self.deformations.props.iter_many(lineage))
-            .find(|(_, state)| state.pieces.iter().any(|piece| piece.entity == entity))
-            .and_then(|(prop, _)| {
-                let pose = self.poses.get(prop).ok()?;
-                Some((pose.translation(), self.deformations.of(prop, &pose.affine())?))
-            })
-            .unwrap_or_default();
+        let now = self.deformation(entity).unwrap_or_default();
         let posed = self.posing.posed(entity, |entity| self.poses.get(entity).ok().copied())?;
-        let spots = (0..posed.positions.len()).map(|vertex| {
-            let (rest, handles) = posed.vertex(vertex, origin);
-            now.apply(rest, &handles, !posed.has_shell())
+        let deformed = posed.deformed_by(&now);
+        let points = (0..posed.positions.len()).map(|vertex| {
+            let (position, normal) = posed.morphed(vertex);
+            deformed.vertex(vertex, &posed.model_at(vertex), position, normal)
         });
-        let (positions, normals) =
-            spots.map(|spot| (origin + spot.position, spot.normal())).unzip();
-        Some(DeformedMesh { positions, normals, triangles: meshes::geometry(posed.mesh).triangles })
+        let (positions, normals) = points.map(|point| (point.position, point.normal())).unzip();
+        Some(DeformedMesh { positions, normals, triangles: meshes::triangles(posed.mesh) })
+    }
+
+    /// Of the prop that a mesh entity is a piece of.
+    pub(crate) fn deformation(&self, entity: Entity) -> Option<Deformation> {
+        let lineage = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
+        let mut props = self.props.iter_many(lineage);
+        let (prop, link, _) =
+            props.find(|(.., state)| state.pieces.iter().any(|piece| piece.entity == entity))?;
+        self.runtime.deformation(**link, Some(&self.poses.get(prop).ok()?.affine()))
     }
 
     /// The nearest hit on any visible, deformed mesh.
@@ -84,10 +89,11 @@ impl DeformedSurfaces<'_, '_> {
     }
 
     pub(super) fn hits(&self, ray: Ray3d, wanted: impl Fn(Entity) -> bool) -> Vec<SurfaceHit> {
-        let pieces = (self.deformations.props.iter()).flat_map(|(prop, state)| {
-            state.into_inner().pieces.iter().map(move |piece| (prop, piece))
-        });
-        let hit = |(prop, piece): (Entity, &super::step::Piece)| {
+        let pieces = self
+            .props
+            .iter()
+            .flat_map(|(prop, _, state)| state.pieces.iter().map(move |piece| (prop, piece)));
+        let hit = |(prop, piece): (Entity, &Piece)| {
             let (aabb, pose, _) =
                 self.bounds.get(piece.entity).ok().filter(|(_, _, visible)| visible.get())?;
             ray_aabb_intersection_3d(
@@ -120,13 +126,10 @@ impl DeformedSurfaces<'_, '_> {
     }
 
     pub(super) fn deforms(&self, entity: Entity) -> bool {
-        let mut lineage = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
-        lineage.any(|ancestor| {
-            self.deformations
-                .props
-                .get(ancestor)
-                .is_ok_and(|(_, state)| state.pieces.iter().any(|piece| piece.part == entity))
-        })
+        let lineage = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
+        self.props
+            .iter_many(lineage)
+            .any(|(.., state)| state.pieces.iter().any(|piece| piece.part == entity))
     }
 }
 
@@ -154,7 +157,6 @@ pub(super) struct Posed<'a> {
     joints: Vec<Mat4>,
     morph_weights: &'a [f32],
     pub positions: &'a [[f32; 3]],
-    to_plate: &'a [[f32; 4]],
 }
 
 impl Posing<'_, '_> {
@@ -172,7 +174,6 @@ impl Posing<'_, '_> {
         });
         Some(Posed {
             positions: mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).ok()?.as_float3()?,
-            to_plate: float4s(mesh, TO_PLATE),
             mesh,
             model: pose_of(entity)?.affine(),
             joints: joints.unwrap_or_default(),
@@ -208,8 +209,8 @@ impl Posed<'_> {
         }
     }
 
-    /// A vertex before the deformers, measured from `origin`: the twin of `deform_vertex.wgsl`.
-    pub fn vertex(&self, vertex: usize, origin: Vec3) -> (Spot, Handles) {
+    /// A vertex's position and normal in the mesh's space, after morphs.
+    pub fn morphed(&self, vertex: usize) -> (Vec3, Vec3) {
         let normals =
             self.mesh.attribute(Mesh::ATTRIBUTE_NORMAL).and_then(|normals| normals.as_float3());
         let mut position = Vec3::from(self.positions[vertex]);
@@ -227,29 +228,11 @@ impl Posed<'_> {
             position += target.position * weight;
             normal += target.normal * weight;
         }
-        let model = self.model_at(vertex);
-        let slopes = Mat3::from(model.matrix3).inverse().transpose();
-        let baked =
-            |values: &[[f32; 4]]| values.get(vertex).map_or(Vec4::ZERO, |&value| value.into());
-        let [wave, flag, pulse, jelly] = MASKS
-            .map(|mask| baked(float4s(self.mesh, mask)))
-            .map(|mask| (slopes * mask.xyz()).extend(mask.w));
-        let outward = baked(float4s(self.mesh, OUTWARD));
-        let handles = Handles {
-            outward: (slopes * outward.xyz()).normalize_or_zero(),
-            thickness: outward.w,
-            to_plate: model.matrix3 * baked(self.to_plate).xyz(),
-            wave,
-            flag,
-            pulse,
-            jelly,
-        };
-        let position = model.matrix3 * position + (Vec3::from(model.translation) - origin);
-        (Spot::facing(position, (slopes * normal).normalize_or(Vec3::Y)), handles)
+        (position, normal)
     }
 
-    pub fn has_shell(&self) -> bool {
-        !self.to_plate.is_empty()
+    pub fn deformed_by<'a>(&'a self, now: &'a Deformation) -> MeshDeformation<'a> {
+        now.of_mesh(|attribute| float4s(self.mesh, mesh_attribute(attribute)))
     }
 }
 

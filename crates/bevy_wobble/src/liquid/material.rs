@@ -12,29 +12,15 @@ use bevy::render::render_resource::{
     SpecializedMeshPipelineError, TextureDimension, TextureFormat,
 };
 use bevy::shader::ShaderRef;
-use wobble_core::internal::Bounds;
-use wobble_core::internal::vessel::DistanceField;
+use wobble_runtime::liquid::{CavityField, Tier};
 
 use super::glass::Glass;
 use crate::materials::{Derived, define};
 use crate::shaders;
 use crate::table::TABLE;
 
-/// Squares along each side of a meshed top.
-const GRID: u32 = 36;
-/// The Z of a grid vertex's normal, which no unit normal has.
-const GRID_MARK: f32 = 2.0;
 /// Sorts blended liquids before all else that is blended. Glass then never parts their batches.
 const DRAW_FIRST: f32 = -4096.0;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Tier {
-    pub refracts: bool,
-    pub flat: bool,
-    pub meshed: bool,
-    /// It is drawn on the near side of the vessel's own skin, and not on the cavity's walls.
-    pub on_skin: bool,
-}
 
 /// As in `cavity.wgsl`.
 #[derive(Clone, Default, PartialEq, ShaderType)]
@@ -73,21 +59,20 @@ pub(super) struct LiquidMaterial {
 }
 
 impl LiquidMaterial {
-    pub fn new(world: &mut World, field: &DistanceField) -> Self {
-        let dims = field.dims();
+    pub fn new(world: &mut World, field: CavityField) -> Self {
+        let dims = field.size;
         let mut image = Image::new(
             Extent3d { width: dims.x, height: dims.y, depth_or_array_layers: dims.z },
             TextureDimension::D3,
-            field.texels().as_flattened().to_vec(),
+            field.texels.as_flattened().to_vec(),
             TextureFormat::Rgba8Unorm,
             RenderAssetUsages::RENDER_WORLD,
         );
         image.sampler = ImageSampler::linear();
-        let scale = 1.0 / (dims.as_vec3() * field.cell());
         let map = CavityMap {
-            scale: scale.extend(field.cell()),
-            offset: ((0.5 * field.cell() - field.origin()) * scale).extend(0.0),
-            range: Vec2::from(DistanceField::RANGE).extend(0.0).extend(0.0),
+            scale: field.scale.extend(field.cell),
+            offset: field.offset.extend(0.0),
+            range: Vec2::from(field.range).extend(0.0).extend(0.0),
             ..default()
         };
         let field = world.resource_mut::<Assets<Image>>().add(image);
@@ -99,13 +84,12 @@ impl LiquidMaterial {
     }
 
     /// For a mesh of the vessel's skin, with the glass that it shows, if any.
-    pub fn on_skin(&self, vessel_from_mesh: Affine3A, glass: Option<&Glass>) -> Self {
-        let mut material = self.in_tier(Tier { on_skin: true, ..default() });
-        material.map.vessel_from_mesh = vessel_from_mesh.matrix3.into();
-        material.map.origin_in_mesh = vessel_from_mesh.inverse().translation.into();
-        material.glaze.color.w = f32::from(glass.is_some());
-        material.glaze.usual = glass.map_or(Vec4::ZERO, Glass::usual);
-        material
+    pub fn on_skin(mut self, vessel_from_mesh: Affine3A, glass: Option<&Glass>) -> Self {
+        self.map.vessel_from_mesh = vessel_from_mesh.matrix3.into();
+        self.map.origin_in_mesh = vessel_from_mesh.inverse().translation.into();
+        self.glaze.color.w = f32::from(glass.is_some());
+        self.glaze.usual = glass.map_or(Vec4::ZERO, Glass::usual);
+        self
     }
 }
 
@@ -126,23 +110,6 @@ impl From<&LiquidMaterial> for Tier {
     fn from(material: &LiquidMaterial) -> Self {
         material.tier
     }
-}
-
-/// `walls` after a grid, which the vertex shader lays on the surface. The grid's coordinates are in
-/// its normals, and its positions are all one point, so that shadow passes draw nothing of it.
-pub(super) fn with_grid(walls: &Mesh, bounds: Bounds) -> Mesh {
-    let mut grid = Plane3d::new(Vec3::Y, Vec2::ONE).mesh().subdivisions(GRID - 1).build();
-    let places: Vec<Vec2> =
-        crate::meshes::geometry(&grid).positions.iter().map(|position| position.xz()).collect();
-    grid.insert_attribute(Mesh::ATTRIBUTE_POSITION, vec![bounds.center(); places.len()]);
-    grid.insert_attribute(
-        Mesh::ATTRIBUTE_NORMAL,
-        places.iter().map(|place| place.extend(GRID_MARK)).collect::<Vec<_>>(),
-    );
-    grid.remove_attribute(Mesh::ATTRIBUTE_UV_0);
-    // Both have just positions and normals, so they always merge.
-    let _ = grid.merge(walls);
-    grid
 }
 
 impl Material for LiquidMaterial {

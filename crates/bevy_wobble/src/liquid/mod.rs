@@ -1,62 +1,67 @@
-//! Liquid in a vessel.
+//! Draws liquid in a vessel, and reports what it does.
 
-mod computed;
-mod dress;
+mod attach;
 mod floating;
 mod glass;
 mod material;
-mod pour;
-mod presets;
-mod record;
-mod settings;
-mod shape;
-mod stand_in;
-mod step;
+mod pouring;
 mod stream;
 
 use bevy::prelude::*;
+use wobble_runtime::Liquid;
+use wobble_runtime::liquid::{ComputedLiquid, wgsl, wgsl_readers};
 
-use crate::carry::Carried;
 use crate::materials::{Extended, derived_plugin, table_reader_plugin};
-use crate::plugin::StepSystems;
-use crate::prop::{Shapes, watch_settings};
-use crate::{WobbleGravity, sight};
+use crate::prop::effect_plugin;
+use crate::runtime::{Link, Runtime};
+use crate::schedule::StepSystems;
+use crate::shaders::add_module;
 
-pub use computed::ComputedLiquid;
+pub(crate) use attach::LiquidAssets;
 pub use floating::Floating;
-pub use pour::{Pouring, Spilled};
-pub use presets::LiquidPreset;
-pub use settings::{Cavity, Layer, Liquid, Quality, Surface, VesselLook};
-pub(crate) use shape::LiquidRecipe;
+pub use pouring::{Pouring, Spilled};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Shapes<shape::LiquidShape>>()
-        .init_resource::<Pouring>()
-        .init_resource::<pour::Unsettled>()
-        .register_type::<Liquid>()
+    let imports = "#import wobble::{fluid::{Fluid, FluidLayer, unpack_fluid, unpack_fluid_layer}, table::texel}";
+    add_module(app.world_mut(), "fluid", &wgsl());
+    add_module(app.world_mut(), "liquid_record", &format!("{imports}\n{}", wgsl_readers()));
+    app.init_resource::<Pouring>()
         .register_type::<Floating>()
         .add_message::<Spilled>()
         .add_plugins((
             derived_plugin::<material::LiquidMaterial>,
             table_reader_plugin::<material::LiquidMaterial>,
             derived_plugin::<Extended<glass::Glass>>,
-            watch_settings::<Liquid, LiquidRecipe>,
+            effect_plugin::<Liquid>,
         ))
         .add_systems(
             PostUpdate,
             (
-                (
-                    step::wake_all.run_if(resource_changed::<WobbleGravity>),
-                    step::slosh::<Without<Carried>>,
-                    pour::pour,
-                    step::settle,
-                    stream::draw,
-                    floating::float,
-                )
-                    .chain()
-                    .in_set(StepSystems::Liquids),
-                step::slosh::<With<Carried>>.in_set(StepSystems::CarriedLiquids),
+                pouring::set_floor.in_set(StepSystems::Floor),
+                floating::float.in_set(StepSystems::Float),
+                (report, pouring::report, stream::draw).chain().in_set(StepSystems::Report),
             ),
-        )
-        .add_systems(Last, step::write_revealed.after(sight::look));
+        );
+}
+
+fn report(
+    mut runtime: ResMut<Runtime>,
+    mut settings: Query<&mut Liquid>,
+    mut computed: Query<(&Link, &mut ComputedLiquid)>,
+) {
+    runtime.take_fills(|tag, fill| {
+        if let Ok(mut liquid) = settings.get_mut(Entity::from_bits(tag)) {
+            // This is not the game's edit, so nothing should answer it.
+            let liquid = liquid.bypass_change_detection();
+            (liquid.fill, liquid.litres) = (fill, None);
+        }
+    });
+    let runtime = &*runtime;
+    if runtime.any_liquid_changed() {
+        computed.par_iter_mut().for_each(|(link, mut computed)| {
+            if runtime.refresh_liquid(**link, computed.bypass_change_detection()) {
+                computed.set_changed();
+            }
+        });
+    }
 }

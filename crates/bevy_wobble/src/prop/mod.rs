@@ -1,36 +1,32 @@
-//! What all effects share: finding a prop's meshes, preparing their shape once, swapping them for
-//! the effect's own, and putting everything back.
+//! What all effects share: reading their settings, finding a prop's meshes, preparing their shape
+//! once, swapping them for the effect's own, and putting everything back.
 
-mod binding;
-mod outfit;
 mod parts;
+mod replacements;
+mod settings;
 mod shapes;
 mod watch;
-
-use std::collections::HashSet;
 
 use bevy::ecs::entity::EntityIndexSet;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 
-use crate::plugin::WobbleSystems;
+use crate::runtime::Link;
+use crate::schedule::BindSystems;
 
-pub(crate) use binding::{Effect, Hitch, bind};
-pub(crate) use outfit::{Helper, Outfit, Replaced, insert_some};
-pub(crate) use parts::{Part, PartData};
-pub(crate) use shapes::{Shapes, Upload};
-pub(crate) use watch::watch_settings;
+pub(crate) use parts::{Part, gather, relative_pose};
+pub(crate) use replacements::{Helper, Replaced, Replacements, insert_some};
+pub(crate) use settings::{effect_plugin, settings_plugin};
+pub(crate) use shapes::{BindError, Shapes, Upload};
+pub(crate) use watch::Versions;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Warnings>()
-        .init_resource::<Stale>()
-        .init_resource::<watch::Versions>()
-        .add_systems(
-            PostUpdate,
-            (watch::watch_meshes, watch::watch_assets, watch::watch_scale, bind)
-                .chain()
-                .in_set(WobbleSystems::Bind),
-        );
+    app.init_resource::<Stale>().init_resource::<Versions>().add_systems(
+        PostUpdate,
+        (watch::watch_meshes, watch::watch_assets, watch::watch_scale)
+            .chain()
+            .in_set(BindSystems::WatchMeshes),
+    );
 }
 
 /// How far an entity's effects have got. Wobble inserts it beside them.
@@ -91,12 +87,11 @@ pub(crate) enum Appearance {
 
 /// An entity that has an effect.
 #[derive(Component, Default)]
-#[require(Transform, Visibility, EffectStatus, Outfit)]
+#[require(Transform, Visibility, EffectStatus, Link, Replacements)]
 pub(crate) struct Prop {
     parts: Box<[parts::KnownPart]>,
-    /// A hash of the shape that it shows, and of the meshes and materials that show it.
-    bound: Option<u64>,
-    images: Box<[Handle<Image>]>,
+    /// Those that its masks read.
+    pub images: Box<[Handle<Image>]>,
 }
 
 impl Prop {
@@ -108,27 +103,8 @@ impl Prop {
 
 /// A prop's scale when it was bound, if a setting in metres made that matter.
 #[derive(Component)]
-struct BoundScale(f32);
+pub(crate) struct BoundScale(pub f32);
 
 /// The props whose meshes, materials or settings may differ from those they were bound with.
 #[derive(Resource, Default, Deref, DerefMut)]
-struct Stale(EntityIndexSet);
-
-/// What has been said already. A thousand copies of one bad prop get one warning.
-#[derive(Resource, Default)]
-pub(crate) struct Warnings(HashSet<String>);
-
-impl Warnings {
-    pub fn say(&mut self, entity: Entity, name: Option<&Name>, problem: &str) {
-        if self.0.insert(problem.to_owned()) {
-            let name = name
-                .map_or_else(|| format!("entity {entity}"), |name| format!("{:?}", name.as_str()));
-            warn!("{name}: {problem}");
-        }
-    }
-}
-
-pub(crate) fn warn_once(world: &mut World, entity: Entity, problem: &str) {
-    let name = world.get::<Name>(entity).cloned();
-    world.resource_mut::<Warnings>().say(entity, name.as_ref(), problem);
-}
+pub(crate) struct Stale(pub EntityIndexSet);

@@ -4,11 +4,10 @@ use bevy::gltf::{GltfMaterialName, GltfMeshName};
 use bevy::math::{Affine3, Affine3A};
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
-use wobble_core::internal::mesh::TriMesh;
 
-use super::outfit::{Helper, Replaced};
+use super::replacements::{Helper, Replaced};
 use super::watch::Versions;
-use super::{Hitch, Prop, SourceMaterial, Unaffected};
+use super::{BindError, Prop, SourceMaterial, Unaffected};
 use crate::carry::Carried;
 use crate::meshes;
 
@@ -42,56 +41,40 @@ impl From<&Part> for KnownPart {
     }
 }
 
-/// A copy of a part that can go to another thread.
-pub(crate) struct PartData {
-    pub part: Part,
-    pub mesh: Mesh,
-}
-
 impl Part {
-    pub fn is_named(&self, wanted: &Option<String>) -> bool {
-        wanted.as_ref().is_none_or(|wanted| self.names.contains(wanted))
-    }
-
     /// What its shape depends on.
-    pub(super) fn signature(&self, versions: &Versions) -> String {
+    pub fn signature(&self, versions: &Versions) -> String {
         let (id, version) = (self.mesh.id(), versions.of(self.mesh.id()));
         format!("{id}.{version}{:.5?}{:?}", self.prop_from_mesh.to_cols_array(), self.joint_names)
     }
 
-    pub(super) fn copy(&self, world: &World) -> Result<PartData, Hitch> {
-        let mesh = world.resource::<Assets<Mesh>>().get(&self.mesh).ok_or(Hitch::Loading)?;
+    /// A copy that can go to another thread.
+    pub fn copy_mesh(&self, world: &World) -> Result<Mesh, BindError> {
+        let mesh = world.resource::<Assets<Mesh>>().get(&self.mesh).ok_or(BindError::Loading)?;
         if mesh.try_attributes().is_err() {
-            return Err(Hitch::Problem(
+            return Err(BindError::Failed(
                 "its mesh's data is kept only on the GPU; create or load the mesh with RenderAssetUsages::all()".into(),
             ));
         }
-        Ok(PartData { part: self.clone(), mesh: mesh.clone() })
+        Ok(mesh.clone())
+    }
+
+    pub fn for_runtime(&self, mesh: &Mesh) -> wobble_runtime::Part {
+        let values = |attribute| meshes::vectors(mesh, attribute).into_iter();
+        let positions = values(Mesh::ATTRIBUTE_POSITION).map(Vec4::truncate).collect();
+        let mut part = wobble_runtime::Part::new(positions, meshes::triangles(mesh));
+        part.normals = values(Mesh::ATTRIBUTE_NORMAL).map(Vec4::truncate).collect();
+        part.uvs = values(Mesh::ATTRIBUTE_UV_0).map(|uv| uv.xy()).collect();
+        part.colors = values(Mesh::ATTRIBUTE_COLOR).collect();
+        part.skin = meshes::skin(mesh);
+        (part.names, part.joint_names) = (self.names.clone(), self.joint_names.clone());
+        part.prop_from_mesh = self.prop_from_mesh;
+        part
     }
 }
 
-impl PartData {
-    /// Its triangles, in the prop's space.
-    pub fn geometry(&self) -> TriMesh {
-        meshes::geometry(&self.mesh).transformed(self.part.prop_from_mesh)
-    }
-}
-
-/// Says that no part has this name, and which names there are.
-pub(crate) fn names_hint(wanted: &str, parts: &[Part]) -> String {
-    let mut names: Vec<&str> =
-        parts.iter().flat_map(|part| &part.names).map(String::as_str).collect();
-    names.sort_unstable();
-    names.dedup();
-    match names.as_slice() {
-        [] => {
-            format!("it has no part named {wanted:?}, and no named parts at all; leave `part` out")
-        }
-        names => format!("it has no part named {wanted:?}; use one of {names:?}"),
-    }
-}
-
-pub(super) fn gather(world: &World, prop: Entity, known: &Prop) -> Vec<Part> {
+/// Finds the meshes under a prop, and has it remember them.
+pub(crate) fn gather(world: &World, prop: Entity, known: &mut Prop) -> Vec<Part> {
     let mut parts = Vec::new();
     let mut pending = vec![(prop, Vec::new())];
     while let Some((entity, mut names)) = pending.pop() {
@@ -135,7 +118,7 @@ pub(super) fn gather(world: &World, prop: Entity, known: &Prop) -> Vec<Part> {
                 .collect(),
         });
     }
-
+    known.parts = parts.iter().map(Into::into).collect();
     parts
 }
 
@@ -154,7 +137,7 @@ fn rest_pose(world: &World, prop: Entity, node: EntityRef) -> Affine3A {
 
 /// From the space of `entity` to that of `ancestor`, or of the world. `GlobalTransform` would be a
 /// frame late for what has just spawned.
-pub(super) fn relative_pose(world: &World, ancestor: Option<Entity>, entity: Entity) -> Affine3A {
+pub(crate) fn relative_pose(world: &World, ancestor: Option<Entity>, entity: Entity) -> Affine3A {
     std::iter::successors(Some(entity), |&entity| world.get::<ChildOf>(entity).map(ChildOf::parent))
         .take_while(|&entity| Some(entity) != ancestor)
         .filter_map(|entity| world.get::<Transform>(entity))

@@ -1,25 +1,19 @@
 //! Notices the changes that make a prop stale.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 
 use bevy::asset::UntypedAssetId;
-use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
+use wobble_runtime::{Recipe, mean_scale};
 
-use super::outfit::Replaced;
-use super::{
-    BoundScale, Effect, Helper, Outfit, Prop, SourceMaterial, Stale, Unaffected, Warnings, bind,
-};
+use super::{BoundScale, Helper, Prop, Replaced, SourceMaterial, Stale, Unaffected};
 use crate::carry::Carried;
 use crate::changes::Changes;
-use crate::limits::non_finite_field;
-use crate::motion::mean_scale;
-use crate::plugin::WobbleSystems;
+use crate::runtime::Link;
 
 /// How often each mesh or picture has been edited or reloaded.
 #[derive(Resource, Default)]
-pub(super) struct Versions(HashMap<UntypedAssetId, u32>);
+pub(crate) struct Versions(HashMap<UntypedAssetId, u32>);
 
 impl Versions {
     pub fn of(&self, id: impl Into<UntypedAssetId>) -> u32 {
@@ -44,54 +38,11 @@ impl Versions {
     }
 }
 
-/// Rebinds a prop when its component `C` comes, goes, or changes the recipe `E`. Settings that
-/// only feed the record can so be changed every frame for next to nothing.
-pub(crate) fn watch_settings<C: Component + Reflect + TypePath, E: Effect>(app: &mut App) {
-    let watch = |settings: Changes<C>,
-                 props: Query<EntityRef, With<Prop>>,
-                 mut removed: RemovedComponents<C>,
-                 mut seen: Local<EntityHashMap<Arc<(Option<E>, String)>>>,
-                 mut commands: Commands| {
-        let mut stale: Vec<Entity> =
-            removed.read().inspect(|entity| _ = seen.remove(entity)).collect();
-        let mut latest: Option<Arc<(Option<E>, String)>> = None;
-        settings.changed(|entity, settings| {
-            let Ok(prop) = props.get(entity) else {
-                return;
-            };
-            let now = (E::of(prop, 1.0), E::style(prop));
-            if seen.get(&entity).is_none_or(|known| **known != now) {
-                // Copies come in runs, and share what is remembered of them.
-                latest.take_if(|latest| **latest != now);
-                seen.insert(entity, latest.get_or_insert_with(|| Arc::new(now)).clone());
-                stale.push(entity);
-            }
-            if let Some(field) = non_finite_field(settings) {
-                let name = prop.get::<Name>().cloned();
-                let problem = format!(
-                    "{}::{field} is not finite, so its default is used",
-                    C::short_type_path()
-                );
-                commands.queue(move |world: &mut World| {
-                    world.resource_mut::<Warnings>().say(entity, name.as_ref(), &problem)
-                });
-            }
-        });
-        if !stale.is_empty() {
-            commands.queue(move |world: &mut World| world.resource_mut::<Stale>().extend(stale));
-        }
-    };
-    app.add_systems(
-        PostUpdate,
-        watch.in_set(WobbleSystems::Bind).before(watch_meshes).before(bind),
-    );
-}
-
 pub(super) fn watch_meshes(
     meshes: Changes<Mesh3d>,
     materials: (Changes<MeshMaterial3d<StandardMaterial>>, Changes<SourceMaterial>),
     children: Changes<Children>,
-    marks: (Changes<Unaffected>, Changes<Carried>, Changes<Outfit>),
+    (unaffected, carried, links): (Changes<Unaffected>, Changes<Carried>, Changes<Link>),
     mut emptied: RemovedComponents<Children>,
     mut unmeshed: RemovedComponents<Mesh3d>,
     mut unmarked: RemovedComponents<Unaffected>,
@@ -105,9 +56,9 @@ pub(super) fn watch_meshes(
         let lineage = std::iter::once(entity).chain(parents.iter_ancestors(entity));
         stale.extend(lineage.filter(|&ancestor| props.contains(ancestor)));
     };
-    marks.2.added(|entity, _| touch(entity));
-    marks.1.added(|entity, _| touch(entity));
-    marks.0.added(|entity, _| touch(entity));
+    links.added(|entity, _| touch(entity));
+    carried.added(|entity, _| touch(entity));
+    unaffected.added(|entity, _| touch(entity));
     meshes.changed(|entity, mesh| {
         if replaced.get(entity).is_ok_and(|own| own.is_none_or(|own| !own.is_showing(mesh))) {
             touch(entity);
@@ -153,8 +104,7 @@ pub(super) fn watch_scale(
     mut stale: ResMut<Stale>,
 ) {
     for (entity, bound, pose) in &props {
-        let scale = mean_scale(pose.affine().matrix3.into());
-        if scale.is_normal() && !(0.8..1.25).contains(&(scale / bound.0)) {
+        if !Recipe::still_fits(bound.0, mean_scale(&pose.affine())) {
             stale.insert(entity);
         }
     }

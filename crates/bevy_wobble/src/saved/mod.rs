@@ -2,13 +2,15 @@
 
 mod file;
 
-use bevy::prelude::*;
+use std::any::TypeId;
 
-use crate::prop::Warnings;
-use crate::{Flag, Jelly, Liquid, Pulse, Refinement, Wave, WobbleSystems, builders};
+use bevy::prelude::*;
+use wobble_runtime::deform::Refinement;
+use wobble_runtime::{Liquid, SavedObject, builders, each_deformer};
+
+use crate::schedule::WobbleSystems;
+use crate::warnings::Warnings;
 pub use file::EffectFile;
-use file::SavedObject;
-pub(crate) use file::parse_versioned;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_asset::<EffectFile>()
@@ -55,8 +57,8 @@ impl SavedEffects {
 }
 
 /// Which components the file has put on the entity, so that the game's own are left alone.
-#[derive(Component, Clone, Copy, Default)]
-struct Given([bool; 6]);
+#[derive(Component, Clone, Default)]
+struct Given(Vec<TypeId>);
 
 fn apply(
     wearers: Query<(Entity, Ref<SavedEffects>, &Given, Option<&Name>)>,
@@ -76,37 +78,36 @@ fn apply(
         match files
             .get(&saved.file)
             .filter(|_| due)
-            .map(|file| file.object(saved.object.as_deref()))
+            .map(|file| file.0.object(saved.object.as_deref()))
         {
-            Some(Ok(object)) => give(&mut commands.entity(entity), object, *given),
-            Some(Err(problem)) => warnings.say(entity, name, &problem),
+            Some(Ok(object)) => give(&mut commands.entity(entity), object, given),
+            Some(Err(problem)) => warnings.say(entity, name, &problem.to_string()),
             None => {}
         }
     }
 }
 
-fn give(entity: &mut EntityCommands, object: &SavedObject, Given(had): Given) {
-    fn set<C: Component + Clone>(entity: &mut EntityCommands, had: bool, now: &Option<C>) -> bool {
+fn give(entity: &mut EntityCommands, object: &SavedObject, Given(had): &Given) {
+    fn set<C: Component + Clone>(
+        entity: &mut EntityCommands,
+        had: &[TypeId],
+        now: Option<&C>,
+    ) -> Option<TypeId> {
         match now {
             Some(component) => _ = entity.try_insert(component.clone()),
-            None if had => _ = entity.try_remove::<C>(),
+            None if had.contains(&TypeId::of::<C>()) => _ = entity.try_remove::<C>(),
             None => {}
         }
-        now.is_some()
+        now.map(|_| TypeId::of::<C>())
     }
-    let given = Given([
-        set::<Liquid>(entity, had[0], &object.liquid),
-        set::<Wave>(entity, had[1], &object.wave),
-        set::<Flag>(entity, had[2], &object.flag),
-        set::<Pulse>(entity, had[3], &object.pulse),
-        set::<Jelly>(entity, had[4], &object.jelly),
-        set(entity, had[5], &(object.refine == Some(false)).then_some(Refinement::OFF)),
-    ]);
-    entity.try_insert(given);
+    let mut given = Vec::from_iter(set::<Liquid>(entity, had, object.effects.get()));
+    given.extend(set(entity, had, (object.refine == Some(false)).then_some(&Refinement::OFF)));
+    each_deformer!(D => given.extend(set::<D>(entity, had, object.effects.get())));
+    entity.try_insert(Given(given));
 }
 
 fn take_back(removed: On<Remove, SavedEffects>, given: Query<&Given>, mut commands: Commands) {
     if let Ok(given) = given.get(removed.entity) {
-        give(&mut commands.entity(removed.entity), &SavedObject::default(), *given);
+        give(&mut commands.entity(removed.entity), &SavedObject::default(), given);
     }
 }

@@ -1,31 +1,12 @@
 // The vertex stage of a deformed mesh. Every pass runs this one file, so they all agree.
 
 #import bevy_pbr::{mesh_bindings::mesh, mesh_functions, morph, skinning, view_transformations::position_world_to_clip}
-#import wobble::{deform::Spot, deform_record, deform_record::Handles}
+#import wobble::{deform_record, deform_record::SurfacePoint, deform_stack, deform_stack::Inputs, fluid}
 #ifdef PREPASS_PIPELINE
 #import bevy_pbr::prepass_io::{Vertex, VertexOutput}
 #else
 #import bevy_pbr::forward_io::{Vertex, VertexOutput}
 #endif
-
-struct Baked {
-    @location(8) outward: vec4<f32>,
-#ifdef WOBBLE_WAVE
-    @location(9) wave: vec4<f32>,
-#endif
-#ifdef WOBBLE_FLAG
-    @location(10) flag: vec4<f32>,
-#endif
-#ifdef WOBBLE_PULSE
-    @location(11) pulse: vec4<f32>,
-#endif
-#ifdef WOBBLE_JELLY
-    @location(12) jelly: vec4<f32>,
-#endif
-#ifdef WOBBLE_PLATES
-    @location(13) to_plate: vec4<f32>,
-#endif
-}
 
 // A vertex in the mesh's space, after morphs.
 struct Local {
@@ -65,45 +46,23 @@ fn morphed(vertex: Vertex, last_frame: bool) -> Local {
 }
 
 // The deformed vertex in the world. Its `du` is the mesh's tangent, if the mesh has one.
-fn deformed(record: u32, model: mat4x4<f32>, local: Local, baked: Baked) -> Spot {
-    let axes = mat3x3(model[0].xyz, model[1].xyz, model[2].xyz);
-    let cofactors = mat3x3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
-    let slopes = cofactors * (1.0 / dot(axes[0], cofactors[0]));
-
-    var handles: Handles;
-    handles.outward = normalize(slopes * baked.outward.xyz);
-    handles.thickness = baked.outward.w;
-#ifdef WOBBLE_WAVE
-    handles.wave = vec4(slopes * baked.wave.xyz, baked.wave.w);
-#endif
-#ifdef WOBBLE_FLAG
-    handles.flag = vec4(slopes * baked.flag.xyz, baked.flag.w);
-#endif
-#ifdef WOBBLE_PULSE
-    handles.pulse = vec4(slopes * baked.pulse.xyz, baked.pulse.w);
-#endif
-#ifdef WOBBLE_JELLY
-    handles.jelly = vec4(slopes * baked.jelly.xyz, baked.jelly.w);
-#endif
-#ifdef WOBBLE_PLATES
-    handles.to_plate = axes * baked.to_plate.xyz;
-#endif
-
-    let normal = normalize(slopes * local.normal);
-    var du = cross(cross(normal, axes * local.tangent), normal);
+fn deformed(record: u32, model: mat4x4<f32>, local: Local, baked: Inputs) -> SurfacePoint {
+    let axes = deform_record::mesh_axes(mat3x3(model[0].xyz, model[1].xyz, model[2].xyz));
+    let normal = normalize(axes.slopes * local.normal);
+    var du = cross(cross(normal, axes.vectors * local.tangent), normal);
     if dot(du, du) < 1e-24 {
         du = cross(normal, select(vec3(1.0, 0.0, 0.0), vec3(0.0, 1.0, 0.0), abs(normal.x) > 0.7));
     }
     du = normalize(du);
     // The origins cancel first, which keeps precision far from the world's.
-    let origin = deform_record::origin(record);
-    let rest = Spot(axes * local.position + (model[3].xyz - origin), du, cross(normal, du));
-    let spot = deform_record::apply(record, rest, handles);
-    return Spot(origin + spot.position, spot.du, spot.dv);
+    let origin = deform_record::read_prop_header(record).origin;
+    let rest = SurfacePoint(axes.vectors * local.position + (model[3].xyz - origin), du, cross(normal, du));
+    let point = deform_stack::apply(record, axes, rest, baked);
+    return SurfacePoint(origin + point.position, point.du, point.dv);
 }
 
 @vertex
-fn vertex(in: Vertex, baked: Baked) -> VertexOutput {
+fn vertex(in: Vertex, baked: Inputs) -> VertexOutput {
     let instance = in.instance_index;
     let record = mesh_functions::get_tag(instance);
     let world_from_mesh = mesh_functions::get_world_from_local(instance);
@@ -111,21 +70,21 @@ fn vertex(in: Vertex, baked: Baked) -> VertexOutput {
 #ifdef SKINNED
     model = skinning::skin_model(in.joint_indices, in.joint_weights, instance);
 #endif
-    let spot = deformed(record, model, morphed(in, false), baked);
+    let point = deformed(record, model, morphed(in, false), baked);
 
     var out: VertexOutput;
-    out.world_position = vec4(spot.position, 1.0);
-    out.position = position_world_to_clip(spot.position);
+    out.world_position = vec4(point.position, 1.0);
+    out.position = position_world_to_clip(point.position);
 #ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
     out.unclipped_depth = out.position.z;
     out.position.z = min(out.position.z, 1.0);
 #endif
 #ifdef VERTEX_NORMALS
-    out.world_normal = normalize(cross(spot.du, spot.dv));
+    out.world_normal = normalize(cross(point.du, point.dv));
 #endif
 #ifdef VERTEX_TANGENTS
     let handedness = in.tangent.w * mesh_functions::sign_determinant_model_3x3m(mesh[instance].flags);
-    out.world_tangent = vec4(normalize(spot.du), handedness);
+    out.world_tangent = vec4(normalize(point.du), handedness);
 #endif
 #ifdef VERTEX_UVS_A
     out.uv = in.uv;
@@ -136,7 +95,9 @@ fn vertex(in: Vertex, baked: Baked) -> VertexOutput {
 #ifdef VERTEX_COLORS
     out.color = in.color;
 #ifdef WOBBLE_CORE
-    out.color = vec4(deform_record::core_light(record, baked.pulse.w), 1.0);
+    let pulse = deform_record::read_pulse_record(deform_record::pulse_address(record));
+    let core = deform_record::pulse_core(pulse, baked.pulse_mask.w);
+    out.color = vec4(fluid::incandescent(core.rgb, core.a), 1.0);
 #endif
 #endif
 #ifdef VERTEX_OUTPUT_INSTANCE_INDEX
@@ -155,7 +116,8 @@ fn vertex(in: Vertex, baked: Baked) -> VertexOutput {
     last_model = skinning::skin_prev_model(in.joint_indices, in.joint_weights, instance);
 #endif
 #endif
-    let last = deformed(deform_record::previous(record), last_model, morphed(in, true), baked);
+    let previous = u32(deform_record::read_prop_header(record).previous);
+    let last = deformed(previous, last_model, morphed(in, true), baked);
     out.previous_world_position = vec4(last.position, 1.0);
 #endif
 #endif

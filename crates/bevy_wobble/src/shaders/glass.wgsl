@@ -6,7 +6,7 @@
     pbr_fragment::pbr_input_from_standard_material,
     pbr_functions,
 }
-#import wobble::glazing
+#import wobble::{fluid, glazing}
 
 // The glass's colour in the texture, and 1 if the texture has labels.
 @group(#{MATERIAL_BIND_GROUP}) @binding(100) var<uniform> glass: vec4<f32>;
@@ -21,7 +21,7 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     texel = textureSample(pbr_bindings::base_color_texture, pbr_bindings::base_color_sampler, uv).rgb;
 #endif
     let curvature = length(fwidth(pbr.N));
-    let label = glazing::is_label(texel, glass);
+    let label = fluid::is_label(texel, glass);
 
 #ifdef WOBBLE_LABELS
     if !label {
@@ -35,7 +35,7 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     let toward_eye = select(-1.0, 1.0, dot(pbr.N, pbr.V) > 0.0);
     pbr.N *= toward_eye;
     pbr.world_normal *= toward_eye;
-    let veil = glazing::veil(color, saturate(dot(pbr.N, pbr.V)));
+    let veil = fluid::veil(color, saturate(dot(pbr.N, pbr.V)));
     return glazing::finish(pbr, glazing::glints(pbr, veil.rgb, curvature, select(0.3, 0.5, is_front)), veil.a);
 #endif
 }

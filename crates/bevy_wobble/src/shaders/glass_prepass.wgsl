@@ -1,7 +1,7 @@
 // A vessel in prepasses and shadow maps: labels are solid, and glass casts a faint shadow.
 
 #import bevy_pbr::{pbr_bindings, pbr_prepass_functions, prepass_io, prepass_io::VertexOutput}
-#import wobble::{fluid, glazing}
+#import wobble::fluid
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(100) var<uniform> glass: vec4<f32>;
 
@@ -12,7 +12,7 @@ fn cut_out(in: VertexOutput) {
     texel = textureSample(pbr_bindings::base_color_texture, pbr_bindings::base_color_sampler, uv).rgb;
 #endif
 #ifdef WOBBLE_LABELS
-    let solid = glazing::is_label(texel, glass);
+    let solid = fluid::is_label(texel, glass);
 #else
     let solid = fluid::shades(in.position.xy, 0.2);
 #endif

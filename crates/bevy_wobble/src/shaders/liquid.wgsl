@@ -8,7 +8,7 @@
     pbr_functions,
     view_transformations::position_world_to_clip,
 }
-#import wobble::{cavity, fluid, glazing, liquid_light, liquid_light::Entry, liquid_record}
+#import wobble::{cavity, fluid, glazing, liquid_light, liquid_light::Entry, liquid_record, table::texel}
 
 struct Vertex {
     @builtin(instance_index) instance_index: u32,
@@ -27,20 +27,21 @@ struct Varyings {
     @location(3) @interpolate(flat) x: vec4<f32>,
     @location(4) @interpolate(flat) y: vec4<f32>,
     @location(5) @interpolate(flat) z: vec4<f32>,
-    @location(6) @interpolate(flat) plane: vec4<f32>,
-    @location(7) @interpolate(flat) across: vec4<f32>,
-    @location(8) @interpolate(flat) middle: vec4<f32>,
-    @location(9) @interpolate(flat) motion: vec4<f32>,
-    @location(10) @interpolate(flat) froth: vec4<f32>,
-    @location(11) @interpolate(flat) top: vec4<f32>,
-    @location(12) @interpolate(flat) rise: vec4<f32>,
+    // The texels that `fluid::unpack_fluid` takes.
+    @location(6) @interpolate(flat) first_texel: vec4<f32>,
+    @location(7) @interpolate(flat) second_texel: vec4<f32>,
+    @location(8) @interpolate(flat) third_texel: vec4<f32>,
+    @location(9) @interpolate(flat) fourth_texel: vec4<f32>,
+    @location(10) @interpolate(flat) fifth_texel: vec4<f32>,
+    @location(11) @interpolate(flat) sixth_texel: vec4<f32>,
+    @location(12) @interpolate(flat) seventh_texel: vec4<f32>,
 }
 
 @vertex
 fn vertex(in: Vertex) -> Varyings {
     let model = mesh_functions::get_world_from_local(in.instance_index);
     let record = mesh_functions::get_tag(in.instance_index);
-    let liquid = liquid_record::read(record);
+    let liquid = liquid_record::read_fluid(record);
     let rows = transpose(cavity::to_local(in.instance_index));
     var out = Varyings(
         vec4(0.0),
@@ -48,16 +49,17 @@ fn vertex(in: Vertex) -> Varyings {
         mesh_functions::mesh_normal_local_to_world(in.normal, in.instance_index),
         vec2(record, mesh[in.instance_index].flags),
         vec4(rows[0], model[3].x), vec4(rows[1], model[3].y), vec4(rows[2], model[3].z),
-        liquid.plane, liquid.across, liquid.middle, liquid.motion, liquid.froth, liquid.top, liquid.rise,
+        texel(record), texel(record + 1u), texel(record + 2u), texel(record + 3u),
+        texel(record + 4u), texel(record + 5u), texel(record + 6u),
     );
     if in.normal.z > 1.5 {
-        let along = liquid.across.xyz * in.normal.x + cross(liquid.across.xyz, liquid.plane.xyz) * in.normal.y;
+        let along = liquid.across * in.normal.x + cross(liquid.across, liquid.normal) * in.normal.y;
         out.normal = vec3(0.0);
-        out.point = liquid.middle.xyz + along * liquid.rise.w;
-        out.point -= liquid.plane.xyz * fluid::height_above(liquid, out.point);
+        out.point = liquid.middle + along * liquid.top_radius;
+        out.point -= liquid.normal * fluid::height_above(liquid, out.point);
     }
     out.position = position_world_to_clip(model[3].xyz + out.point);
-    if liquid.froth.z == 0.0 {
+    if liquid.layer_count == 0.0 {
         out.position = vec4(0.0, 0.0, -1.0, 1.0);
     }
     return out;
@@ -65,13 +67,14 @@ fn vertex(in: Vertex) -> Varyings {
 
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(0) vec4<f32> {
-    // Only the point is differentiated: some drivers read no record for pixels just off a triangle.
+    // Derivatives are taken before any pixel is discarded.
     let across_pixel = mat2x3(dpdx(in.point), dpdy(in.point));
-    let pixel_width = max(length(across_pixel[1]), 1e-9);
-    let record = in.record_and_flags.x;
-    let liquid = fluid::Fluid(in.plane, in.across, in.middle, in.motion, in.froth, in.top, in.rise);
-    let up = liquid.plane.xyz;
-    let width = liquid.motion.w;
+    let liquid = fluid::unpack_fluid(
+        in.record_and_flags.x,
+        array(in.first_texel, in.second_texel, in.third_texel, in.fourth_texel, in.fifth_texel, in.sixth_texel, in.seventh_texel),
+    );
+    let up = liquid.normal;
+    let width = liquid.width;
     let origin = vec3(in.x.w, in.y.w, in.z.w);
     let to_local = transpose(mat3x3(in.x.xyz, in.y.xyz, in.z.xyz));
     let orthographic = view.clip_from_view[3].w == 1.0;
@@ -93,7 +96,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
         }
     } else if depth < 0.0 {
         discard;
-    } else if front_facing == (liquid.froth.w > 0.0) {
+    } else if front_facing == (liquid.handedness > 0.0) {
         normal = normalize(in.normal);
     } else {
         let lens = view.world_position - origin + sight * view.clip_from_view[3].z;
@@ -124,20 +127,20 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
 
     let seen = liquid_light::seen_at(in.record_and_flags.y, in.position, origin + entry);
 #ifdef WOBBLE_FLAT
-    let tint = liquid_record::layer_tint(record, liquid_light::layer_at(record, liquid, entry));
-    return glazing::finish(seen, select(tint.rgb, liquid.top.rgb, on_top) * tint.a, tint.a);
+    let layer = liquid_light::layer_at(liquid, entry);
+    return glazing::finish(seen, select(layer.color, liquid.top_color, on_top) * layer.opacity, layer.opacity);
 #else
     let way_in = Entry(entry, normal, select(depth, 0.0, on_top), on_top);
 #ifdef WOBBLE_REFRACTS
-    let light = liquid_light::from_near(seen, record, liquid, way_in, to_local, pixel_width);
+    let light = liquid_light::from_near(seen, liquid, way_in, to_local);
     return vec4(glazing::finish(seen, light.rgb, 1.0).rgb, coverage);
 #else
     var light: vec4<f32>;
     if liquid_light::is_far(liquid, in.position) {
         let air = fluid::Passage(vec3(0.0), vec3(0.0), vec3(1.0));
-        light = liquid_light::from_afar(seen, record, liquid, way_in, 0.8, air);
+        light = liquid_light::from_afar(seen, liquid, way_in, 0.8, air);
     } else {
-        light = liquid_light::from_near(seen, record, liquid, way_in, to_local, pixel_width);
+        light = liquid_light::from_near(seen, liquid, way_in, to_local);
     }
     return glazing::finish(seen, light.rgb, light.a);
 #endif

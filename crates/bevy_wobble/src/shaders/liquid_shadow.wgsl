@@ -10,11 +10,11 @@ fn fragment(in: VertexOutput) -> bevy_pbr::prepass_io::FragmentOutput {
 fn fragment(in: VertexOutput) {
 #endif
     let record = mesh_functions::get_tag(in.instance_index);
-    let liquid = liquid_record::read(record);
+    let liquid = liquid_record::read_fluid(record);
     let point = in.world_position.xyz - cavity::origin(in.instance_index);
-    let tint = liquid_record::layer_tint(record, 0u);
-    let darkness = 1.0 - 0.7 * (1.0 - tint.a) * dot(tint.rgb, vec3(0.3, 0.5, 0.2));
-    if liquid.froth.z == 0.0 || fluid::height_above(liquid, point) > 0.0 || !fluid::shades(in.position.xy, darkness) {
+    let layer = liquid_record::read_fluid_layers(record, 0u);
+    let darkness = 1.0 - 0.7 * (1.0 - layer.opacity) * dot(layer.color, vec3(0.3, 0.5, 0.2));
+    if liquid.layer_count == 0.0 || fluid::height_above(liquid, point) > 0.0 || !fluid::shades(in.position.xy, darkness) {
         discard;
     }
 #ifdef PREPASS_FRAGMENT

@@ -87,40 +87,39 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
 #ifdef VERTEX_UVS_A
     let texel = textureSample(glass_texture, glass_sampler, in.uv).rgb;
     color *= texel;
-    if glazing::is_label(texel, glaze.usual) {
+    if fluid::is_label(texel, glaze.usual) {
         discard;
     }
 #endif
     let instance = in.instance_and_record.x;
     let record = in.instance_and_record.y;
-    let liquid = liquid_record::read(record);
-    let up = liquid.plane.xyz;
+    let liquid = liquid_record::read_fluid(record);
+    let up = liquid.normal;
     var seen = liquid_light::seen_at(mesh[instance].flags, in.position, in.origin + in.point);
     let sight = -seen.V;
     let normal = select(outward, reflect(outward, sight), dot(outward, sight) > 0.0);
     let descent = max(-dot(sight, up), 1e-5);
-    let glass = glazing::veil(color, saturate(dot(normal, seen.V))) * glaze.color.a;
+    let glass = fluid::veil(color, saturate(dot(normal, seen.V))) * glaze.color.a;
 
     var light = vec4(0.0);
     if liquid_light::is_far(liquid, in.position) {
         // The vessel is taken to be round.
         let chord = 0.1 + 0.9 * dot(normal, seen.V);
-        let depth = liquid.plane.w - dot(up, in.point);
-        let widths = max(chord - max(-depth, 0.0) / (descent * liquid.motion.w), 0.0) * sign(liquid.froth.z);
+        let depth = liquid.level - dot(up, in.point);
+        let widths = max(chord - max(-depth, 0.0) / (descent * liquid.width), 0.0) * sign(liquid.layer_count);
         if widths + glass.a == 0.0 {
             discard;
         }
         let entry = Entry(in.point, normal, max(depth, 0.0), depth < 0.0 && widths > 0.0);
         let front = Passage(glass.rgb, vec3(0.0), vec3(1.0 - glass.a));
-        light = liquid_light::from_afar(seen, record, liquid, entry, widths, front);
+        light = liquid_light::from_afar(seen, liquid, entry, widths, front);
         return glazing::finish(seen, light.rgb, light.a);
     }
 
     let to_local = cavity::to_local(instance);
-    let pixel_width = liquid_light::pixel_size(in.position);
     let side = into_cavity(in.point, sight, to_local);
     var entry = Entry(side.xyz, normal, -fluid::height_above(liquid, side.xyz), false);
-    var is_wet = side.w * liquid.froth.z > 0.0;
+    var is_wet = side.w * liquid.layer_count > 0.0;
     if is_wet && entry.depth < 0.0 {
         let to_top = -entry.depth / descent;
         is_wet = cavity::run_to_wall(to_local * side.xyz, to_local * sight, to_top) >= to_top;
@@ -131,7 +130,7 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     if is_wet {
         var inside = seen;
         inside.world_position = vec4(in.origin + entry.point, 1.0);
-        light = liquid_light::from_near(inside, record, liquid, entry, to_local, pixel_width);
+        light = liquid_light::from_near(inside, liquid, entry, to_local);
     }
     if glaze.color.a > 0.0 {
         seen.N = normal;

@@ -1,5 +1,7 @@
 //! The WGSL, built into the program so that a game has no assets to copy.
 
+use std::collections::HashMap;
+
 use bevy::asset::uuid_handle;
 use bevy::prelude::*;
 
@@ -14,9 +16,9 @@ pub(crate) const GLASS_PREPASS: Handle<Shader> =
 
 pub(crate) const LIQUID_SKIN: Handle<Shader> = uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c306");
 
-/// Keeps the modules that other shaders import loaded.
-#[derive(Resource)]
-struct Modules(#[expect(dead_code, reason = "only held")] Vec<Handle<Shader>>);
+/// The modules that other shaders import, by name, which this keeps loaded.
+#[derive(Resource, Default)]
+struct Modules(HashMap<&'static str, Handle<Shader>>);
 
 pub(crate) fn plugin(app: &mut App) {
     let mut shaders = app.world_mut().resource_mut::<Assets<Shader>>();
@@ -31,21 +33,25 @@ pub(crate) fn plugin(app: &mut App) {
         // Inserting fails only for a stale index, and these are UUIDs.
         let _ = shaders.insert(&handle, Shader::from_wgsl(source, format!("wobble/{name}.wgsl")));
     }
-    // Named here, so that the plain modules need no directive and stay valid WGSL.
-    let modules = [
-        ("deform", include_str!("plain/deform.wgsl")),
-        ("fluid", include_str!("plain/fluid.wgsl")),
+    for (name, source) in [
         ("table", include_str!("table.wgsl")),
-        ("deform_record", include_str!("deform_record.wgsl")),
-        ("liquid_record", include_str!("liquid_record.wgsl")),
         ("cavity", include_str!("cavity.wgsl")),
         ("liquid_light", include_str!("liquid_light.wgsl")),
         ("glazing", include_str!("glazing.wgsl")),
-    ]
-    .map(|(name, source)| {
-        // The directive goes last, so that errors give the file's own line numbers.
-        let source = format!("{source}\n#define_import_path wobble::{name}\n");
-        shaders.add(Shader::from_wgsl(source, format!("wobble/{name}.wgsl")))
-    });
-    app.insert_resource(Modules(modules.into()));
+    ] {
+        add_module(app.world_mut(), name, source);
+    }
+}
+
+/// Makes `wobble::<name>` importable, or replaces it. It is named here, so that the runtime's
+/// modules need no directive and stay plain WGSL.
+pub(crate) fn add_module(world: &mut World, name: &'static str, source: &str) {
+    // The directive goes last, so that errors give the file's own line numbers.
+    let source = format!("{source}\n#define_import_path wobble::{name}\n");
+    let fresh = world.resource::<Assets<Shader>>().reserve_handle();
+    let id = world.get_resource_or_init::<Modules>().0.entry(name).or_insert(fresh).id();
+    // Inserting fails only for a stale index, and the handle is held.
+    let _ = world
+        .resource_mut::<Assets<Shader>>()
+        .insert(id, Shader::from_wgsl(source, format!("wobble/{name}.wgsl")));
 }

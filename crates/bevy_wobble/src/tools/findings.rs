@@ -2,12 +2,15 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+use wobble_runtime::deform::Attribute;
+use wobble_runtime::liquid::ComputedLiquid;
 
-use crate::deform::{Deforming, MASKS};
+use crate::deform::mesh_attribute;
+use crate::meshes;
 use crate::prop::Prop;
-use crate::{ComputedLiquid, meshes};
+use crate::runtime::{Link, Runtime};
 
-/// An effect that has a mask.
+/// An effect that has a mask. [`Findings::mask_of`] takes any deformer, by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MaskOf {
@@ -26,7 +29,8 @@ pub enum MaskOf {
 #[derive(SystemParam)]
 pub struct Findings<'w, 's> {
     liquids: Query<'w, 's, &'static ComputedLiquid>,
-    deformed: Query<'w, 's, (&'static Deforming, &'static Prop, &'static GlobalTransform)>,
+    runtime: Res<'w, Runtime>,
+    props: Query<'w, 's, (&'static Link, &'static Prop)>,
     entities: Query<'w, 's, &'static Mesh3d>,
     meshes: Res<'w, Assets<Mesh>>,
 }
@@ -44,19 +48,30 @@ impl Findings<'_, '_> {
 
     /// The ends of the edge that a flag or a wave is held by, in the world.
     pub fn pinned_edge(&self, prop: Entity) -> Option<[Vec3; 2]> {
-        let (state, _, pose) = self.deformed.get(prop).ok()?;
-        Some(state.pinned_edge()?.map(|end| pose.transform_point(end)))
+        self.runtime.pinned_edge(**self.props.get(prop).ok()?.0)
     }
 
     /// For each vertex of one of a prop's mesh entities, its place at rest in the prop's own space,
     /// and the mask's value there.
     pub fn mask(&self, prop: Entity, mesh: Entity, of: MaskOf) -> Vec<(Vec3, f32)> {
+        let name = match of {
+            MaskOf::Wave => "wave",
+            MaskOf::Flag => "flag",
+            MaskOf::Pulse => "pulse",
+            MaskOf::Jelly => "jelly",
+        };
+        self.mask_of(prop, mesh, name)
+    }
+
+    /// [`Self::mask`], for the deformer with this [`NAME`](crate::custom::Deformer::NAME).
+    pub fn mask_of(&self, prop: Entity, mesh: Entity, deformer: &'static str) -> Vec<(Vec3, f32)> {
+        let attribute = mesh_attribute(Attribute::Mask(deformer));
         let found = || {
-            let rest = self.deformed.get(prop).ok()?.1.rest_pose_of(mesh)?;
+            let rest = self.props.get(prop).ok()?.1.rest_pose_of(mesh)?;
             let mesh = self.meshes.get(self.entities.get(mesh).ok()?)?;
-            mesh.try_attribute(MASKS[of as usize]).ok()?;
+            mesh.try_attribute(attribute).ok()?;
             let places = meshes::vectors(mesh, Mesh::ATTRIBUTE_POSITION).into_iter();
-            let pairs = places.zip(meshes::vectors(mesh, MASKS[of as usize]));
+            let pairs = places.zip(meshes::vectors(mesh, attribute));
             Some(pairs.map(|(place, mask)| (rest.transform_point3(place.xyz()), mask.w)).collect())
         };
         found().unwrap_or_default()

@@ -2,11 +2,11 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+use wobble_runtime::liquid::{ComputedLiquid, PlainLook};
 
-use crate::prop::Appearance;
-use crate::{ComputedLiquid, DeformedMesh, DeformedSurfaces, SourceMaterial, meshes};
-
-const GLASS_OPACITY: f32 = 0.25;
+use crate::deform::{DeformedMesh, DeformedSurfaces};
+use crate::meshes;
+use crate::prop::{Appearance, SourceMaterial};
 
 /// A mesh entity as it is drawn now, in terms that need no custom shader.
 #[derive(Clone, Debug)]
@@ -20,6 +20,10 @@ pub struct Snapshot {
     pub colors: Vec<Vec4>,
     /// The nearest plain material.
     pub material: StandardMaterial,
+    /// Whether it is the liquid, and not the entity's own mesh.
+    pub is_liquid: bool,
+    /// Whether a mirror has left its triangles clockwise as seen from outside.
+    pub is_mirrored: bool,
 }
 
 /// Takes [`Snapshot`]s, as an exporter needs.
@@ -31,6 +35,7 @@ pub struct Snapshots<'w, 's> {
         's,
         (
             &'static Mesh3d,
+            &'static GlobalTransform,
             Option<&'static Appearance>,
             AnyOf<(&'static MeshMaterial3d<StandardMaterial>, &'static SourceMaterial, Entity)>,
         ),
@@ -45,7 +50,8 @@ impl Snapshots<'_, '_> {
     /// What a mesh entity draws: one of the game's, or one that an effect has added under it, such
     /// as a glowing core. It may draw nothing, or both glass and liquid.
     pub fn of(&self, entity: Entity) -> Vec<Snapshot> {
-        let appearance = self.entities.get(entity).ok().and_then(|(_, appearance, _)| appearance);
+        let appearance =
+            self.entities.get(entity).ok().and_then(|(_, _, appearance, _)| appearance);
         let drawn = match appearance {
             Some(Appearance::Hidden | Appearance::Labels) => [None, None],
             Some(Appearance::Liquid) => [self.liquid(entity), None],
@@ -59,17 +65,31 @@ impl Snapshots<'_, '_> {
 
     fn liquid(&self, entity: Entity) -> Option<Snapshot> {
         let lineage = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
-        let (mesh, material) = self.liquids.iter_many(lineage).next()?.stand_in();
-        Some(Snapshot { mesh, uvs: default(), colors: Vec::new(), material })
+        let (mesh, look) = self.liquids.iter_many(lineage).next()?.stand_in();
+        let mesh = DeformedMesh {
+            positions: mesh.positions,
+            normals: mesh.normals,
+            triangles: mesh.triangles,
+        };
+        Some(Snapshot {
+            mesh,
+            uvs: default(),
+            colors: Vec::new(),
+            material: plain(look),
+            is_liquid: true,
+            is_mirrored: false,
+        })
     }
 
     fn core(&self, entity: Entity) -> Option<Snapshot> {
-        let mut ancestors = self.parents.iter_ancestors(entity);
-        let now = ancestors.find_map(|prop| self.surfaces.deformations.of(prop, &default()))?;
-        let emissive = LinearRgba::from_vec3(now.pulse?.glow() * 0.6);
+        let emissive = LinearRgba::from_vec3(self.surfaces.deformation(entity)?.core_glow()?);
         let material = StandardMaterial { base_color: Color::BLACK, emissive, ..default() };
-        let mesh = self.surfaces.mesh(entity)?;
-        Some(Snapshot { mesh, uvs: default(), colors: Vec::new(), material })
+        Some(Snapshot {
+            uvs: default(),
+            colors: Vec::new(),
+            material,
+            ..self.own(entity, |source| source)?
+        })
     }
 
     fn own(
@@ -77,7 +97,7 @@ impl Snapshots<'_, '_> {
         entity: Entity,
         look: fn(StandardMaterial) -> StandardMaterial,
     ) -> Option<Snapshot> {
-        let (mesh, _, (plain, source, _)) = self.entities.get(entity).ok()?;
+        let (mesh, pose, _, (plain, source, _)) = self.entities.get(entity).ok()?;
         let handle = plain.map(|plain| &plain.0).or(source.map(|source| &source.0));
         let source = handle.and_then(|handle| self.materials.get(handle));
         let mesh = self.meshes.get(mesh).filter(|mesh| mesh.try_attributes().is_ok())?;
@@ -88,16 +108,23 @@ impl Snapshots<'_, '_> {
             uvs,
             colors: meshes::vectors(mesh, Mesh::ATTRIBUTE_COLOR),
             material: look(source.cloned().unwrap_or_default()),
+            is_liquid: false,
+            is_mirrored: pose.affine().matrix3.determinant() < 0.0,
         })
     }
 }
 
-fn as_glass(source: StandardMaterial) -> StandardMaterial {
+fn plain(look: PlainLook) -> StandardMaterial {
     StandardMaterial {
-        base_color: source.base_color.with_alpha(GLASS_OPACITY),
-        base_color_texture: source.base_color_texture,
-        perceptual_roughness: 0.08,
-        alpha_mode: AlphaMode::Blend,
+        base_color: LinearRgba::from_vec3(look.color).with_alpha(look.alpha).into(),
+        emissive: LinearRgba::from_vec3(look.glow),
+        perceptual_roughness: look.roughness,
+        alpha_mode: if look.blends { AlphaMode::Blend } else { AlphaMode::Opaque },
         ..default()
     }
+}
+
+fn as_glass(source: StandardMaterial) -> StandardMaterial {
+    let look = PlainLook::glass(source.base_color.to_linear().to_vec3());
+    StandardMaterial { base_color_texture: source.base_color_texture, ..plain(look) }
 }

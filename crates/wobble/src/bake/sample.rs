@@ -3,12 +3,11 @@
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
 use bevy_wobble::tools::{Snapshot, Snapshots};
-use bevy_wobble::{Flag, Liquid, Wave};
 
 use super::fit::Frame;
 use crate::error::{Outcome, failure};
 use crate::headless::Headless;
-use crate::show::{Actor, mesh_entities, part_names};
+use crate::show::{Actor, Show, mesh_entities, part_names};
 
 /// Vertices times frames, of meshes that move, that fit in about 4 GB.
 const MOST_SAMPLES: usize = 160_000_000;
@@ -46,7 +45,9 @@ pub(super) fn film(headless: &mut Headless, times: &[f64]) -> Outcome<Vec<Object
             actors.sort_by_key(|(_, name, actor)| (actor.object, name.len(), name.as_str()));
             objects = actors
                 .into_iter()
-                .map(|(entity, name, _)| ObjectTake::new(world, &snapshots, entity, name))
+                .map(|(entity, name, actor)| {
+                    ObjectTake::new(world, &snapshots, entity, name, actor)
+                })
                 .collect();
         }
         objects.iter_mut().for_each(|object| object.record(world, &snapshots, moment));
@@ -64,20 +65,27 @@ pub(super) fn film(headless: &mut Headless, times: &[f64]) -> Outcome<Vec<Object
 }
 
 impl ObjectTake {
-    fn new(world: &World, snapshots: &Snapshots, entity: Entity, name: &Name) -> Self {
-        let is_cloth = world.get::<Wave>(entity).is_some() || world.get::<Flag>(entity).is_some();
+    fn new(
+        world: &World,
+        snapshots: &Snapshots,
+        entity: Entity,
+        name: &Name,
+        actor: &Actor,
+    ) -> Self {
+        let effects = &world.resource::<Show>().scene.object[actor.object].effects;
+        let is_cloth = effects.deformers().any(|deformer| deformer.bends_sheets);
         let part = |index: usize, mesh: Entity, layer: usize, first: Snapshot| {
             first.mesh.triangles.first()?;
-            let is_liquid =
-                world.get::<Liquid>(entity).is_some() && world.get::<Name>(mesh).is_none();
-            let unnamed = if is_liquid { "liquid".into() } else { format!("part {}", index + 1) };
-            let name = part_names(world, mesh).into_iter().next().unwrap_or(unnamed);
-            let name = if layer > 0 { "liquid".into() } else { name };
-            // Bevy turns a mirrored node's faces by culling the other side; glTF has no such setting.
-            let flipped = layer == 0
-                && world.get::<GlobalTransform>(mesh)?.affine().matrix3.determinant()
-                    * world.get::<GlobalTransform>(entity)?.affine().matrix3.determinant()
-                    < 0.0;
+            let name = match first.is_liquid {
+                true => "liquid".into(),
+                false => part_names(world, mesh)
+                    .into_iter()
+                    .next()
+                    .unwrap_or(format!("part {}", index + 1)),
+            };
+            // The part is stored in the object's space, whose own mirror glTF allows for.
+            let flipped = first.is_mirrored
+                != (world.get::<GlobalTransform>(entity)?.affine().matrix3.determinant() < 0.0);
             let triangles = first
                 .mesh
                 .triangles
@@ -115,9 +123,13 @@ impl ObjectTake {
         self.poses.push(pose);
         let (to_local, normal_to_local) =
             (pose.compute_affine().inverse(), pose.compute_affine().matrix3.transpose());
+        // An entity's parts come together, and share one look at it.
+        let (mut entity, mut layers) = (None, Vec::new());
         for part in &mut self.parts {
-            let Some(Snapshot { mesh, .. }) = snapshots.of(part.entity).into_iter().nth(part.layer)
-            else {
+            if entity.replace(part.entity) != Some(part.entity) {
+                layers = snapshots.of(part.entity);
+            }
+            let Some(Snapshot { mesh, .. }) = layers.get(part.layer) else {
                 continue;
             };
             let finite = |point: Vec3| if point.is_finite() { point } else { Vec3::ZERO };
@@ -135,7 +147,7 @@ impl ObjectTake {
             };
             // Rounding grows with the distance from the world's origin.
             let noise = 2e-6
-                * (wobble_core::internal::Bounds::of(mesh.positions).size()
+                * (wobble_core::internal::Bounds::of(mesh.positions.iter().copied()).size()
                     + pose.translation.length())
                 / pose.scale.abs().min_element();
             match part.frames.as_slice() {

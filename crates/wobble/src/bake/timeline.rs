@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_wobble::Pouring;
+use wobble_runtime::deform::Timing;
 
 use crate::scene::{Object, Scene};
 
@@ -13,7 +14,8 @@ pub(super) fn moments(scene: &Scene) -> Vec<f64> {
     let periods = periods(scene);
     let length = loop_length(&periods, scene).unwrap_or(scene.duration);
     let has_memory = |object: &Object| {
-        object.liquid.is_some() || object.jelly.is_some() || object.flag.is_some()
+        object.effects.liquid.is_some()
+            || object.effects.deformers().any(|it| it.timing == Timing::Simulated)
     };
     if scene.object.iter().any(has_memory) {
         // Steps of another length would start pokes and sloshes at other moments than a render does.
@@ -29,21 +31,10 @@ pub(super) fn moments(scene: &Scene) -> Vec<f64> {
 }
 
 fn periods(scene: &Scene) -> Vec<f64> {
-    let waves = scene
-        .object
-        .iter()
-        .filter_map(|object| object.wave.as_ref())
-        .map(|wave| 1.0 / wave.frequency.abs());
-    let pulses = scene
-        .object
-        .iter()
-        .filter_map(|object| object.pulse.as_ref())
-        .filter(|pulse| pulse.phase.is_none());
-    waves
-        .chain(pulses.map(bevy_wobble::Pulse::actual_period))
-        .filter(|period| period.is_finite())
-        .map(f64::from)
-        .collect()
+    let deformers = scene.object.iter().flat_map(|object| object.effects.deformers());
+    let period =
+        |timing: Timing| if let Timing::Periodic(seconds) = timing { Some(seconds) } else { None };
+    deformers.filter_map(|deformer| period(deformer.timing)).map(f64::from).collect()
 }
 
 /// The length near the scene's in which every period fits a whole number of times. It is no
@@ -65,31 +56,22 @@ pub(super) fn omissions(scene: &Scene, world: &World) -> Vec<&'static str> {
     let any = |has: fn(&Object) -> bool| scene.object.iter().any(has);
     let periods = periods(scene);
     let poured = world.resource::<Pouring>().spilled() > 0.0
-        || any(|object| object.liquid.is_some() && !object.key.is_empty());
-    [
+        || any(|object| object.effects.liquid.is_some() && !object.key.is_empty());
+    let deformers = scene.object.iter().flat_map(|object| object.effects.deformers());
+    let mut notes: Vec<&str> = deformers.filter_map(|deformer| deformer.not_baked).collect();
+    notes.sort_unstable();
+    notes.dedup();
+    let others = [
         (
-            any(|object| object.jelly.is_some()),
-            "clicks that the scene does not script; add a [[poke]] for each ripple that you want",
-        ),
-        (
-            any(|object| object.flag.is_some()),
-            "a loop of the flag, whose wind never repeats; a wave loops",
-        ),
-        (
-            any(|object| object.liquid.is_some()),
+            any(|object| object.effects.liquid.is_some()),
             "refraction, bubbles, foam, layers and labels on glass, which need Wobble's shaders",
         ),
         (poured, "streams of poured liquid"),
         (
-            any(|object| object.pulse.as_ref().is_some_and(|pulse| pulse.shell.is_some())),
-            "the beat of the core's glow, which is steady",
-        ),
-        (
             !periods.is_empty() && loop_length(&periods, scene).is_none(),
             "a loop, as the periods have no short common multiple; round them",
         ),
-    ]
-    .into_iter()
-    .filter_map(|(applies, note)| applies.then_some(note))
-    .collect()
+    ];
+    notes.extend(others.into_iter().filter_map(|(applies, note)| applies.then_some(note)));
+    notes
 }

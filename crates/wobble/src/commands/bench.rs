@@ -69,15 +69,7 @@ pub(super) fn run(scene: Scene, size: UVec2, json: bool) -> Outcome {
 }
 
 fn without_effects(mut scene: Scene) -> Scene {
-    let plain = |object: Object| Object {
-        liquid: None,
-        wave: None,
-        flag: None,
-        pulse: None,
-        jelly: None,
-        attach: Attach::Fixed,
-        ..object
-    };
+    let plain = |object: Object| Object { effects: default(), attach: Attach::Fixed, ..object };
     scene.object = scene.object.into_iter().map(plain).collect();
     scene.poke.clear();
     scene

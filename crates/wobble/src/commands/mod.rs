@@ -24,7 +24,7 @@ pub fn run(command: Option<Command>) -> Outcome {
         }
         Some(Command::Trace(input)) => trace::run(input.scene()?),
         Some(Command::Inspect { model, part, axes, json }) => {
-            inspect::run(Scene::of_model(&model, part, axes), json)
+            inspect::run(Scene::of_model(&model, part, axes.up, axes.units), json)
         }
         Some(Command::Bench { input, size, json }) => bench::run(input.scene()?, size, json),
         Some(Command::Bake { input, output, time, error, targets }) => {

@@ -8,10 +8,11 @@ use bevy::asset::io::AssetSourceBuilder;
 use bevy::asset::io::memory::{Dir, MemoryAssetReader};
 use bevy::prelude::*;
 
-use super::{Model, extension, gltf, obj, pictures};
+use super::{Model, gltf, obj, pictures};
 use crate::error::{Outcome, failure};
 use crate::inputs::Inputs;
-use crate::stage::Screen;
+use crate::paths::extension;
+use crate::screen::Screen;
 
 /// Models that are kept for the next scene, which in the studio is usually the same one.
 const KEPT: usize = 16;

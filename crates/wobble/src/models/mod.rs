@@ -15,14 +15,11 @@ use bevy::gltf::GltfMaterialName;
 use bevy::prelude::*;
 
 use crate::error::{Outcome, failure, suggestion};
+use crate::paths::resolve;
 use crate::scene::Object;
 
 pub use library::plugin;
 pub use pictures::{Pictures, with_mips};
-pub use shapes::Shape;
-
-/// In one model, with all of its instances.
-const MOST_TRIANGLES: usize = 5_000_000;
 
 /// A named mesh with its material, before they are assets.
 pub struct Piece {
@@ -40,31 +37,14 @@ pub enum Model {
     Pieces(Vec<SpawnedPiece>),
 }
 
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-pub fn is_model(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "glb" | "gltf" | "obj")
-}
-
-/// A path as a file gives it, perhaps with Windows' separators, from the folder of that file.
-pub fn resolve(folder: &Path, written: &str) -> PathBuf {
-    folder.join(written.replace('\\', "/"))
-}
-
-fn too_many_triangles() -> String {
-    format!(
-        "it is past the limit of {MOST_TRIANGLES} triangles; decimate it, or export a part of it"
-    )
-}
-
 impl Model {
     /// Starts loading an object's model.
     pub fn request(world: &mut World, object: &Object, folder: &Path) -> Outcome<Self> {
         match &object.model {
             Some(written) => library::request(world, &resolve(folder, written)),
-            None => Ok(Self::of_pieces(world, object.shape.map(Shape::pieces).unwrap_or_default())),
+            None => {
+                Ok(Self::of_pieces(world, object.shape.map(shapes::pieces).unwrap_or_default()))
+            }
         }
     }
 

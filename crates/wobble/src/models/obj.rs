@@ -5,9 +5,11 @@ use std::path::Path;
 use bevy::prelude::*;
 use wobble_core::internal::mesh::{TriMesh, creased_normals};
 
-use super::{MOST_TRIANGLES, Pictures, Piece, assemble, resolve, too_many_triangles};
+use super::{Pictures, Piece, assemble};
 use crate::error::{Outcome, failure};
 use crate::inputs::Inputs;
+use crate::limits::{MOST_TRIANGLES, too_many_triangles};
+use crate::paths::resolve;
 
 pub(super) fn read(world: &mut World, path: &Path, inputs: &Inputs) -> Outcome<Vec<Piece>> {
     let folder = path.parent().unwrap_or(Path::new(""));

@@ -1,20 +1,18 @@
 //! The textures and masks that a scene or a model names.
 
 use std::collections::HashMap;
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::prelude::*;
 use bevy::render::render_resource::TextureFormat;
-use image::{DynamicImage, ImageError, ImageReader, RgbaImage, imageops};
+use image::{DynamicImage, RgbaImage, imageops};
 
-use super::{patterns, resolve};
+use super::patterns;
 use crate::error::{Outcome, failure};
 use crate::inputs::Inputs;
-
-/// The side that every desktop GPU can hold.
-const LARGEST: u32 = 8192;
+use crate::limits::decode;
+use crate::paths::resolve;
 
 pub struct Pictures {
     folder: PathBuf,
@@ -65,19 +63,6 @@ fn read(path: &Path, inputs: &Inputs) -> Outcome<DynamicImage> {
     let bytes = inputs.read(path).map_err(|error| format!("{error}; check the path"));
     let picture = bytes.and_then(|bytes| decode(&bytes));
     picture.map_err(|cause| failure!("cannot read the picture {}: {cause}", path.display()))
-}
-
-pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
-    let mut limits = image::Limits::default();
-    (limits.max_image_width, limits.max_image_height) = (Some(LARGEST), Some(LARGEST));
-    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format();
-    let picture = reader.map_err(ImageError::from).and_then(|mut reader| {
-        reader.limits(limits);
-        reader.decode()
-    });
-    picture.map_err(|error| {
-        format!("{error}; save it as PNG or JPEG, at most {LARGEST} pixels a side")
-    })
 }
 
 /// An sRGB texture that does not shimmer at a distance.

@@ -3,125 +3,76 @@
 use std::f32::consts::{PI, TAU};
 
 use bevy::prelude::*;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use wobble_core::internal::mesh::{TriMesh, revolve};
 
 use super::{Piece, shaded};
+use crate::scene::Shape;
 
 const SIDES: u32 = 48;
 
-/// Plain solids are a metre across and centred. Props are life-size and stand on their origin.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Shape {
-    /// A sphere.
-    Sphere,
-    /// A cube with hard edges.
-    Cube,
-    /// An upright cylinder.
-    Cylinder,
-    /// A ring that lies flat.
-    Torus,
-    /// A square of two triangles that faces +Z.
-    Plane,
-    /// A wine bottle, 30 cm tall and modelled shut, with the part `Glass`.
-    Bottle,
-    /// A round flask, 24 cm tall, with the parts `Glass`, `Cork` and `Collar`.
-    Flask,
-    /// A conical flask, 20 cm tall, with the parts `Glass` and `Cork`.
-    Cone,
-    /// An open tumbler, 14 cm tall, with the part `Glass`.
-    Tumbler,
-    /// An open wine glass, 19 cm tall, with the part `Glass`.
-    Goblet,
-    /// A jar, 12 cm tall, with the parts `Glass` and `Lid`.
-    Jar,
-    /// A glass ball on a stand, 25 cm tall, with the parts `Glass` and `Stand`.
-    Globe,
-    /// A flag on a pole 2 m tall, with the parts `Cloth`, `Pole` and `Finial`.
-    Flag,
-    /// A moulded jelly, 16 cm tall.
-    Pudding,
-    /// A plate, 36 cm across, whose well is at its origin.
-    Plate,
-    /// A stone head, a metre tall, with the parts `Head`, `Eyes` and `Teeth`.
-    Face,
-    /// A light pennant on a pole 50 cm tall, for crowds, with the parts `Cloth` and `Pole`.
-    Pennant,
-    /// A light bottle, 24 cm tall, for crowds, with the part `Glass`.
-    Vial,
-    /// A light jelly, 14 cm tall, for crowds.
-    Gumdrop,
-}
-
-impl Shape {
-    pub(super) fn pieces(self) -> Vec<Piece> {
-        let solid = |mesh: Mesh| vec![piece("Body", mesh, matt(0xc8c4bc, 0.5))];
-        let glass = |profile: &[[f32; 2]]| piece("Glass", turned(profile), matt(0xf4f8f8, 0.2));
-        let cork = |bottom: f32, radius: f32| {
-            let profile = [
-                [0.0, 0.0],
-                [0.92, 0.0],
-                [0.96, 0.1],
-                [1.18, 1.9],
-                [1.2, 2.05],
-                [1.05, 2.1],
-                [0.0, 2.1],
-            ];
-            piece(
-                "Cork",
-                turned(&profile.map(|[x, y]| [x * radius, bottom + y * radius])),
-                matt(0xb98650, 0.9),
-            )
-        };
-        match self {
-            Self::Sphere => solid(Sphere::new(0.5).mesh().uv(SIDES, SIDES / 2)),
-            Self::Cube => solid(Cuboid::default().into()),
-            Self::Cylinder => solid(Cylinder::default().mesh().resolution(SIDES).build()),
-            Self::Torus => {
-                solid(Torus::new(0.2, 0.5).mesh().major_resolution(SIDES as usize).build())
-            }
-            Self::Plane => solid(Rectangle::default().into()),
-            Self::Bottle => vec![glass(BOTTLE)],
-            Self::Flask => {
-                vec![glass(FLASK), cork(20.2, 1.85), piece("Collar", turned(COLLAR), brass())]
-            }
-            Self::Cone => vec![glass(CONE), cork(16.6, 1.6)],
-            Self::Tumbler => vec![glass(TUMBLER)],
-            Self::Goblet => vec![glass(GOBLET)],
-            Self::Jar => vec![glass(JAR), piece("Lid", turned(LID), brass())],
-            Self::Globe => vec![
-                piece(
-                    "Glass",
-                    Sphere::new(0.11).mesh().uv(64, 40).translated_by(Vec3::Y * 0.142),
-                    matt(0xf4f8f8, 0.2),
-                ),
-                piece("Stand", turned(STAND), brass()),
-            ],
-            Self::Flag => vec![
-                piece(
-                    "Cloth",
-                    Mesh::from(Rectangle::new(1.2, 0.8)).translated_by(Vec3::new(0.618, 1.52, 0.0)),
-                    cloth(),
-                ),
-                piece("Pole", turned(POLE), matt(0x6b4a32, 0.55)),
-                piece(
-                    "Finial",
-                    Sphere::new(0.04).mesh().uv(24, 12).translated_by(Vec3::Y * 1.99),
-                    brass(),
-                ),
-            ],
-            Self::Pudding => solid(pudding()),
-            Self::Plate => vec![piece("Body", turned(PLATE), matt(0xf2efe8, 0.18))],
-            Self::Face => super::idol::pieces(),
-            Self::Pennant => vec![
-                piece("Cloth", pennant(), cloth()),
-                piece("Pole", coarse(STICK, 5), matt(0x6b4a32, 0.55)),
-            ],
-            Self::Vial => vec![piece("Glass", coarse(VIAL, 12), matt(0xf4f8f8, 0.2))],
-            Self::Gumdrop => solid(coarse(GUMDROP, 14)),
+pub(super) fn pieces(shape: Shape) -> Vec<Piece> {
+    let solid = |mesh: Mesh| vec![piece("Body", mesh, matt(0xc8c4bc, 0.5))];
+    let glass = |profile: &[[f32; 2]]| piece("Glass", turned(profile), matt(0xf4f8f8, 0.2));
+    let cork = |bottom: f32, radius: f32| {
+        let profile = [
+            [0.0, 0.0],
+            [0.92, 0.0],
+            [0.96, 0.1],
+            [1.18, 1.9],
+            [1.2, 2.05],
+            [1.05, 2.1],
+            [0.0, 2.1],
+        ];
+        piece(
+            "Cork",
+            turned(&profile.map(|[x, y]| [x * radius, bottom + y * radius])),
+            matt(0xb98650, 0.9),
+        )
+    };
+    match shape {
+        Shape::Sphere => solid(Sphere::new(0.5).mesh().uv(SIDES, SIDES / 2)),
+        Shape::Cube => solid(Cuboid::default().into()),
+        Shape::Cylinder => solid(Cylinder::default().mesh().resolution(SIDES).build()),
+        Shape::Torus => solid(Torus::new(0.2, 0.5).mesh().major_resolution(SIDES as usize).build()),
+        Shape::Plane => solid(Rectangle::default().into()),
+        Shape::Bottle => vec![glass(BOTTLE)],
+        Shape::Flask => {
+            vec![glass(FLASK), cork(20.2, 1.85), piece("Collar", turned(COLLAR), brass())]
         }
+        Shape::Cone => vec![glass(CONE), cork(16.6, 1.6)],
+        Shape::Tumbler => vec![glass(TUMBLER)],
+        Shape::Goblet => vec![glass(GOBLET)],
+        Shape::Jar => vec![glass(JAR), piece("Lid", turned(LID), brass())],
+        Shape::Globe => vec![
+            piece(
+                "Glass",
+                Sphere::new(0.11).mesh().uv(64, 40).translated_by(Vec3::Y * 0.142),
+                matt(0xf4f8f8, 0.2),
+            ),
+            piece("Stand", turned(STAND), brass()),
+        ],
+        Shape::Flag => vec![
+            piece(
+                "Cloth",
+                Mesh::from(Rectangle::new(1.2, 0.8)).translated_by(Vec3::new(0.618, 1.52, 0.0)),
+                cloth(),
+            ),
+            piece("Pole", turned(POLE), matt(0x6b4a32, 0.55)),
+            piece(
+                "Finial",
+                Sphere::new(0.04).mesh().uv(24, 12).translated_by(Vec3::Y * 1.99),
+                brass(),
+            ),
+        ],
+        Shape::Pudding => solid(pudding()),
+        Shape::Plate => vec![piece("Body", turned(PLATE), matt(0xf2efe8, 0.18))],
+        Shape::Face => super::idol::pieces(),
+        Shape::Pennant => vec![
+            piece("Cloth", pennant(), cloth()),
+            piece("Pole", coarse(STICK, 5), matt(0x6b4a32, 0.55)),
+        ],
+        Shape::Vial => vec![piece("Glass", coarse(VIAL, 12), matt(0xf4f8f8, 0.2))],
+        Shape::Gumdrop => solid(coarse(GUMDROP, 14)),
     }
 }
 

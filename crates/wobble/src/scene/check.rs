@@ -67,6 +67,7 @@ fn checked(text: &str) -> Result<Scene, Mistake> {
     let duration_span = root.get_ref().get("duration").map(Spanned::span).unwrap_or_default();
     check_value("", &Spanned::new(root.span(), DeValue::Table(root.into_inner())), &SCHEMA)?;
 
+    toml::from_str::<wobble_runtime::EffectsOnly>(text)?;
     let mut scene: Scene = toml::from_str(text)?;
     if scene.duration * scene.fps > MOST_FRAMES {
         return mistake(
@@ -210,15 +211,16 @@ fn problem_with(object: &Object, index: usize, all: &[Object]) -> Option<String>
         ),
         (trigger == Some(None), "reacts to no object; give `on_first_poke` an `of`"),
         (
-            object.attach == Attach::Float && parent.is_none_or(|parent| parent.liquid.is_none()),
+            object.attach == Attach::Float
+                && parent.is_none_or(|parent| parent.effects.liquid.is_none()),
             "floats, so it needs a `parent` with liquid",
         ),
         (
             object.attach == Attach::Ride && !parent.is_some_and(Object::deforms),
-            "rides, so it needs a `parent` with a wave, flag, pulse or jelly",
+            "rides, so it needs a `parent` with a deformer, such as a wave or a jelly",
         ),
         (
-            object.liquid.is_some() && object.deforms(),
+            object.effects.liquid.is_some() && object.deforms(),
             "has liquid and a deformer, which do not stack; make them two objects",
         ),
         (

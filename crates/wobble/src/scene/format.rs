@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use bevy::prelude::{Color, Srgba};
-use bevy_wobble::{Flag, Jelly, Liquid, Painting, Pulse, Wave, Wind};
+use bevy_wobble::{Painting, Wind};
 use clap::ValueEnum;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use wobble_runtime::Effects;
 
-use crate::cli::Effect;
-use crate::models::Shape;
+use super::Shape;
 
 /// The newest version of the format.
 pub const VERSION: u32 = 1;
@@ -33,7 +33,7 @@ pub struct Scene {
     pub camera: Camera,
     /// The backdrop and floor.
     pub stage: Stage,
-    /// What flags feel.
+    /// What flags and foliage feel.
     pub wind: Wind,
     /// The props.
     pub object: Vec<Object>,
@@ -47,9 +47,9 @@ pub struct Scene {
     /// Painted masks that are newer than their files, by the files' names.
     #[serde(skip)]
     pub paintings: BTreeMap<String, Painting>,
-    /// The effect that is to be shown off once the one object's size is known.
+    /// The key of the effect that is to be shown off once the one object's size is known.
     #[serde(skip)]
-    pub showcase: Option<Effect>,
+    pub showcase: Option<String>,
 }
 
 impl Default for Scene {
@@ -169,16 +169,8 @@ pub struct Object {
     pub key: Vec<Key>,
     /// A fall that another object's first poke sets off.
     pub on_first_poke: Option<Reaction>,
-    /// Liquid in it.
-    pub liquid: Option<Liquid>,
-    /// A travelling sine.
-    pub wave: Option<Wave>,
-    /// Cloth in the wind.
-    pub flag: Option<Flag>,
-    /// A swelling.
-    pub pulse: Option<Pulse>,
-    /// Ripples and sway.
-    pub jelly: Option<Jelly>,
+    #[serde(flatten)]
+    pub effects: Effects,
 }
 
 impl Default for Object {
@@ -203,11 +195,7 @@ impl Default for Object {
             spare_material: None,
             key: Vec::new(),
             on_first_poke: None,
-            liquid: None,
-            wave: None,
-            flag: None,
-            pulse: None,
-            jelly: None,
+            effects: Effects::default(),
         }
     }
 }

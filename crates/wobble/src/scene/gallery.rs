@@ -12,12 +12,11 @@ pub struct GalleryScene {
 
 macro_rules! gallery {
     ($($name:literal),+) => {
-        &[$(GalleryScene { name: $name, text: include_str!(concat!("../../gallery/", $name, ".toml")) }),+]
+        &[$(GalleryScene { name: $name, text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/gallery/", $name, ".toml")) }),+]
     };
 }
 
-pub const GALLERY: &[GalleryScene] =
-    gallery!["potion", "globe", "shelf", "pour", "wave", "flag", "pulse", "jelly", "crowd"];
+pub const GALLERY: &[GalleryScene] = include!(concat!(env!("OUT_DIR"), "/gallery.rs"));
 
 impl GalleryScene {
     pub fn scene(&self) -> Outcome<Scene> {

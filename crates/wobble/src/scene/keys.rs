@@ -74,7 +74,7 @@ impl Object {
     }
 
     pub fn deforms(&self) -> bool {
-        self.wave.is_some() || self.flag.is_some() || self.pulse.is_some() || self.jelly.is_some()
+        self.effects.deformers().next().is_some()
     }
 
     /// From the model as it was made to metres, with Y up.

@@ -6,63 +6,26 @@ mod format;
 mod gallery;
 mod keys;
 mod parameters;
+mod shape;
 mod showcase;
 
 use std::path::Path;
 
-use crate::cli::Input;
 use crate::error::{Outcome, failure, suggestion};
-use crate::models;
+use crate::paths::resolve;
 
 pub use format::{Attach, Material, Object, Reaction, Scene, Stage, Units, Up};
 pub use gallery::{GALLERY, GalleryScene};
 pub use keys::is_between;
 pub use parameters::{Kind, Parameter, SCHEMA, parameters};
+pub use shape::Shape;
+pub use showcase::effect_keys;
 
 /// What a command's INPUT names.
 pub enum Source<'a> {
     Model(Box<Scene>),
     Gallery(&'static GalleryScene),
     File(&'a Path),
-}
-
-impl Input {
-    /// A file wins over a gallery scene of the same name.
-    pub fn source(&self) -> Outcome<Source<'_>> {
-        let path = &self.input;
-        if models::is_model(path) {
-            let scene = Scene::of_model(path, self.part.clone(), self.axes);
-            return Ok(Source::Model(
-                self.effect.into_iter().fold(scene, Scene::showing_off).into(),
-            ));
-        }
-        let given = [
-            ("--effect", self.effect.is_some()),
-            ("--part", self.part.is_some()),
-            ("--up", self.axes.up.is_some()),
-            ("--units", self.axes.units.is_some()),
-        ];
-        if let Some((option, _)) = given.into_iter().find(|(_, given)| *given) {
-            return Err(failure!(
-                "{option} is for .glb, .gltf and .obj files, and {} is none of those",
-                path.display()
-            ));
-        }
-        let entry = GALLERY.iter().find(|entry| Path::new(entry.name) == path && !path.is_file());
-        Ok(entry.map_or(Source::File(path), Source::Gallery))
-    }
-
-    pub fn scene(&self) -> Outcome<Scene> {
-        match self.source()? {
-            Source::Model(_) if self.effect.is_none() => Err(failure!(
-                "{} is a model; add --effect liquid, wave, flag, pulse or jelly",
-                self.input.display()
-            )),
-            Source::Model(scene) => Ok(*scene),
-            Source::Gallery(entry) => entry.scene(),
-            Source::File(path) => Scene::parse(&read_text(path)?, path),
-        }
-    }
 }
 
 pub fn read_text(path: &Path) -> Outcome<String> {
@@ -78,7 +41,7 @@ pub fn read_text(path: &Path) -> Outcome<String> {
 }
 
 pub fn read_painting(folder: &Path, name: &str) -> Outcome<bevy_wobble::Painting> {
-    let path = models::resolve(folder, name);
+    let path = resolve(folder, name);
     let parsed = read_text(&path)?.parse();
     parsed.map_err(|cause| failure!("cannot read the painted mask {}: {cause}", path.display()))
 }

@@ -3,64 +3,62 @@
 use std::path::Path;
 
 use bevy::prelude::*;
-use bevy_wobble::{Flag, Jelly, Liquid, Pulse, Shell, Wave, Wind};
-use wobble_core::internal::Bounds;
+use bevy_wobble::{Liquid, Wind};
+use wobble_runtime::{Bounds, Effects};
 
 use super::format::{Hex, Key, Material, ScriptedPoke};
 use super::{Object, Scene, Units, Up};
-use crate::cli::{Axes, Effect};
+
+/// The keys of an object that are effects.
+pub fn effect_keys() -> impl Iterator<Item = &'static str> + Clone {
+    std::iter::once("liquid").chain(Effects::DEFORMERS.iter().copied())
+}
 
 impl Scene {
     /// A scene of one model, standing still.
-    pub fn of_model(model: &Path, part: Option<String>, axes: Axes) -> Self {
+    pub fn of_model(
+        model: &Path,
+        part: Option<String>,
+        up: Option<Up>,
+        units: Option<Units>,
+    ) -> Self {
         let name = model.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let object = Object {
             name,
             model: Some(model.file_name().unwrap_or_default().to_string_lossy().into_owned()),
             part,
-            up: axes.up.unwrap_or(Up::Y),
-            units: axes.units.unwrap_or(Units::M),
+            up: up.unwrap_or(Up::Y),
+            units: units.unwrap_or(Units::M),
             ..default()
         };
         let folder = model.parent().unwrap_or(Path::new("")).to_owned();
         Self { object: vec![object], folder, ..default() }
     }
 
-    pub(super) fn showing_off(mut self, effect: Effect) -> Self {
+    /// `effect` is one of [`effect_keys`].
+    pub fn showing_off(mut self, effect: &str) -> Self {
         let object = &mut self.object[0];
-        match effect {
-            Effect::Liquid => object.liquid = Some(Liquid::default().with_fill(0.72)),
-            Effect::Wave => object.wave = Some(Wave::default()),
-            Effect::Flag => object.flag = Some(Flag::default()),
-            Effect::Pulse => {
-                object.pulse = Some(
-                    Pulse::default()
-                        .with_period(1.5)
-                        .with_sharpness(4.0)
-                        .with_shell(Shell::default()),
-                )
-            }
-            Effect::Jelly => object.jelly = Some(Jelly::default()),
-        }
+        object.effects = Effects::showcase(effect);
+        object.effects.liquid = (effect == "liquid").then(|| Liquid::default().with_fill(0.72));
         object.spare_material = spare_material(effect);
         Self {
             duration: 3.0,
             fps: 50.0,
             wind: Wind::new(Vec3::new(6.0, 0.0, 0.6)),
-            showcase: Some(effect),
+            showcase: Some(effect.into()),
             ..self
         }
     }
 
     /// Adds the movement that needs the model's size. `spots` are on its surface, where the camera sees them.
     pub fn direct_showcase(&mut self, bounds: Bounds, open: bool, spots: [Vec3; 2]) {
-        match self.showcase.take() {
-            Some(Effect::Liquid) => {
+        match self.showcase.take().as_deref() {
+            Some("liquid") => {
                 self.object[0].key = shake(bounds, open);
                 // An open vessel may be opaque.
                 self.camera.pitch = open.then_some(38.0);
             }
-            Some(Effect::Jelly) => {
+            Some("jelly") => {
                 let poke = |(time, spot): (f64, Vec3)| ScriptedPoke {
                     time,
                     from: (spot + Vec3::new(0.3, 0.7, 1.0) * bounds.size() * 2.0).into(),
@@ -75,12 +73,12 @@ impl Scene {
     }
 }
 
-fn spare_material(effect: Effect) -> Option<Material> {
+fn spare_material(effect: &str) -> Option<Material> {
     let (rgb, roughness, translucency, transmission) = match effect {
-        Effect::Liquid => return None,
-        Effect::Wave | Effect::Flag => ([0xe0, 0x4a, 0x2c], 0.5, 0.0, 0.0),
-        Effect::Pulse => ([0x4c, 0x50, 0x58], 0.7, 0.0, 0.0),
-        Effect::Jelly => ([0x8c, 0xf0, 0x48], 0.14, 0.1, 0.45),
+        "liquid" => return None,
+        "pulse" => ([0x4c, 0x50, 0x58], 0.7, 0.0, 0.0),
+        "jelly" => ([0x8c, 0xf0, 0x48], 0.14, 0.1, 0.45),
+        _ => ([0xe0, 0x4a, 0x2c], 0.5, 0.0, 0.0),
     };
     Some(Material {
         color: Some(Hex(Srgba::from_u8_array_no_alpha(rgb).into())),

@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 
 use bevy::prelude::*;
-use bevy_wobble::{Flag, Jelly, Liquid, Mask, Pulse, Refinement, SourceMaterial, Wave};
+use bevy_wobble::{Liquid, Refinement, SourceMaterial};
+use wobble_runtime::each_deformer;
 
 use super::measure::{mesh_entities, part_names};
 use super::{Actor, Show};
 use crate::error::{Outcome, failure, suggestion};
 use crate::inputs::Inputs;
-use crate::models::{Pictures, resolve};
+use crate::models::Pictures;
+use crate::paths::resolve;
 use crate::scene::{Material, Object, read_painting};
 
 /// The material that a mesh had before the scene changed it.
@@ -78,13 +80,8 @@ fn chosen_meshes(world: &World, actor: Entity, part: Option<&str>) -> Outcome<Ve
 fn with_masks_loaded(world: &mut World, show: &mut Show, index: usize) -> Outcome<Object> {
     let Show { scene, pictures, .. } = show;
     let mut object = scene.object[index].clone();
-    let masks: [Option<&mut Mask>; 4] = [
-        object.wave.as_mut().and_then(|wave| wave.mask.as_mut()),
-        object.flag.as_mut().and_then(|flag| flag.mask.as_mut()),
-        object.pulse.as_mut().and_then(|pulse| pulse.mask.as_mut()),
-        object.jelly.as_mut().and_then(|jelly| jelly.mask.as_mut()),
-    ];
-    for mask in masks.into_iter().flatten() {
+    object.effects = object.effects.on_part(object.part.as_deref());
+    for mask in object.effects.masks_mut() {
         mask.load_textures(&mut |name| pictures.mask(world, name))?;
         mask.load_paintings(&mut |name| {
             world.resource::<Inputs>().note(&resolve(&scene.folder, name));
@@ -99,23 +96,15 @@ fn with_masks_loaded(world: &mut World, show: &mut Show, index: usize) -> Outcom
 }
 
 fn set_effects(actor: &mut EntityWorldMut, object: &Object) {
-    macro_rules! set {
-        ($($effect:ident: $component:ty),+) => {$(
-            match object.$effect.clone() {
-                Some(mut effect) => {
-                    effect.part = effect.part.or(object.part.clone());
-                    actor.insert(effect)
-                }
-                None => actor.remove::<$component>(),
-            };
-        )+};
+    fn set<C: Component + Clone>(actor: &mut EntityWorldMut, component: Option<&C>) {
+        match component {
+            Some(component) => actor.insert(component.clone()),
+            None => actor.remove::<C>(),
+        };
     }
-    set!(liquid: Liquid, wave: Wave, flag: Flag, pulse: Pulse, jelly: Jelly);
-    if object.refine {
-        actor.remove::<Refinement>()
-    } else {
-        actor.insert(Refinement::OFF)
-    };
+    set::<Liquid>(actor, object.effects.get());
+    each_deformer!(D => set::<D>(actor, object.effects.get()));
+    set(actor, (!object.refine).then_some(&Refinement::OFF));
 }
 
 fn restore_materials(world: &mut World, actor: Entity) {

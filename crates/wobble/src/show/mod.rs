@@ -13,6 +13,7 @@ use crate::error::Failure;
 use crate::inputs::Inputs;
 use crate::models::{Model, Pictures};
 use crate::scene::Scene;
+use crate::stage::OnShow;
 
 pub use measure::{mesh_entities, part_names};
 pub use script::Held;
@@ -64,10 +65,6 @@ pub struct Actor {
     /// Seconds since its reaction was set off.
     reacting: Option<f32>,
 }
-
-/// Goes when the scene does.
-#[derive(Component, Default)]
-pub struct OnShow;
 
 impl Show {
     pub fn open(world: &mut World, scene: Scene, interactive: bool) {

@@ -59,7 +59,8 @@ fn cast(scene: &Scene) -> Json {
 }
 
 fn staging(scene: &Scene) -> Json {
-    let qualities = scene.object.iter().filter_map(|object| Some(object.liquid.as_ref()?.quality));
+    let qualities =
+        scene.object.iter().filter_map(|object| Some(object.effects.liquid.as_ref()?.quality));
     json!([scene.camera, scene.stage, qualities.collect::<Vec<_>>()])
 }
 

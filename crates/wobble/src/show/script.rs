@@ -52,7 +52,7 @@ pub(super) fn play(
         {
             commands.entity(entity).insert(Teleported);
         }
-        if let (true, Some(mut liquid), Some(authored)) = (loops, liquid, &object.liquid) {
+        if let (true, Some(mut liquid), Some(authored)) = (loops, liquid, &object.effects.liquid) {
             (liquid.fill, liquid.litres) = (authored.fill, authored.litres);
         }
     }

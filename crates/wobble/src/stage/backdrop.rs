@@ -8,9 +8,9 @@ use wobble_core::internal::mesh::revolve;
 use wobble_core::internal::smoothstep;
 
 use super::Layout;
+use super::OnShow;
 use crate::models::with_mips;
 use crate::scene::Stage;
-use crate::show::OnShow;
 
 const SLATE: Color = Color::srgb(0.56, 0.62, 0.7);
 /// The brightness of the walls, beside the pool's.

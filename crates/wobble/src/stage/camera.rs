@@ -6,9 +6,9 @@ use bevy::post_process::bloom::{Bloom, BloomCompositeMode, BloomPrefilter};
 use bevy::prelude::*;
 use bevy_wobble::Quality;
 
+use super::OnShow;
 use super::{Layout, Screen, backdrop, environment, is_flat};
 use crate::scene::Scene;
-use crate::show::OnShow;
 
 /// The view is this much wider than the objects.
 const MARGIN: f32 = 1.05;
@@ -85,7 +85,7 @@ pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Sc
         && scene
             .object
             .iter()
-            .filter_map(|object| object.liquid.as_ref())
+            .filter_map(|object| object.effects.liquid.as_ref())
             .any(|liquid| liquid.quality == Quality::Full)
     {
         camera.insert(DepthPrepass);

@@ -4,26 +4,21 @@ mod backdrop;
 mod camera;
 mod environment;
 
-use bevy::camera::RenderTarget;
 use bevy::light::{CascadeShadowConfigBuilder, DirectionalLightShadowMap};
 use bevy::prelude::*;
 use wobble_core::internal::Bounds;
 
 use crate::scene::{Scene, Stage};
-use crate::show::OnShow;
+use crate::screen::Screen;
 
 pub use camera::Focus;
 
 /// Toward the key light.
 const KEY: Vec3 = Vec3::new(-0.55, 0.8, 0.5);
 
-/// What the stage's camera draws to. With none, no stage is built.
-#[derive(Resource, Clone)]
-pub struct Screen {
-    pub target: RenderTarget,
-    pub size: UVec2,
-    pub active: bool,
-}
+/// Goes when the scene does.
+#[derive(Component, Default)]
+pub struct OnShow;
 
 #[derive(Clone, Copy)]
 pub struct Layout {

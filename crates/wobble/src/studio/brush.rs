@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32, Painter, Response, Ui};
 use bevy_wobble::Painting;
-use bevy_wobble::tools::{Findings, MaskOf};
+use bevy_wobble::tools::Findings;
 
 use super::Studio;
 use super::hands::press_position;
@@ -20,7 +20,6 @@ const SPACING: f32 = 0.3;
 pub(super) struct Masked {
     pub object: usize,
     pub key: &'static str,
-    pub effect: MaskOf,
 }
 
 impl Masked {
@@ -99,8 +98,8 @@ impl Brush {
 }
 
 /// Where a hit is on the model at rest, which is where a mask is read.
-fn rest_point(In((hit, effect)): In<(Hit, MaskOf)>, findings: Findings) -> Option<Vec3> {
-    let vertices = findings.mask(hit.actor, hit.mesh, effect);
+fn rest_point(In((hit, effect)): In<(Hit, &'static str)>, findings: Findings) -> Option<Vec3> {
+    let vertices = findings.mask_of(hit.actor, hit.mesh, effect);
     hit.corners.into_iter().map(|(vertex, share)| Some(vertices.get(vertex)?.0 * share)).sum()
 }
 
@@ -156,7 +155,7 @@ impl Studio {
             .flat_map(|(from, to)| between(from, to, SPACING * screen_radius))
         {
             let rest = hit_at(world, at).and_then(|hit| {
-                world.run_system_cached_with(rest_point, (hit, masked.effect)).ok()?
+                world.run_system_cached_with(rest_point, (hit, masked.key)).ok()?
             });
             if let Some(rest) = rest.filter(|rest| {
                 stroke.last.is_none_or(|(last, _)| last.distance(*rest) > 0.8 * SPACING * radius)

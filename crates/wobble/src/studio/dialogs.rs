@@ -8,7 +8,7 @@ use bevy_egui::egui::{self, Key, Ui};
 use super::Studio;
 use super::files::Departure;
 use super::storage::{absolute, stem};
-use crate::models::is_model;
+use crate::paths::is_model;
 
 const WIDTH: f32 = 520.0;
 

@@ -120,7 +120,7 @@ impl Document {
         self.scene
             .object
             .iter()
-            .position(|object| object.liquid.is_some() || object.deforms())
+            .position(|object| object.effects.liquid.is_some() || object.deforms())
             .unwrap_or(0)
     }
 

@@ -10,7 +10,7 @@ use super::dialogs::{Dialog, Purpose};
 use super::staging::Staging;
 use crate::bake::{self, Limits};
 use crate::error::failure;
-use crate::models::is_model;
+use crate::paths::is_model;
 use crate::scene::{GalleryScene, Scene, Source};
 
 /// A way of leaving the document.
@@ -47,7 +47,7 @@ impl Studio {
     pub(super) fn depart(&mut self, departure: Departure, world: &mut World) {
         let source = match &departure {
             Departure::Open(path) if is_model(path) => {
-                Source::Model(Scene::of_model(path, None, default()).into())
+                Source::Model(Scene::of_model(path, None, None, None).into())
             }
             Departure::Open(path) => Source::File(path),
             Departure::Gallery(entry) => Source::Gallery(entry),

@@ -2,7 +2,6 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Button, CollapsingHeader, Color32, ComboBox, Ui};
-use bevy_wobble::tools::MaskOf;
 use bevy_wobble::{ComputedLiquid, EffectStatus};
 use serde_json::{Value as Json, json};
 
@@ -10,17 +9,11 @@ use super::Studio;
 use super::brush::{Brush, Masked};
 use super::controls::{Form, title};
 use super::hands::Hands;
+use crate::scene::{Kind, effect_keys, parameters};
 use crate::show::{Show, mesh_entities, part_names};
 use crate::stage::Focus;
 
 pub(super) const WIDTH: f32 = 340.0;
-const EFFECTS: [(&str, Option<MaskOf>); 5] = [
-    ("liquid", None),
-    ("wave", Some(MaskOf::Wave)),
-    ("flag", Some(MaskOf::Flag)),
-    ("pulse", Some(MaskOf::Pulse)),
-    ("jelly", Some(MaskOf::Jelly)),
-];
 /// The speed at the rim of the wind's dial, in m/s.
 const GALE: f32 = 20.0;
 
@@ -64,7 +57,7 @@ impl Studio {
             effects(ui, &mut form, self.selected, &mut self.brush, &mut self.hands);
             CollapsingHeader::new("Object").show(ui, |ui| {
                 form.table(ui, &pointer, "Object", |key| {
-                    key != "part" && EFFECTS.iter().all(|(effect, _)| *effect != key)
+                    key != "part" && effect_keys().all(|effect| effect != key)
                 });
             });
         }
@@ -97,12 +90,11 @@ fn effects(ui: &mut Ui, form: &mut Form, object: usize, brush: &mut Brush, hands
     let document = form.document;
     let pointer = |key: &str| format!("/object/{object}/{key}");
     let has = |key: &str| document.get(&pointer(key)).is_object();
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.label("Add");
-        for (key, _) in EFFECTS.into_iter().filter(|(key, _)| !has(key)) {
-            let stacks = EFFECTS
-                .iter()
-                .all(|(other, _)| !has(other) || (key != "liquid" && *other != "liquid"));
+        for key in effect_keys().filter(|key| !has(key)) {
+            let stacks =
+                effect_keys().all(|other| !has(other) || (key != "liquid" && other != "liquid"));
             let button = ui.add_enabled(stacks, Button::new(format!("+ {}", title(key))).small());
             if button
                 .on_disabled_hover_text("Liquid does not stack with the other effects")
@@ -112,11 +104,17 @@ fn effects(ui: &mut Ui, form: &mut Form, object: usize, brush: &mut Brush, hands
             }
         }
     });
-    for (key, mask) in EFFECTS.into_iter().filter(|(key, _)| has(key)) {
+    let tables = parameters("Object").into_iter().filter_map(|own| match own.kind {
+        Kind::Table(table) if has(own.key) && effect_keys().any(|key| key == own.key) => {
+            Some((own.key, table))
+        }
+        _ => None,
+    });
+    for (key, table) in tables {
         CollapsingHeader::new(egui::RichText::new(title(key)).strong()).default_open(true).show(
             ui,
             |ui| {
-                let masked = mask.map(|effect| Masked { object, key, effect });
+                let masked = (key != "liquid").then_some(Masked { object, key });
                 ui.horizontal(|ui| {
                     masked.into_iter().for_each(|masked| brush.controls(ui, masked));
                     if ui.button("Remove effect").clicked() {
@@ -139,7 +137,7 @@ fn effects(ui: &mut Ui, form: &mut Form, object: usize, brush: &mut Brush, hands
                     .extend(hands.last_poke.take_if(|_| scripts).map(|poke| (next_poke, poke)));
                 // An effect's own part is for the rare object whose effects differ in it.
                 let has_part = !document.get(&pointer(key))["part"].is_null();
-                form.table(ui, &pointer(key), &title(key), |own| own != "part" || has_part);
+                form.table(ui, &pointer(key), table, |own| own != "part" || has_part);
             },
         );
     }
@@ -147,10 +145,11 @@ fn effects(ui: &mut Ui, form: &mut Form, object: usize, brush: &mut Brush, hands
 
 fn scene_settings(ui: &mut Ui, form: &mut Form, world: &mut World) {
     let scene = &form.document.scene;
-    let has_flag = scene.object.iter().any(|object| object.flag.is_some());
+    let is_windy =
+        scene.object.iter().any(|object| object.effects.deformers().any(|it| it.feels_wind));
     let camera = world.query::<(&Transform, &Focus)>().single(world).ok();
     let velocity = scene.wind.velocity;
-    CollapsingHeader::new("Wind").id_salt(("wind", has_flag)).default_open(has_flag).show(
+    CollapsingHeader::new("Wind").id_salt(("wind", is_windy)).default_open(is_windy).show(
         ui,
         |ui| {
             let right =

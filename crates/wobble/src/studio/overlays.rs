@@ -5,7 +5,7 @@ use bevy::light::NotShadowCaster;
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32, Painter};
-use bevy_wobble::tools::{Findings, MaskOf};
+use bevy_wobble::tools::Findings;
 use bevy_wobble::{DeformedSurfaces, Painting};
 use wobble_core::internal::Bounds;
 
@@ -73,7 +73,7 @@ impl Studio {
             world
                 .run_system_cached_with(
                     mask_mesh,
-                    (masked.object, masked.effect, stroke.unwrap_or_default()),
+                    (masked.object, masked.key, stroke.unwrap_or_default()),
                 )
                 .ok()?
         });
@@ -110,7 +110,7 @@ impl Studio {
 
 /// The object as it is drawn, coloured by its mask and by the stroke that is being made.
 fn mask_mesh(
-    In((object, effect, (stroke, blank))): In<(usize, MaskOf, (Painting, Option<f32>))>,
+    In((object, effect, (stroke, blank))): In<(usize, &'static str, (Painting, Option<f32>))>,
     world: &World,
     actors: Query<(Entity, &Actor)>,
     camera: Single<&GlobalTransform, With<crate::stage::Focus>>,
@@ -120,7 +120,7 @@ fn mask_mesh(
     let (actor, _) = actors.iter().find(|(_, actor)| actor.object == object)?;
     let (mut positions, mut colors, mut indices) = (Vec::new(), Vec::new(), Vec::new());
     for entity in mesh_entities(world, actor) {
-        let values = findings.mask(actor, entity, effect);
+        let values = findings.mask_of(actor, entity, effect);
         if let Some(drawn) =
             surfaces.mesh(entity).filter(|drawn| drawn.positions.len() == values.len())
         {

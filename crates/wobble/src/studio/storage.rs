@@ -5,8 +5,8 @@ use std::time::SystemTime;
 
 use super::document::{Document, Draft};
 use crate::error::{Outcome, failure};
-use crate::models::resolve;
 use crate::output::PendingFile;
+use crate::paths::resolve;
 use crate::scene::{Scene, read_text};
 
 /// What was last seen of a document's files.

@@ -12,8 +12,9 @@ use bevy_egui::egui::{self, Align2, Color32, Pos2, Rect, Sense, Ui};
 use bevy_wobble::DeformedSurfaces;
 
 use super::Studio;
+use crate::screen::Screen;
 use crate::show::{Actor, Phase, Show};
-use crate::stage::{Focus, Screen};
+use crate::stage::Focus;
 
 /// The stage's camera, and where its picture is in the window.
 pub(super) struct View {
@@ -141,10 +142,10 @@ impl Studio {
         let hints = [
             (true, "Drag the backdrop to orbit, scroll to zoom"),
             (
-                objects.iter().any(|object| object.liquid.is_some()),
+                objects.iter().any(|object| object.effects.liquid.is_some()),
                 "Drag a vessel to move it, right-drag to turn it",
             ),
-            (objects.iter().any(|object| object.jelly.is_some()), "Click the jelly"),
+            (objects.iter().any(|object| object.effects.jelly.is_some()), "Click the jelly"),
         ];
         hints
             .into_iter()

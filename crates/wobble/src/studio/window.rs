@@ -21,7 +21,7 @@ use super::files::Departure;
 use crate::app::{base_plugins, require_adapter};
 use crate::error::{Outcome, failure};
 use crate::scene::Source;
-use crate::stage::Screen;
+use crate::screen::Screen;
 
 const SIZE: UVec2 = UVec2::new(1200, 720);
 

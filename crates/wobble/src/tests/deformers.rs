@@ -137,7 +137,7 @@ fn d6_a_press_hits_the_bulge_as_it_is_drawn_and_misses_where_the_mesh_has_shrunk
             position: Vec2::new(x + 1.0, 1.0) / PIXEL,
         };
         let id = PointerId::Custom(bevy::asset::uuid::Uuid::from_u128(1));
-        easel.world().spawn((crate::show::OnShow, id, PointerLocation::new(location.clone())));
+        easel.world().spawn((crate::stage::OnShow, id, PointerLocation::new(location.clone())));
         easel.after(0.0);
         easel.world().write_message(PointerInput::new(
             id,

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use serde_json::Value as Json;
+use wobble_runtime::Effects;
 
 use crate::scene::{Kind, Parameter, Scene, parameters};
 
@@ -22,7 +23,10 @@ fn shown(value: &Json) -> String {
 
 fn table(type_name: &str) -> String {
     let mut table = "| Key | Values | Default | Meaning |\n|---|---|---|---|\n".to_owned();
-    for parameter in parameters(type_name) {
+    // Each deformer has a page of its own, so a new one changes no other.
+    let is_listed =
+        |own: &Parameter| type_name != "Object" || !Effects::DEFORMERS.contains(&own.key);
+    for parameter in parameters(type_name).into_iter().filter(is_listed) {
         let Parameter { key, description, unit, default, kind, .. } = &parameter;
         let (meaning, usual) = description.split_once("Default: ").unwrap_or((description, ""));
         let mut meaning = meaning.trim().replace('|', "\\|").replace('\n', " ");

@@ -128,7 +128,7 @@ fn l13_it_is_sound_without_msaa_with_taa_in_fog_close_up_and_with_two_cameras() 
             ..default()
         };
         easel.world().spawn((
-            crate::show::OnShow,
+            crate::stage::OnShow,
             Camera3d::default(),
             bevy::camera::Hdr,
             bevy::core_pipeline::tonemapping::Tonemapping::None,

@@ -1,8 +1,10 @@
 //! Tests that draw, and read the pixels. They fail where there is no graphics adapter.
 
 mod crowds;
+mod custom;
 mod deformers;
 mod docs;
+mod every_deformer;
 mod gallery;
 mod liquid;
 mod shaders;
@@ -29,7 +31,11 @@ struct Easel(Capture);
 
 impl Easel {
     fn new() -> Self {
-        Self(Capture::new(UVec2::splat(SIDE)).unwrap())
+        Self::with(|_| {})
+    }
+
+    fn with(plugins: fn(&mut App)) -> Self {
+        Self(Capture::extended(UVec2::splat(SIDE), plugins).unwrap())
     }
 
     fn show(&mut self, scene: &str) -> &mut Self {

@@ -1,62 +1,88 @@
-//! The shipped WGSL against its Rust twin.
+//! The shipped WGSL against its Rust twin, for every deformer in the list.
 
+use bevy::math::Affine3A;
 use bevy::prelude::*;
+use bevy_wobble::{Wind, WobblePlugin};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use wgpu::util::DeviceExt;
-use wobble_core::internal::Bounds;
-use wobble_core::internal::deform::*;
+use wobble_runtime::deform::{Attribute, Deformer, PreparedMesh, Refinement, SurfacePoint, wgsl};
+use wobble_runtime::{Bounds, Effects, Mask, Meshes, Part, Table, each_deformer};
 
-const DEFORM: &str = include_str!("../../../bevy_wobble/src/shaders/plain/deform.wgsl");
-const FLUID: &str = include_str!("../../../bevy_wobble/src/shaders/plain/fluid.wgsl");
-
-/// Reads a packed record, and then six vectors for each spot, which it overwrites with the result.
-const ENTRY: &str = "
+/// The table's first row comes first, and holds the prop's record at 0. Then each vertex has its
+/// position, its normal, its outward direction and three attributes for each deformer. The `w`s of the
+/// first three are a tangent. The first two are overwritten with the result.
+const DATA: &str = "
 @group(0) @binding(0) var<storage, read_write> data: array<vec4<f32>>;
+fn tangent(at: u32) -> vec3<f32> {
+    return vec3(data[at].w, data[at + 1u].w, data[at + 2u].w);
+}
+";
+
+fn entry(names: &[&str]) -> String {
+    let world = wobble_runtime::World::new();
+    let (mut source, mut steps, mut start) = (wgsl::shared(), String::new(), wgsl::HEADER_TEXELS);
+    for (index, kind) in
+        world.deformers().iter().filter(|kind| names.contains(&kind.name())).enumerate()
+    {
+        let (name, own) = (kind.name(), 3 + 3 * index);
+        steps += &format!(
+            "point = {name}_at({start}u, point, deform_vertex(axes, rest, data[at + 2u], data[at + {own}u], \
+            array(data[at + {own}u + 1u], data[at + {own}u + 2u])));\n"
+        );
+        (source, start) = (source + &kind.wgsl(), start + kind.texels());
+    }
+    let stride = 3 + 3 * names.len();
+    format!(
+        "{source}{DATA}
+        fn texel(address: u32) -> vec4<f32> {{ return data[address]; }}
+        @compute @workgroup_size(1)
+        fn main(@builtin(global_invocation_id) id: vec3<u32>) {{
+            let at = 2048u + {stride}u * id.x;
+            let axes = mesh_axes(mat3x3(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0));
+            let normal = data[at + 1u].xyz;
+            let rest = SurfacePoint(data[at].xyz, tangent(at), cross(normal, tangent(at)));
+            var point = rest;
+            {steps}
+            data[at] = vec4(point.position, 0.0);
+            data[at + 1u] = vec4(normalize(cross(point.du, point.dv)), 0.0);
+        }}"
+    )
+}
+
+/// What a game wrote against `wobble::deform` as it was first released. The records of pulse, wave,
+/// jelly and flag still lie as that module's vectors do, so they serve as its input.
+const RELEASED_ENTRY: &str = "
 @compute @workgroup_size(1)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let at = 29u + 6u * id.x;
-    let rest = Spot(data[at].xyz, data[at + 1u].xyz, data[at + 2u].xyz);
-    let outward = data[at + 3u];
-    let mask = data[at + 4u];
-    let jelly = Jelly(data[10], data[11], data[12], data[13]);
+    let at = 2048u + 15u * id.x;
+    let normal = data[at + 1u].xyz;
+    let rest = Spot(data[at].xyz, tangent(at), cross(normal, tangent(at)));
+    let outward = data[at + 2u].xyz;
+    let jelly = Jelly(data[5], data[6], data[7], data[8]);
     var rings = vec4(0.0);
     for (var i = 0u; i < u32(jelly.sway.w); i++) {
-        rings += ring(rest.position, data[17u + i], jelly) * data[14u + i / 4u][i % 4u];
+        rings += ring(rest.position, data[12u + i], jelly) * data[9u + i / 4u][i % 4u];
     }
-    var spot = swell(rest, rest, data[2], outward.xyz, mask);
-    spot.position += shell_offset(data[2], outward.xyz, data[at + 5u].xyz, mask.w);
-    spot = sway(wave(ripple(spot, rest, jelly, rings, outward.xyz, mask), rest, data[0], data[1], mask), rest, jelly, mask);
-    spot = bend(spot, rest, Flag(data[4], data[5], data[6], data[7], data[8], data[9]), mask, outward.w);
+    var spot = swell(rest, rest, data[1], outward, data[at + 3u]);
+    spot.position += shell_offset(data[1], outward, data[at + 4u].xyz, data[at + 3u].w);
+    spot = wave(ripple(spot, rest, jelly, rings, outward, data[at + 9u]), rest, data[3], data[4], data[at + 6u]);
+    spot = sway(spot, rest, jelly, data[at + 9u]);
+    spot = bend(spot, rest, Flag(data[24], data[25], data[26], data[27], data[28], data[29]), data[at + 12u], data[at + 13u].w);
     data[at] = vec4(spot.position, 0.0);
     data[at + 1u] = vec4(normalize(cross(spot.du, spot.dv)), 0.0);
 }";
 
-#[test]
-fn the_plain_modules_are_valid_wgsl_on_their_own() {
-    for source in [DEFORM, FLUID] {
-        let module = naga::front::wgsl::parse_str(source)
-            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-        naga::valid::Validator::new(
-            naga::valid::ValidationFlags::all(),
-            naga::valid::Capabilities::empty(),
-        )
-        .validate(&module)
-        .unwrap();
-        assert!(module.global_variables.is_empty() && module.entry_points.is_empty());
-    }
-}
-
 struct Device(wgpu::Device, wgpu::Queue, wgpu::ComputePipeline);
 
 impl Device {
-    fn new() -> Self {
+    fn new(source: &str) -> Self {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let adapter = bevy::tasks::block_on(instance.request_adapter(&default()))
             .expect("a graphics adapter");
         let (device, queue) = bevy::tasks::block_on(adapter.request_device(&default())).unwrap();
-        let source = wgpu::ShaderSource::Wgsl(format!("{DEFORM}{ENTRY}").into());
+        let source = wgpu::ShaderSource::Wgsl(source.into());
         let module =
             device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
         let descriptor = wgpu::ComputePipelineDescriptor {
@@ -71,7 +97,7 @@ impl Device {
         Self(device, queue, pipeline)
     }
 
-    fn run(&self, data: &[Vec4], spots: u32) -> Vec<Vec4> {
+    fn run(&self, data: &[Vec4], count: u32) -> Vec<Vec4> {
         let Self(device, queue, pipeline) = self;
         let contents: Vec<u8> =
             data.iter().flat_map(Vec4::to_array).flat_map(f32::to_le_bytes).collect();
@@ -96,7 +122,7 @@ impl Device {
         let mut pass = encoder.begin_compute_pass(&default());
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(spots, 1, 1);
+        pass.dispatch_workgroups(count, 1, 1);
         drop(pass);
         encoder.copy_buffer_to_buffer(&storage, 0, &readable, 0, None);
         queue.submit([encoder.finish()]);
@@ -115,52 +141,58 @@ impl Device {
     }
 }
 
-/// All four effects on an object 1 m across.
-fn everything(wind: Vec3, gravity: Vec3, age: f32, option: bool) -> Deformation {
-    let cloth = Cloth {
-        corner: Vec3::new(-0.5, 0.5, 0.0),
-        pin: Vec3::NEG_Y,
-        fly: Vec3::X,
-        normal: Vec3::Z,
-        wall: option,
-    };
-    let (mut flutter, flag) =
-        (Flutter::new(5), FlagSettings { weight: 1.0, flutter: 1.0, turns_freely: true });
-    flutter.step(&cloth, Mat3::IDENTITY, wind, gravity, flag, age);
-    let jelly = JellySettings {
-        amplitude: 0.03,
-        wavelength: 0.3,
-        speed: 1.0,
-        duration: 3.0,
-        rings: 3.0,
-        whole_body: option,
-        planted: !option,
-        sway: 1.0,
-        frequency: 3.0,
-        damping: 0.1,
-    };
-    let mut jiggle = Jiggle::default();
-    for poke in 0..10 {
-        jiggle.poke(Vec3::new(0.1 * poke as f32 - 0.5, 0.3, 0.0), Vec3::Z, 1.0);
-        jiggle.step(wind * 0.02, &jelly, 1.0, age * 0.1);
+/// A slab a metre tall with these deformers, after it has been blown, shoved, poked and walked into.
+fn disturbed(
+    names: &[&str],
+    wind: Vec3,
+    gravity: Vec3,
+    age: f32,
+    option: bool,
+) -> (wobble_runtime::World, wobble_runtime::PropId, PreparedMesh) {
+    let mut world = wobble_runtime::World::new();
+    let (prop, obstacle) = (world.add(0), world.add_obstacle());
+    let mask = Mask::gradient(Vec3::new(-0.3, -0.8, 0.0), Vec3::new(0.3, 0.7, 0.0));
+    each_deformer!(D => if names.contains(&D::NAME) {
+        world.set(prop, &D::default().showcase().with_mask(mask.clone())).unwrap();
+    });
+    if option && names.contains(&"jelly") {
+        let jelly = bevy_wobble::Jelly::default().with_whole_body(true).with_planted(false);
+        world.set(prop, &jelly.with_mask(mask.clone())).unwrap();
     }
-    Deformation {
-        wave: Some(WaveRecord::new(wind.normalize_or(Vec3::X), 0.6, age, Vec3::Z * 0.05)),
-        flag: Some(flutter.record(&cloth, Mat3::IDENTITY, flag)),
-        pulse: Some(PulseRecord::new(0.04, age).with_shell(0.003, 0.1, Vec3::ONE)),
-        jelly: Some(jiggle.record(
-            &jelly,
-            Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) },
-            Mat3::IDENTITY,
-        )),
+    if option && names.contains(&"flag") {
+        world.set(prop, &bevy_wobble::Flag::default().with_wall(true).with_mask(mask)).unwrap();
     }
+    world.set(prop, &Refinement::within(100)).unwrap();
+    let slab = Mesh::from(Cuboid::new(0.6, 1.0, 0.06));
+    let positions = slab.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap();
+    let indices: Vec<u32> = slab.indices().unwrap().iter().map(|index| index as u32).collect();
+    let model = Part::new(
+        positions.iter().copied().map(Vec3::from).collect(),
+        indices.as_chunks().0.to_vec(),
+    );
+    let prepared = world.recipe(prop, 1.0).unwrap().prepare(&[model]).unwrap();
+    assert_eq!(world.set_shape(prop, &prepared.shape), Ok(0));
+    world.set_wind(&Wind::new(wind));
+    world.set_gravity(gravity);
+    for step in 0..10 {
+        let share = 0.1 * step as f32;
+        let _ = world.poke(prop, Vec3::new(0.6 * share - 0.3, 0.3, 0.0), Some(Vec3::Z), 0.3);
+        world.place(prop, Affine3A::from_translation(wind * 0.002 * (0.9 - share).powi(2)));
+        let walker = Affine3A::from_translation(Vec3::new(share - 0.8, 0.0, 0.1));
+        world.place_obstacle(
+            obstacle,
+            &walker,
+            Bounds { min: Vec3::splat(-0.1), max: Vec3::splat(0.1) },
+        );
+        world.step(f64::from(age) * 0.1);
+    }
+    let Meshes::Deformed(mut parts) = prepared.meshes else { panic!("it is not deformed") };
+    (world, prop, parts.remove(0).unwrap().skin)
 }
 
-#[test]
-fn the_shipped_wgsl_and_its_rust_twin_agree() {
-    let device = Device::new();
+fn assert_agrees(names: &[&'static str], source: &str) {
+    let device = Device::new(source);
     let vector = |reach: f32| [-reach..reach, -reach..reach, -reach..reach].prop_map(Vec3::from);
-    let spots = prop::collection::vec((vector(0.5), vector(1.0), vector(1.0), 0.05..1f32), 100);
     let config = Config {
         cases: 40,
         rng_seed: RngSeed::Fixed(7),
@@ -168,23 +200,42 @@ fn the_shipped_wgsl_and_its_rust_twin_agree() {
         max_shrink_iters: 0,
         ..default()
     };
-    proptest!(config, |(wind in vector(8.0), gravity in vector(9.0), age in 0.05..1f32, option: bool, spots in spots)| {
-        let deformation = everything(wind, gravity, age, option);
-        let mut record = [Vec4::ZERO; Deformation::MOST_TEXELS];
-        deformation.pack(&mut record);
-        let mut data = record.to_vec();
-        let expected: Vec<Spot> = (spots.iter())
-            .map(|&(position, normal, slope, weight)| {
-                let (rest, mask) = (Spot::facing(position * Vec3::new(1.0, 1.0, 0.1), normal.normalize()), slope.extend(weight));
-                let handles = Handles { outward: rest.normal(), thickness: 0.01, to_plate: rest.du * 0.04, wave: mask, flag: mask, pulse: mask, jelly: mask };
-                data.extend([rest.position, rest.du, rest.dv].map(|vector| vector.extend(0.0)));
-                data.extend([handles.outward.extend(handles.thickness), mask, handles.to_plate.extend(0.0)]);
-                deformation.apply(rest, &handles, false)
-            })
-            .collect();
-        for (found, expected) in device.run(&data, 100)[29..].chunks(6).zip(expected) {
-            prop_assert!(found[0].xyz().distance(expected.position) < 1e-4, "{} and {}", found[0], expected.position);
-            prop_assert!(found[1].xyz().angle_between(expected.normal()).to_degrees() < 1.0);
+    proptest!(config, |(wind in vector(8.0), gravity in vector(9.0), age in 0.05..1f32, option: bool)| {
+        let (world, prop, mesh) = disturbed(names, wind, gravity, age, option);
+        let mut data = Vec::new();
+        world.table().take_changed_rows(|_, texels| data.extend(texels));
+        let attributes = std::iter::once(Attribute::Outward).chain(names.iter().copied().flat_map(Attribute::of_deformer));
+        let attributes: Vec<_> = attributes.map(|wanted| mesh.attributes.iter().find(|own| own.0 == wanted)).collect();
+        for (vertex, (position, normal)) in mesh.positions.iter().zip(&mesh.normals).enumerate() {
+            data.extend([position.extend(0.0), normal.normalize().extend(0.0)]);
+            data.extend(attributes.iter().map(|own| own.map_or(Vec4::ZERO, |(_, values)| values[vertex].into())));
+            let (start, tangent) = (data.len() - attributes.len() - 2, SurfacePoint::facing(*position, normal.normalize()).du);
+            (0..3).for_each(|axis| data[start + axis].w = tangent[axis]);
+        }
+        let found = device.run(&data, mesh.positions.len() as u32);
+        let expected = world.deformation(prop, None).unwrap().points(&mesh, &Affine3A::IDENTITY);
+        prop_assert!(expected.iter().zip(&mesh.positions).any(|(now, rest)| now.position.distance(*rest) > 1e-3));
+        for (found, expected) in found[Table::WIDTH..].chunks(2 + attributes.len()).zip(expected) {
+            prop_assert!(found[0].xyz().distance(expected.position) < 1e-4, "{names:?}: {} and {}", found[0], expected.position);
+            prop_assert!(found[1].xyz().angle_between(expected.normal()).to_degrees() < 1.0, "{names:?}: {} and {}", found[1], expected.normal());
         }
     });
+}
+
+#[test]
+fn the_shipped_wgsl_and_its_rust_twin_agree_for_each_deformer_and_for_all_stacked() {
+    for names in Effects::DEFORMERS.chunks(1).chain([Effects::DEFORMERS]) {
+        assert_agrees(names, &entry(names));
+    }
+}
+
+#[test]
+fn the_released_module_is_plain_wgsl_and_keeps_its_names_and_layouts() {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, AssetPlugin::default(), WobblePlugin));
+    let shaders = app.world().resource::<Assets<Shader>>();
+    let (_, module) =
+        shaders.iter().find(|(_, shader)| shader.path == "wobble/deform.wgsl").unwrap();
+    let source = module.source.as_str().replace("#define_import_path wobble::deform", "");
+    assert_agrees(&["pulse", "wave", "jelly", "flag"], &format!("{source}{DATA}{RELEASED_ENTRY}"));
 }

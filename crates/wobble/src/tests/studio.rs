@@ -207,7 +207,7 @@ fn walk(mut artist: Artist, model: &Path) {
     assert_eq!(baked.animations().count(), 1);
 
     let mut game = Easel::new();
-    game.open(Scene::of_model(model, None, default())).unwrap();
+    game.open(Scene::of_model(model, None, None, None)).unwrap();
     let saved = SavedEffects::new(
         game.world().resource::<AssetServer>().load(artist.path("head.wobble.toml")),
     );

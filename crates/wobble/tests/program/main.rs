@@ -4,6 +4,7 @@ mod baking;
 mod commands;
 mod desk;
 mod glb;
+mod imports;
 mod mistakes;
 mod model_files;
 mod properties;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::{Edges, Groups, TriMesh, fan};
-use crate::Plane;
+use crate::geometry::Plane;
 
 impl TriMesh {
     /// The part below `plane`, left open along the cut. A welded mesh stays welded.

@@ -1,7 +1,7 @@
 use glam::{DMat3, DVec3, Mat3, Vec3};
 
 use super::{TriMesh, clip_polygon, fan};
-use crate::Plane;
+use crate::geometry::Plane;
 
 /// The volume that a closed mesh bounds, and how it is spread.
 #[derive(Clone, Copy, Debug)]

@@ -14,7 +14,7 @@ mod weld;
 
 use glam::{Affine3A, Vec3};
 
-use crate::Bounds;
+use crate::geometry::Bounds;
 
 pub use crease::creased_normals;
 pub use fields::{directions, gradients, is_two_faced};
@@ -23,11 +23,12 @@ pub use plates::{Plates, crack};
 pub use refine::{edge_within_budget, refine, refine_by_stages};
 pub use remesh::{Blend, Remesh};
 pub use revolve::revolve;
+pub use topology::Groups;
 pub use weld::Weld;
 
 pub(crate) use fields::inset;
 pub(crate) use simplify::simplify_inward;
-pub(crate) use topology::{Edges, Groups};
+pub(crate) use topology::Edges;
 
 /// Positions, and triangles that index them, wound anticlockwise as seen from outside.
 ///

@@ -19,6 +19,26 @@ impl Blend {
         Self { vertices: [vertex; 3], weights: Vec3::X }
     }
 
+    /// This point among the vertices that `earlier` blends, when those lie in one triangle.
+    pub fn of_blends(&self, earlier: &[Blend]) -> Self {
+        let mut whole = Self { weights: Vec3::ZERO, ..earlier[self.vertices[0] as usize] };
+        let mut used = 0;
+        for (corner, share) in self.vertices.into_iter().zip(self.weights.to_array()) {
+            let Blend { vertices, weights } = earlier[corner as usize];
+            for (vertex, weight) in vertices.into_iter().zip((weights * share).to_array()) {
+                let slot = whole.vertices[..used]
+                    .iter()
+                    .position(|&known| known == vertex)
+                    .unwrap_or(used);
+                if weight != 0.0 && slot < 3 {
+                    (whole.vertices[slot], used) = (vertex, used.max(slot + 1));
+                    whole.weights[slot] += weight;
+                }
+            }
+        }
+        whole
+    }
+
     /// Interpolates an attribute of the original vertices.
     pub fn mix<T>(&self, value: impl Fn(usize) -> T) -> T
     where

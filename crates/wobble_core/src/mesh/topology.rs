@@ -39,9 +39,10 @@ impl Edges {
 }
 
 /// Disjoint sets of the numbers below a count.
-pub(crate) struct Groups(Vec<u32>);
+pub struct Groups(Vec<u32>);
 
 impl Groups {
+    /// Each number in a set of its own.
     pub fn new(count: usize) -> Self {
         Self((0..count as u32).collect())
     }
@@ -66,6 +67,7 @@ impl Groups {
         member as usize
     }
 
+    /// Makes one set of the two that hold these numbers.
     pub fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b)] = a.min(b) as u32;

@@ -3,7 +3,7 @@ use std::collections::{HashMap, HashSet};
 use glam::{IVec3, Vec3};
 
 use super::TriMesh;
-use crate::Bounds;
+use crate::geometry::Bounds;
 
 /// Vertices closer than this share of the mesh's size are one point.
 const TOLERANCE: f32 = 2e-5;
@@ -28,6 +28,8 @@ impl Weld {
         let mut place = |position: Vec3| {
             if position.is_finite() {
                 let (low, high) = (cell_of(position - tolerance), cell_of(position + tolerance));
+                // Near the largest floats those sums overflow, and would span every cell there is.
+                let high = high.min(low.saturating_add(IVec3::ONE));
                 let near = (low.x..=high.x)
                     .flat_map(|x| (low.y..=high.y).map(move |y| (x, y)))
                     .flat_map(|(x, y)| (low.z..=high.z).map(move |z| IVec3::new(x, y, z)))

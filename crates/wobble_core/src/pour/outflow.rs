@@ -2,7 +2,7 @@ use std::f32::consts::PI;
 
 use glam::{Mat3, Vec3};
 
-use crate::Plane;
+use crate::geometry::Plane;
 use crate::mesh::{area_vector, centroid, clip_polygon, fan};
 use crate::vessel::{Opening, Vessel};
 
@@ -30,17 +30,17 @@ pub struct Outflow {
 }
 
 /// The flow over the lip, for a vessel that `linear` maps into the world, where the surface has
-/// the unit normal `up`. A fill above 1 always overflows.
+/// the unit normal `up`. `surface` is `vessel.level(linear.transpose() * up, fill)`, so that heights
+/// above it are metres in the world. A fill above 1 always overflows.
 pub fn outflow(
     vessel: &Vessel,
     linear: Mat3,
     up: Vec3,
+    surface: Plane,
     fill: f32,
     gravity: f32,
 ) -> Option<Outflow> {
     let opening = vessel.opening().filter(|_| fill > 0.0)?;
-    // Heights above this plane are metres in the world.
-    let surface = vessel.level(linear.transpose() * up, fill);
     let lean = surface.normal.cross(opening.plane.normal).length();
     let clear = surface.height(opening.center) - opening.radius * lean;
     if (LEVEL_ERROR..=1.0).contains(&fill) && clear > 0.0 {

@@ -3,7 +3,7 @@
 use glam::{UVec3, Vec3};
 
 use super::lattice::Lattice;
-use super::maze::SEAL;
+use super::links::SEAL;
 use crate::mesh::{Edges, TriMesh};
 
 /// Bisects between a height at which a slice of the wall surrounds the basin and one at which it

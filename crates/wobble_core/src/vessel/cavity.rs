@@ -4,10 +4,10 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::hollow::{self, Hollow, Kind};
 use super::lattice::Lattice;
-use super::maze::Maze;
+use super::links::VoxelLinks;
 use super::{VesselError, brim, wetted};
+use crate::geometry::{Bounds, Plane};
 use crate::mesh::{TriMesh, area_vector, centroid, edge_within_budget, refine};
-use crate::{Bounds, Plane};
 
 const NODES: usize = 120_000;
 /// How far the walls' volume may be from the lattice's before they are picked again, more finely.
@@ -42,55 +42,55 @@ pub(super) fn find(model: &TriMesh, solid: bool) -> Result<Cavity, VesselError> 
         mesh.close_holes();
         found = search(&mesh, solid);
     }
-    let (maze, hollow) = found.ok_or(VesselError::Leaks)?;
+    let (links, hollow) = found.ok_or(VesselError::Leaks)?;
     match hollow.kind {
         Kind::Basin(up) if up != Vec3::Y => {
             let upright = Affine3A::from_quat(Quat::from_rotation_arc(up, Vec3::Y));
             let mesh = mesh.transformed(upright);
-            let (maze, hollow) = search(&mesh, solid).ok_or(VesselError::Leaks)?;
-            let cavity = extract(&mesh, maze, &hollow);
+            let (links, hollow) = search(&mesh, solid).ok_or(VesselError::Leaks)?;
+            let cavity = extract(&mesh, links, &hollow);
             Ok(Cavity {
                 mesh: cavity.mesh.transformed(upright.inverse()),
                 brim: cavity.brim.map(|brim| Plane { normal: up, ..brim }),
                 ..cavity
             })
         }
-        _ => Ok(extract(&mesh, maze, &hollow)),
+        _ => Ok(extract(&mesh, links, &hollow)),
     }
 }
 
-fn search(mesh: &TriMesh, solid: bool) -> Option<(Maze, Hollow)> {
+fn search(mesh: &TriMesh, solid: bool) -> Option<(VoxelLinks, Hollow)> {
     let look = |bounds: Bounds| {
-        let maze = Maze::new(Lattice::around(bounds, NODES), mesh);
-        hollow::find(&maze, solid).map(|hollow| (maze, hollow))
+        let links = VoxelLinks::new(Lattice::around(bounds, NODES), mesh);
+        hollow::find(&links, solid).map(|hollow| (links, hollow))
     };
-    let (maze, hollow) = look(mesh.bounds())?;
+    let (links, hollow) = look(mesh.bounds())?;
     // A small vessel in a large model, such as one cup of a tea set, gets a lattice of its own.
     if hollow.nodes.len() * 40 < NODES {
-        let near = Bounds::of(hollow.nodes.iter().map(|&node| maze.lattice.point(node)));
-        let margin = maze.lattice.cell * 3.0;
+        let near = Bounds::of(hollow.nodes.iter().map(|&node| links.lattice.point(node)));
+        let margin = links.lattice.cell * 3.0;
         if let Some(closer) = look(Bounds { min: near.min - margin, max: near.max + margin }) {
             return Some(closer);
         }
     }
-    Some((maze, hollow))
+    Some((links, hollow))
 }
 
-fn extract(mesh: &TriMesh, maze: Maze, hollow: &Hollow) -> Cavity {
-    let lattice = maze.lattice;
-    let mut inside = maze.with_seams(&hollow.nodes);
+fn extract(mesh: &TriMesh, links: VoxelLinks, hollow: &Hollow) -> Cavity {
+    let lattice = links.lattice;
+    let mut inside = links.with_seams(&hollow.nodes);
     let brim = (hollow.kind == Kind::Basin(Vec3::Y))
         .then(|| Plane { normal: Vec3::Y, offset: brim::height(mesh, lattice, &hollow.nodes) });
     let level = brim.map_or(f32::INFINITY, |brim| brim.offset);
     for (node, inside) in inside.iter_mut().enumerate() {
         *inside = *inside && lattice.point(node).y < level;
     }
-    let expected = wetted::lattice_volume(&maze, &inside, level);
+    let expected = wetted::lattice_volume(&links, &inside, level);
     let error = |cavity: &Cavity| (cavity.mesh.solid().volume / expected - 1.0).abs();
 
     let cut = brim.map_or_else(|| mesh.clone(), |brim| mesh.below(brim));
-    let attempt = |cut: &TriMesh, maze: &Maze, whole: f32| {
-        let mut walls = wetted::walls(cut, maze, &inside, level, whole);
+    let attempt = |cut: &TriMesh, links: &VoxelLinks, whole: f32| {
+        let mut walls = wetted::walls(cut, links, &inside, level, whole);
         let single_skin = match hollow.kind {
             Kind::Basin(_) => walls.area() > 0.75 * cut.area(),
             kind => kind == Kind::Skin,
@@ -109,12 +109,13 @@ fn extract(mesh: &TriMesh, maze: Maze, hollow: &Hollow) -> Cavity {
         }
         Cavity { mesh: walls, borders, brim, single_skin, ragged: false }
     };
-    let first = attempt(&cut, &if brim.is_some() { Maze::new(lattice, &cut) } else { maze }, 0.8);
+    let first =
+        attempt(&cut, &if brim.is_some() { VoxelLinks::new(lattice, &cut) } else { links }, 0.8);
     if error(&first) < VOLUME_AGREEMENT {
         return first;
     }
     // Shells that pass through each other have triangles that are wet only in part.
     let fine = refine(&cut, edge_within_budget(&cut, lattice.cell * 2.0, 40_000)).apply(&cut);
-    let second = attempt(&fine, &Maze::new(lattice, &fine), 0.98);
+    let second = attempt(&fine, &VoxelLinks::new(lattice, &fine), 0.98);
     if error(&second) < error(&first) { Cavity { ragged: true, ..second } } else { first }
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::maze::{Maze, SAME_SURFACE};
+use super::links::{SAME_SURFACE, VoxelLinks};
 
 /// A basin or an inner chamber is the cavity if it has this share of the volume that the model
 /// shuts in. Less is a dent, such as a barrel's sunken lid.
@@ -28,16 +28,16 @@ pub(super) struct Hollow {
 }
 
 /// With `solid`, the model is the liquid itself, so only its inside counts.
-pub(super) fn find(maze: &Maze, solid: bool) -> Option<Hollow> {
-    let spill = maze.spill_layers(Vec3::Y);
-    let shut_in = |node: usize| spill[node].is_none() && !maze.sealed[node];
-    let skin = largest(maze.groups(true, shut_in));
-    let smallest = maze.lattice.len() as f32 * SMALLEST;
+pub(super) fn find(links: &VoxelLinks, solid: bool) -> Option<Hollow> {
+    let spill = links.spill_layers(Vec3::Y);
+    let shut_in = |node: usize| spill[node].is_none() && !links.sealed[node];
+    let skin = largest(links.groups(true, shut_in));
+    let smallest = links.lattice.len() as f32 * SMALLEST;
     let enough =
         |nodes: &[usize], share: f32| nodes.len() as f32 >= smallest.max(skin.len() as f32 * share);
 
     if !solid {
-        let (basin, chamber) = (basin(maze, &spill), chamber(maze, &spill, shut_in));
+        let (basin, chamber) = (basin(links, &spill), chamber(links, &spill, shut_in));
         if basin.len() >= chamber.len() && enough(&basin, WORTH_FILLING) {
             return Some(Hollow { kind: Kind::Basin(Vec3::Y), nodes: basin });
         }
@@ -45,10 +45,10 @@ pub(super) fn find(maze: &Maze, solid: bool) -> Option<Hollow> {
             return Some(Hollow { kind: Kind::Chamber, nodes: chamber });
         }
         // A model that fills much of its box has no room for a basin of that size.
-        if skin.len() * 3 < maze.lattice.len() {
+        if skin.len() * 3 < links.lattice.len() {
             for up in [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X, Vec3::NEG_Y] {
-                let nodes = self::basin(maze, &maze.spill_layers(up));
-                if enough(&nodes, WORTH_TURNING) && nodes.len() * 12 > maze.lattice.len() {
+                let nodes = self::basin(links, &links.spill_layers(up));
+                if enough(&nodes, WORTH_TURNING) && nodes.len() * 12 > links.lattice.len() {
                     return Some(Hollow { kind: Kind::Basin(up), nodes });
                 }
             }
@@ -61,19 +61,23 @@ fn largest(groups: Vec<Vec<usize>>) -> Vec<usize> {
     groups.into_iter().max_by_key(Vec::len).unwrap_or_default()
 }
 
-fn basin(maze: &Maze, spill: &[Option<(u8, u8)>]) -> Vec<usize> {
-    largest(maze.groups(false, |node| spill[node].is_some_and(|(layer, level)| level > layer)))
+fn basin(links: &VoxelLinks, spill: &[Option<(u8, u8)>]) -> Vec<usize> {
+    largest(links.groups(false, |node| spill[node].is_some_and(|(layer, level)| level > layer)))
 }
 
 /// The largest shut-in space that has more than a single surface between it and the outside.
-fn chamber(maze: &Maze, spill: &[Option<(u8, u8)>], shut_in: impl Fn(usize) -> bool) -> Vec<usize> {
-    let rooms = maze.groups(false, shut_in);
+fn chamber(
+    links: &VoxelLinks,
+    spill: &[Option<(u8, u8)>],
+    shut_in: impl Fn(usize) -> bool,
+) -> Vec<usize> {
+    let rooms = links.groups(false, shut_in);
     let mut room_of = vec![None; spill.len()];
     for (room, nodes) in (0u32..).zip(&rooms) {
         nodes.iter().for_each(|&node| room_of[node] = Some(room));
     }
     let mut walls = vec![(0, 0); rooms.len()];
-    for (link, next) in maze.cut_links() {
+    for (link, next) in links.cut_links() {
         let single = link[link.len() - 1].along - link[0].along < SAME_SURFACE;
         for (here, there) in [(link[0].node, next), (next, link[0].node)] {
             if let Some(room) = room_of[here] {
@@ -87,7 +91,7 @@ fn chamber(maze: &Maze, spill: &[Option<(u8, u8)>], shut_in: impl Fn(usize) -> b
     // A wall is thinner than what it holds. Where a solid hoop cuts across a body, the rest of that body is not.
     let bulk = |room: u32| rooms[room as usize].len() as f32 / walls[room as usize].0 as f32;
     let mut against_body = vec![0; rooms.len()];
-    for (link, next) in maze.cut_links() {
+    for (link, next) in links.cut_links() {
         if let (Some(a), Some(b)) = (room_of[link[0].node], room_of[next]) {
             for (room, other) in [(a, b), (b, a)] {
                 against_body[room as usize] +=
@@ -97,5 +101,5 @@ fn chamber(maze: &Maze, spill: &[Option<(u8, u8)>], shut_in: impl Fn(usize) -> b
     }
     let is_chamber =
         |room: u32| sheltered(room) && against_body[room as usize] * 8 < walls[room as usize].0;
-    largest(maze.groups(true, |node| room_of[node].is_some_and(is_chamber)))
+    largest(links.groups(true, |node| room_of[node].is_some_and(is_chamber)))
 }

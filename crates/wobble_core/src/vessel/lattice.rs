@@ -2,7 +2,7 @@
 
 use glam::{UVec3, Vec2, Vec3};
 
-use crate::Bounds;
+use crate::geometry::Bounds;
 use crate::mesh::{TriMesh, area_vector, weights_along_z};
 
 const LONGEST_SIDE: f32 = 160.0;

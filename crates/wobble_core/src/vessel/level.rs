@@ -6,7 +6,7 @@
 use glam::{DVec4, FloatExt, Vec3, Vec4};
 
 use super::directions::DirectionGrid;
-use crate::Plane;
+use crate::geometry::Plane;
 use crate::mesh::{Solid, TriMesh, area_vector};
 
 const SIDE: usize = 17;

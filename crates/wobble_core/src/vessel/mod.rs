@@ -11,7 +11,7 @@ mod field;
 mod hollow;
 mod lattice;
 mod level;
-mod maze;
+mod links;
 mod opening;
 mod section;
 mod skin;
@@ -19,8 +19,8 @@ mod wetted;
 
 use glam::Vec3;
 
+use crate::geometry::{Bounds, Plane};
 use crate::mesh::{Solid, TriMesh, centroid, inset, simplify_inward};
-use crate::{Bounds, Plane};
 use cavity::Cavity;
 use level::LevelTable;
 use section::SectionTable;

@@ -1,6 +1,6 @@
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::Plane;
+use crate::geometry::Plane;
 use crate::mesh::{TriMesh, area_vector, centroid, weights_along_z};
 
 /// The flat mouth of an open vessel, at the height where it spills.

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use super::maze::{Maze, SAME_SURFACE};
+use super::links::{SAME_SURFACE, VoxelLinks};
 use crate::mesh::{Edges, TriMesh};
 
 #[derive(Clone, Copy, Default)]
@@ -27,12 +27,12 @@ struct Neighbour {
 /// `level` have no say.
 pub(super) fn walls(
     mesh: &TriMesh,
-    maze: &Maze,
+    links: &VoxelLinks,
     inside: &[bool],
     level: f32,
     whole: f32,
 ) -> TriMesh {
-    let votes = count_votes(mesh, maze, inside, level);
+    let votes = count_votes(mesh, links, inside, level);
     let neighbours = neighbours(mesh);
     let mut facing: Vec<Option<i32>> = vec![None; votes.len()];
     for sheet in sheets(&neighbours) {
@@ -71,8 +71,8 @@ pub(super) fn walls(
 }
 
 /// The volume of the `inside` nodes, corrected for where the walls and `level` really lie.
-pub(super) fn lattice_volume(maze: &Maze, inside: &[bool], level: f32) -> f32 {
-    let lattice = maze.lattice;
+pub(super) fn lattice_volume(links: &VoxelLinks, inside: &[bool], level: f32) -> f32 {
+    let lattice = links.lattice;
     let mut cells: f32 = (0..inside.len())
         .filter(|&node| inside[node])
         .map(|node| match (level - lattice.point(node).y) / lattice.cell {
@@ -80,7 +80,7 @@ pub(super) fn lattice_volume(maze: &Maze, inside: &[bool], level: f32) -> f32 {
             _ => 1.0,
         })
         .sum();
-    for (link, next) in maze.cut_links() {
+    for (link, next) in links.cut_links() {
         match (inside[link[0].node], inside[next]) {
             (true, false) => cells += link[0].along - 0.5,
             (false, true) => cells += 0.5 - link[link.len() - 1].along,
@@ -90,12 +90,13 @@ pub(super) fn lattice_volume(maze: &Maze, inside: &[bool], level: f32) -> f32 {
     cells * lattice.cell.powi(3)
 }
 
-fn count_votes(mesh: &TriMesh, maze: &Maze, inside: &[bool], level: f32) -> Vec<Votes> {
+fn count_votes(mesh: &TriMesh, links: &VoxelLinks, inside: &[bool], level: f32) -> Vec<Votes> {
     let mut votes = vec![Votes::default(); mesh.triangles.len()];
-    for (link, next) in maze.cut_links() {
+    for (link, next) in links.cut_links() {
         let (node, leaves_forward) = (link[0].node, inside[link[0].node]);
         let leaves = inside[node] != inside[next];
-        if !leaves && (maze.sealed[node] || maze.sealed[next] || maze.lattice.point(next).y > level)
+        if !leaves
+            && (links.sealed[node] || links.sealed[next] || links.lattice.point(next).y > level)
         {
             continue;
         }

@@ -1,6 +1,6 @@
 //! The core against formulas and exact clips.
 
-mod deform;
+mod cloth;
 mod mesh;
 mod pour;
 mod shapes;

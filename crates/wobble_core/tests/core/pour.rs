@@ -2,12 +2,17 @@ use std::f32::consts::PI;
 
 use glam::{Affine3A, Mat3, Vec3};
 use proptest::prelude::*;
-use wobble_core::internal::pour::{Contents, MouthGrid, Substance, outflow};
+use wobble_core::internal::pour::{self, Contents, MouthGrid, Outflow, Substance};
+use wobble_core::internal::vessel::Vessel;
 
 use crate::shapes::*;
 use crate::{assert_within, seeded};
 
 const G: f32 = 9.81;
+
+fn outflow(vessel: &Vessel, turn: Mat3, fill: f32) -> Option<Outflow> {
+    pour::outflow(vessel, turn, Vec3::Y, vessel.level(turn.transpose() * Vec3::Y, fill), fill, G)
+}
 
 #[test]
 fn a_straight_lip_spills_at_the_rate_of_a_weir() {
@@ -15,14 +20,14 @@ fn a_straight_lip_spills_at_the_rate_of_a_weir() {
     tray.triangles.drain(2..4);
     let tray = vessel(&tray);
     // On its side, the open top is a vertical notch 0.3 wide, with 4 cm of head.
-    let flow = outflow(&tray, Mat3::from_rotation_z(PI / 2.0), Vec3::Y, 0.2, G).unwrap();
+    let flow = outflow(&tray, Mat3::from_rotation_z(PI / 2.0), 0.2).unwrap();
     assert_within(flow.rate, 0.62 * 2.0 / 3.0 * 0.3 * (2.0 * G).sqrt() * 0.04f32.powf(1.5), 0.03);
     assert!(flow.glug.is_none() && flow.velocity.x < 0.0);
 }
 
 #[test]
 fn a_flooded_neck_glugs() {
-    let flow = outflow(&vessel(&bottle()), Mat3::from_rotation_z(PI), Vec3::Y, 0.7, G).unwrap();
+    let flow = outflow(&vessel(&bottle()), Mat3::from_rotation_z(PI), 0.7).unwrap();
     assert_within(flow.rate, PI / 12.0 * G.sqrt() * 0.026f32.powf(2.5), 0.02);
     assert!(flow.glug.is_some() && flow.kept == 0.0);
 }
@@ -30,11 +35,11 @@ fn a_flooded_neck_glugs() {
 #[test]
 fn a_tipped_cup_keeps_what_geometry_says_and_an_upright_one_keeps_all() {
     let cup = vessel(&cup());
-    let kept = outflow(&cup, Mat3::from_rotation_z(0.7), Vec3::Y, 0.9, G).unwrap().kept;
+    let kept = outflow(&cup, Mat3::from_rotation_z(0.7), 0.9).unwrap().kept;
     assert_within(kept, 1.0 - 0.04 * 0.7f32.tan() / 0.09, 0.005);
-    assert!(outflow(&cup, Mat3::from_rotation_z(0.7), Vec3::Y, kept - 0.01, G).is_none());
-    assert!(outflow(&cup, Mat3::IDENTITY, Vec3::Y, 1.0, G).is_none());
-    assert!(outflow(&cup, Mat3::from_rotation_z(PI), Vec3::Y, 0.0, G).is_none());
+    assert!(outflow(&cup, Mat3::from_rotation_z(0.7), kept - 0.01).is_none());
+    assert!(outflow(&cup, Mat3::IDENTITY, 1.0).is_none());
+    assert!(outflow(&cup, Mat3::from_rotation_z(PI), 0.0).is_none());
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::source::{Source, read_uri};
 use super::{Checked, index, items, items_mut};
 use crate::glb::Glb;
-use crate::models::pictures::decode;
+use crate::limits::decode;
 
 pub(super) fn copy(source: &Source, glb: &mut Glb) {
     let mut copies = Vec::new();

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::meshes::MeshFacts;
 use super::source::Source;
 use super::{Checked, damaged, index, items, items_mut};
-use crate::models::{MOST_TRIANGLES, too_many_triangles};
+use crate::limits::{MOST_TRIANGLES, too_many_triangles};
 
 const MOST_NODES: usize = 100_000;
 /// Bevy's loader recurses down the tree.

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::{Checked, compression, damaged, index, items, items_mut};
 use crate::inputs::Inputs;
-use crate::models::{MOST_TRIANGLES, resolve, too_many_triangles};
+use crate::limits::{MOST_TRIANGLES, too_many_triangles};
+use crate::paths::resolve;
 
 /// Numbers that may be read from one file, which come to 1.2 GB as floats.
 const MOST_NUMBERS: usize = 300_000_000;

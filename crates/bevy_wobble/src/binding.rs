@@ -1,0 +1,217 @@
+//! Gives stale props their effects.
+
+use std::convert::Infallible;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use bevy::asset::{AssetPath, LoadState};
+use bevy::platform::hash::FixedHasher;
+use bevy::prelude::*;
+use wobble_runtime::deform::Refinement;
+use wobble_runtime::liquid::ComputedLiquid;
+use wobble_runtime::{Error, Liquid, Meshes, Picture, PropId, Recipe, Shape, mean_scale};
+
+use crate::deform::{Deformed, DeformedAssets};
+use crate::liquid::LiquidAssets;
+use crate::prop::{
+    BindError, BoundScale, EffectStatus, Part, Prop, Replacements, Shapes, Stale, Upload, Versions,
+    gather, relative_pose,
+};
+use crate::runtime::{Link, Runtime};
+use crate::schedule::BindSystems;
+use crate::sight::InSight;
+use crate::warnings::warn_once;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Shapes<Uploaded>>()
+        .add_systems(PostUpdate, bind.in_set(BindSystems::Attach));
+}
+
+/// A prepared shape, with the assets that draw it.
+struct Uploaded(Shape, ShapeAssets);
+
+enum ShapeAssets {
+    Liquid(Box<LiquidAssets>),
+    Deformed(DeformedAssets),
+}
+
+/// What a prop shows now.
+#[derive(Component)]
+struct Attached {
+    /// Of the shape, and of the meshes and materials that show it.
+    hash: u64,
+    /// Held so that it stays ready for the next copy.
+    _shape: Arc<Uploaded>,
+}
+
+fn bind(world: &mut World) {
+    let mut stale = std::mem::take(&mut world.resource_mut::<Stale>().0);
+    world.resource_mut::<Runtime>().take_stale(|tag| _ = stale.insert(Entity::from_bits(tag)));
+    for entity in stale {
+        let id = world.get::<Link>(entity).map(|link| **link);
+        let Some((id, mut prop)) =
+            id.zip(world.get_mut::<Prop>(entity).map(|mut prop| std::mem::take(&mut *prop)))
+        else {
+            continue;
+        };
+        let parts = gather(world, entity, &mut prop);
+        let scale = mean_scale(&relative_pose(world, None, entity));
+        // It may have been there before the entity had an effect.
+        let refinement = world.get::<Refinement>(entity).copied().unwrap_or_default();
+        let mut runtime = world.resource_mut::<Runtime>();
+        let Ok(recipe) = runtime.set(id, &refinement).and_then(|()| runtime.recipe(id, scale))
+        else {
+            detach(world, entity, id);
+            world
+                .entity_mut(entity)
+                .remove::<(Prop, Link, Replacements, BoundScale, EffectStatus)>();
+            continue;
+        };
+        recipe.warning().into_iter().for_each(|warning| warn_once(world, entity, warning));
+        match recipe.depends_on_scale() {
+            true => world.entity_mut(entity).insert(BoundScale(if scale.is_normal() {
+                scale
+            } else {
+                1.0
+            })),
+            false => world.entity_mut(entity).remove::<BoundScale>(),
+        };
+        let status = match attach(world, entity, id, &mut prop, &parts, recipe) {
+            Ok(()) => EffectStatus::Ready,
+            Err(BindError::Loading) => {
+                world.resource_mut::<Stale>().extend((!parts.is_empty()).then_some(entity));
+                EffectStatus::Preparing
+            }
+            Err(BindError::Failed(problem)) => {
+                warn_once(world, entity, &problem);
+                detach(world, entity, id);
+                EffectStatus::Failed(problem)
+            }
+        };
+        world.entity_mut(entity).insert((prop, status));
+    }
+    world.resource_mut::<Shapes<Uploaded>>().sweep();
+}
+
+fn detach(world: &mut World, entity: Entity, id: PropId) {
+    Replacements::undo(world, entity);
+    world.resource_mut::<Runtime>().clear_shape(id);
+    world.entity_mut(entity).remove::<(Attached, ComputedLiquid, Deformed, InSight)>();
+}
+
+fn attach(
+    world: &mut World,
+    entity: Entity,
+    id: PropId,
+    prop: &mut Prop,
+    parts: &[Part],
+    mut recipe: Recipe,
+) -> Result<(), BindError> {
+    prop.images = load_images(&mut recipe, world.resource::<AssetServer>());
+    if parts.is_empty() {
+        detach(world, entity, id);
+        return Err(BindError::Loading);
+    }
+    let mut key =
+        recipe.key(&parts.iter().map(|part| part.names.as_slice()).collect::<Vec<_>>())?;
+    let versions = world.resource::<Versions>();
+    key.extend(parts.iter().map(|part| part.signature(versions)));
+    key.extend(prop.images.iter().map(|image| versions.of(image.id()).to_string()));
+
+    let materials: Vec<_> =
+        parts.iter().map(|part| (part.entity, part.material.as_ref().map(Handle::id))).collect();
+    let hash = FixedHasher.hash_one((&key, materials, recipe.style()));
+    if world.get::<Attached>(entity).is_some_and(|attached| attached.hash == hash)
+        && parts.iter().all(|part| Replacements::is_intact(world, part.entity))
+    {
+        return Ok(());
+    }
+    let uploaded = world.resource_scope(|world, mut shapes: Mut<Shapes<Uploaded>>| {
+        shapes.get(world, &key, |world| {
+            recipe
+                .masks_mut()
+                .try_for_each(|mask| mask.read_images(&mut |image| picture(world, image)))?;
+            let meshes = parts.iter().map(|part| Ok((part.clone(), part.copy_mesh(world)?)));
+            let meshes = meshes.collect::<Result<Vec<(Part, Mesh)>, BindError>>()?;
+            Ok(move || prepare(&recipe, &meshes))
+        })
+    })?;
+
+    // Pouring changes the fill in place, so the component may be newer than the runtime's copy of it.
+    let liquid = world.get::<Liquid>(entity).cloned();
+    let mut runtime = world.resource_mut::<Runtime>();
+    liquid.iter().try_for_each(|liquid| runtime.set(id, liquid))?;
+    let record = runtime.set_shape(id, &uploaded.0)?;
+    runtime.set_seen(id, false);
+    let computed = runtime.liquid(id);
+
+    Replacements::undo(world, entity);
+    let mut replacements = Replacements::default();
+    match (&uploaded.1, liquid.zip(computed)) {
+        (ShapeAssets::Liquid(assets), Some((liquid, computed))) => {
+            assets.attach(world, entity, &liquid, parts, record, &mut replacements);
+            world.entity_mut(entity).remove::<Deformed>().insert(computed);
+        }
+        (ShapeAssets::Deformed(assets), _) => {
+            let deformed = assets.attach(world, entity, parts, record, &mut replacements);
+            world.entity_mut(entity).remove::<ComputedLiquid>().insert(deformed);
+        }
+        (ShapeAssets::Liquid(_), None) => return Err(Error::NoEffect.into()),
+    }
+    world.entity_mut(entity).insert((
+        replacements,
+        InSight::default(),
+        Attached { hash, _shape: uploaded },
+    ));
+    Ok(())
+}
+
+/// Runs off the main thread.
+fn prepare(recipe: &Recipe, meshes: &[(Part, Mesh)]) -> Result<Upload<Uploaded>, BindError> {
+    let parts: Vec<_> = meshes.iter().map(|(part, mesh)| part.for_runtime(mesh)).collect();
+    let prepared = recipe.prepare(&parts)?;
+    Ok(match prepared.meshes {
+        Meshes::Vessel(vessel) => {
+            let upload = LiquidAssets::convert(vessel);
+            Box::new(|world| Uploaded(prepared.shape, ShapeAssets::Liquid(upload(world).into())))
+        }
+        Meshes::Deformed(parts) => {
+            let upload = DeformedAssets::convert(parts, meshes.iter().map(|(_, mesh)| mesh))?;
+            Box::new(|world| Uploaded(prepared.shape, ShapeAssets::Deformed(upload(world))))
+        }
+    })
+}
+
+/// Starts loading the pictures that the masks name, and lists all that they read.
+fn load_images(recipe: &mut Recipe, server: &AssetServer) -> Box<[Handle<Image>]> {
+    let mut images = Vec::new();
+    for mask in recipe.masks_mut() {
+        let Ok(()) = mask.load_textures(&mut |path| {
+            Ok::<_, Infallible>(server.load(AssetPath::from_path_buf(path.into())))
+        });
+        images.extend(mask.images().cloned());
+    }
+    images.into()
+}
+
+fn picture(world: &World, handle: &Handle<Image>) -> Result<Picture, BindError> {
+    let Some(image) = world.resource::<Assets<Image>>().get(handle).cloned() else {
+        return Err(match world.resource::<AssetServer>().load_state(handle) {
+            LoadState::Failed(error) => {
+                BindError::Failed(format!("its mask texture did not load: {error}"))
+            }
+            _ => BindError::Loading,
+        });
+    };
+    if image.data.is_none() || image.get_color_at(0, 0).is_err() {
+        return Err(BindError::Failed(
+            "its mask texture cannot be read on the CPU; use an uncompressed picture, loaded with RenderAssetUsages::all()".into(),
+        ));
+    }
+    // The numbers as the file has them, whether or not the image is marked as sRGB.
+    Ok(Picture::new(image.width(), image.height(), move |x, y| match image.get_color_at(x, y) {
+        Ok(Color::Srgba(color)) => color.to_vec4(),
+        Ok(color) => color.to_linear().to_vec4(),
+        Err(_) => Vec4::ZERO,
+    }))
+}

@@ -1,0 +1,77 @@
+//! What the runtime bakes into vertices, as Bevy's attributes and shader inputs. Which deformers a
+//! shader runs follows from the attributes that the mesh has, so a variant has no code for the others.
+
+use std::hash::BuildHasher;
+use std::sync::{PoisonError, RwLock};
+
+use bevy::mesh::{MeshVertexAttribute, MeshVertexBufferLayoutRef, VertexFormat};
+use bevy::platform::hash::FixedHasher;
+use bevy::prelude::*;
+use bevy::render::render_resource::{RenderPipelineDescriptor, SpecializedMeshPipelineError};
+use bevy::shader::ShaderDefVal;
+use wobble_runtime::deform::Attribute;
+
+use crate::materials::define;
+
+/// The most attributes that a vertex can have on every device.
+pub(super) const MOST_ATTRIBUTES: u32 = 16;
+
+/// The names of the deformers of every app in this process, as [`specialize`] is given no world.
+static DEFORMERS: RwLock<Vec<&'static str>> = RwLock::new(Vec::new());
+
+pub(super) fn note_deformer(name: &'static str) {
+    let mut names = DEFORMERS.write().unwrap_or_else(PoisonError::into_inner);
+    if !names.contains(&name) {
+        names.push(name);
+    }
+}
+
+pub(crate) fn mesh_attribute(attribute: Attribute) -> MeshVertexAttribute {
+    // The top bit keeps them after Bevy's own, whose order in a vertex some of its passes rely on.
+    MeshVertexAttribute::new(
+        "Wobble",
+        FixedHasher.hash_one(attribute) | 1 << 63,
+        VertexFormat::Float32x4,
+    )
+}
+
+/// The shader definition that says that a mesh has the attribute. With `_AT`, it gives its location.
+pub(super) fn shader_def(attribute: Attribute) -> String {
+    match attribute {
+        Attribute::Outward => "WOBBLE_OUTWARD".into(),
+        Attribute::Mask(name) => format!("WOBBLE_{}", name.to_uppercase()),
+        Attribute::Baked(name, index) => format!("WOBBLE_{}_{index}", name.to_uppercase()),
+    }
+}
+
+/// Call this from `Material::specialize`. It binds what Wobble has baked into the mesh, and defines
+/// `WOBBLE_WAVE`, `WOBBLE_PULSE` and so on for the deformers that it has.
+pub fn specialize(
+    descriptor: &mut RenderPipelineDescriptor,
+    layout: &MeshVertexBufferLayoutRef,
+) -> Result<(), SpecializedMeshPipelineError> {
+    let bound = descriptor.vertex.buffers.iter().flat_map(|buffer| &buffer.attributes);
+    let taken: Vec<u32> = bound.map(|attribute| attribute.shader_location).collect();
+    // Bevy's passes use some of the first eight locations, so those are tried last.
+    let free = (8..MOST_ATTRIBUTES).chain(0..8).filter(|location| !taken.contains(location));
+
+    let names = DEFORMERS.read().unwrap_or_else(PoisonError::into_inner).clone();
+    let present = names
+        .into_iter()
+        .flat_map(Attribute::of_deformer)
+        .filter(|&own| layout.0.contains(mesh_attribute(own)));
+    let mut inputs = Vec::new();
+    for (attribute, location) in std::iter::once(Attribute::Outward).chain(present).zip(free) {
+        let name = shader_def(attribute);
+        define(descriptor, ShaderDefVal::UInt(format!("{name}_AT"), location), true);
+        define(descriptor, name, true);
+        // A game's material also draws meshes that have no effect, and the shader needs some input here.
+        let own = Some(mesh_attribute(attribute)).filter(|&own| layout.0.contains(own));
+        inputs.push(own.unwrap_or(Mesh::ATTRIBUTE_POSITION).at_shader_location(location));
+    }
+    let inputs = layout.0.get_layout(&inputs)?.attributes;
+    if let Some(buffer) = descriptor.vertex.buffers.first_mut() {
+        buffer.attributes.extend(inputs);
+    }
+    Ok(())
+}

@@ -1,0 +1,46 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Plain solids are a metre across and centred. Props are life-size and stand on their origin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Shape {
+    /// A sphere.
+    Sphere,
+    /// A cube with hard edges.
+    Cube,
+    /// An upright cylinder.
+    Cylinder,
+    /// A ring that lies flat.
+    Torus,
+    /// A square of two triangles that faces +Z.
+    Plane,
+    /// A wine bottle, 30 cm tall and modelled shut, with the part `Glass`.
+    Bottle,
+    /// A round flask, 24 cm tall, with the parts `Glass`, `Cork` and `Collar`.
+    Flask,
+    /// A conical flask, 20 cm tall, with the parts `Glass` and `Cork`.
+    Cone,
+    /// An open tumbler, 14 cm tall, with the part `Glass`.
+    Tumbler,
+    /// An open wine glass, 19 cm tall, with the part `Glass`.
+    Goblet,
+    /// A jar, 12 cm tall, with the parts `Glass` and `Lid`.
+    Jar,
+    /// A glass ball on a stand, 25 cm tall, with the parts `Glass` and `Stand`.
+    Globe,
+    /// A flag on a pole 2 m tall, with the parts `Cloth`, `Pole` and `Finial`.
+    Flag,
+    /// A moulded jelly, 16 cm tall.
+    Pudding,
+    /// A plate, 36 cm across, whose well is at its origin.
+    Plate,
+    /// A stone head, a metre tall, with the parts `Head`, `Eyes` and `Teeth`.
+    Face,
+    /// A light pennant on a pole 50 cm tall, for crowds, with the parts `Cloth` and `Pole`.
+    Pennant,
+    /// A light bottle, 24 cm tall, for crowds, with the part `Glass`.
+    Vial,
+    /// A light jelly, 14 cm tall, for crowds.
+    Gumdrop,
+}

@@ -1,0 +1,57 @@
+//! Chooses how many of a refined mesh's added triangles to draw, by its size on screen.
+
+use glam::{Affine3A, Mat4, Vec3, Vec3A};
+
+use crate::space::axis_lengths;
+
+/// How many times longer each coarser level's edges are than the finest's.
+pub(super) const COARSER: [f32; 3] = [8.0, 4.0, 2.0];
+/// A level is good enough while its edges are no longer than this, in pixels.
+const LONGEST_EDGE: f32 = 5.0;
+/// A mesh goes coarser only once it is this much smaller, so that it does not flicker at a border.
+const HYSTERESIS: f32 = 1.15;
+
+/// A camera, as far as the size of things on its screen goes.
+#[derive(Clone, Copy, Debug)]
+pub struct Viewer {
+    position: Vec3A,
+    /// Pixels to a metre: at a metre's distance if it has perspective, and otherwise at any.
+    magnification: f32,
+    has_perspective: bool,
+}
+
+impl Viewer {
+    /// `height` is its picture's, in pixels.
+    pub fn new(position: Vec3, clip_from_view: &Mat4, height: f32) -> Self {
+        Self {
+            position: position.into(),
+            magnification: 0.5 * height * clip_from_view.y_axis.y.abs(),
+            has_perspective: clip_from_view.w_axis.w == 0.0,
+        }
+    }
+}
+
+/// The coarsest of a mesh's levels that is fine enough for every viewer. `edges` are those of
+/// [`PreparedMesh::levels`](super::PreparedMesh::levels), `shown` is the last choice, and the sphere
+/// holds the mesh in its own space.
+pub fn choose_level(
+    edges: &[f32],
+    shown: usize,
+    world_from_mesh: &Affine3A,
+    (center, radius): (Vec3, f32),
+    viewers: &[Viewer],
+) -> usize {
+    let center = world_from_mesh.transform_point3a(center.into());
+    let scale = axis_lengths(world_from_mesh).max_element();
+    let magnifications = viewers.iter().map(|viewer| {
+        let nearest = center.distance(viewer.position) - scale * radius;
+        viewer.magnification / if viewer.has_perspective { nearest.max(1e-6) } else { 1.0 }
+    });
+    let pixels_per_unit = scale * magnifications.fold(0.0, f32::max);
+    let is_enough = |&level: &usize| {
+        let margin = if level < shown { HYSTERESIS } else { 1.0 };
+        edges[level] * pixels_per_unit * margin <= LONGEST_EDGE
+    };
+    let finest = edges.len().saturating_sub(1);
+    (0..finest).find(is_enough).unwrap_or(finest)
+}

@@ -1,0 +1,134 @@
+//! Steps the deformers of one prop together, and writes their record.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec4};
+
+use super::wgsl::{HEADER_TEXELS, PropHeader};
+use super::{Body, Cover, Deformation, DeformedShape, Frame, Instance};
+use crate::record::pack;
+use crate::table::{Slot, Table};
+
+/// A deformed prop that has its shape.
+pub(crate) struct Stack {
+    pub shape: Arc<DeformedShape>,
+    pub slot: Slot,
+    /// Last frame's record, which is kept only while the host wants motion vectors.
+    previous: Option<Slot>,
+    /// In metres, no less than the deformers can move a point.
+    reach: f32,
+    /// Whether the table holds the prop as it was in the last frame.
+    is_recorded: bool,
+}
+
+pub(crate) struct Outcome {
+    pub is_at_rest: bool,
+    /// Whether the bounds have to be fitted again.
+    pub has_new_reach: bool,
+}
+
+impl Stack {
+    /// `None` if the table is full.
+    pub fn new(shape: Arc<DeformedShape>, table: &mut Table) -> Option<Self> {
+        let slot = table.allocate(shape.texels)?;
+        Some(Self { shape, slot, previous: None, reach: 0.0, is_recorded: false })
+    }
+
+    pub fn release(mut self, table: &mut Table) {
+        self.keep_previous(false, table);
+        table.release(self.slot);
+    }
+
+    pub fn keep_previous(&mut self, keeps: bool, table: &mut Table) {
+        self.previous.take().into_iter().for_each(|slot| table.release(slot));
+        self.previous = keeps.then(|| table.allocate(self.shape.texels)).flatten();
+    }
+
+    /// With no `table`, it writes no record. `scratch` is room to build one in. `None` for a pose
+    /// that cannot be drawn, in which the prop waits as it was.
+    pub fn step(
+        &mut self,
+        instances: &mut [Box<dyn Instance>],
+        pose: &Affine3A,
+        frame: &Frame,
+        table: Option<&Table>,
+        scratch: &mut [Vec4],
+    ) -> Option<Outcome> {
+        let body = Body::at(pose, self.shape.bounds)?;
+        let mut record = table.map(|_| &mut scratch[..self.shape.texels]);
+        record.iter_mut().for_each(|record| record.fill(Vec4::ZERO));
+        let (mut reach, mut is_at_rest, mut is_whole) = (0.0, true, true);
+        for layer in &self.shape.layers {
+            let instance = instances.iter_mut().find(|instance| instance.id() == layer.kind.id);
+            let texels = record.as_mut().map(|record| &mut record[layer.start..]);
+            match instance.and_then(|it| it.step(&body.with(&*layer.found.shape), frame, texels)) {
+                Some(stepped) => {
+                    reach += if layer.is_confined { 0.0 } else { stepped.reach };
+                    is_at_rest &= stepped.is_at_rest;
+                }
+                // A deformer that has just been removed holds the prop still until the new shape is ready.
+                None => is_whole = false,
+            }
+        }
+        match table.zip(record).filter(|_| is_whole) {
+            Some((table, record)) => self.store(table, pose, record),
+            None => self.is_recorded = false,
+        }
+        // Some room to spare saves fitting the bounds again in most frames.
+        let has_new_reach = reach > self.reach || reach < self.reach - 0.25 * body.size();
+        if has_new_reach {
+            self.reach = reach + 0.03 * body.size();
+        }
+        Some(Outcome { is_at_rest, has_new_reach })
+    }
+
+    /// Writes the record of a prop that was stepped without one.
+    pub fn write(&mut self, instances: &[Box<dyn Instance>], pose: &Affine3A, table: &Table) {
+        let Some(now) = self.deformation(instances, pose) else {
+            return;
+        };
+        if now.layers.len() == self.shape.layers.len() {
+            let mut record = vec![Vec4::ZERO; self.shape.texels];
+            for ((_, moment), layer) in now.layers.iter().zip(&self.shape.layers) {
+                moment.pack(&mut record[layer.start..]);
+            }
+            self.is_recorded = false;
+            self.store(table, pose, &mut record);
+        }
+    }
+
+    fn store(&mut self, table: &Table, pose: &Affine3A, record: &mut [Vec4]) {
+        let previous = self.previous.as_ref().filter(|_| self.is_recorded);
+        previous.into_iter().for_each(|previous| table.copy(&self.slot, previous));
+        let previous = previous.unwrap_or(&self.slot).address() as f32;
+        pack(
+            &PropHeader { origin: pose.translation.into(), previous },
+            &mut record[..HEADER_TEXELS],
+        );
+        table.write(&self.slot, record);
+        self.is_recorded = true;
+    }
+
+    /// Leaves out deformers that were added after the shape was prepared, or have been removed since.
+    pub fn deformation(
+        &self,
+        instances: &[Box<dyn Instance>],
+        pose: &Affine3A,
+    ) -> Option<Deformation> {
+        let body = Body::at(pose, self.shape.bounds)?;
+        let layers = self.shape.layers.iter().filter_map(|layer| {
+            let instance = instances.iter().find(|instance| instance.id() == layer.kind.id)?;
+            Some((layer.kind.name(), instance.moment(&body.with(&*layer.found.shape))?))
+        });
+        Some(Deformation { origin: body.origin, layers: layers.collect() })
+    }
+
+    pub fn cover(&self, pose: &Affine3A) -> Cover {
+        let confined = self.shape.layers.iter().find(|layer| layer.is_confined);
+        Cover {
+            pose: *pose,
+            reach: self.reach,
+            capsule: confined.and_then(|layer| layer.found.confines),
+        }
+    }
+}

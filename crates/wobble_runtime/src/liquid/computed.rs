@@ -1,0 +1,198 @@
+use std::sync::Arc;
+
+use bevy_color::LinearRgba;
+use wobble_core::internal::Plane;
+use wobble_core::internal::mesh::directions;
+use wobble_core::internal::vessel::Vessel;
+
+use super::{LiquidState, PlainLook, ShadedMesh, VesselShape};
+use crate::prelude::*;
+
+/// What a running [`Liquid`](super::Liquid) is doing, in the world and in SI units. In Bevy, Wobble
+/// inserts it beside the `Liquid` and keeps it up to date.
+///
+/// ```
+/// # use wobble_runtime::liquid::ComputedLiquid;
+/// fn describe(liquid: &ComputedLiquid) -> String {
+///     format!("{:.2} litres, sloshing at {:.0}%", liquid.litres(), 100.0 * liquid.slosh())
+/// }
+/// ```
+#[cfg_attr(feature = "bevy", derive(Component))]
+pub struct ComputedLiquid {
+    shape: Arc<VesselShape>,
+    now: Reading,
+}
+
+struct Reading {
+    pose: Affine3A,
+    /// The mean surface in the vessel's space. Heights above it are metres in the world.
+    surface: Plane,
+    /// The middle of the surface, in the vessel's space.
+    middle: Vec3,
+    normal: Vec3,
+    /// Of the top layer.
+    color: Vec3,
+    glow: Vec3,
+    opacity: f32,
+    fill: f32,
+    swing: f32,
+    frequency: f32,
+    agitation: f32,
+    swirl: f32,
+    open: bool,
+}
+
+impl Reading {
+    fn of(state: &LiquidState) -> Self {
+        let (slosh, top) = (&state.slosh, state.contents.top());
+        Self {
+            pose: state.pose,
+            surface: state.surface,
+            middle: state.middle,
+            normal: slosh.normal(),
+            color: top.color,
+            glow: top.glow,
+            opacity: top.opacity,
+            fill: state.fill(),
+            swing: slosh.swing(),
+            frequency: state.frequency,
+            agitation: slosh.agitation(),
+            swirl: slosh.swirl(),
+            open: state.is_open(),
+        }
+    }
+}
+
+impl ComputedLiquid {
+    pub(crate) fn of(state: &LiquidState) -> Self {
+        Self { shape: state.shape.clone(), now: Reading::of(state) }
+    }
+
+    pub(crate) fn follow(&mut self, state: &LiquidState) {
+        // Threads would fight over the count of a shape that a crowd shares.
+        if !Arc::ptr_eq(&self.shape, &state.shape) {
+            self.shape = state.shape.clone();
+        }
+        self.now = Reading::of(state);
+    }
+
+    fn vessel(&self) -> &Vessel {
+        &self.shape.vessel
+    }
+
+    /// What the vessel holds when it is full, in m³.
+    pub fn capacity(&self) -> f32 {
+        self.vessel().solid().volume * self.now.pose.matrix3.determinant().abs()
+    }
+
+    /// What it holds now, as a share of that.
+    pub fn fill(&self) -> f32 {
+        self.now.fill
+    }
+
+    /// What it holds now, in m³.
+    pub fn volume(&self) -> f32 {
+        self.capacity() * self.fill()
+    }
+
+    /// What it holds now, in litres.
+    pub fn litres(&self) -> f32 {
+        self.volume() * 1000.0
+    }
+
+    /// Whether it can pour and be filled.
+    pub fn is_open(&self) -> bool {
+        self.now.open
+    }
+
+    /// The colour of the top layer, with whatever has been poured into it.
+    pub fn color(&self) -> Color {
+        LinearRgba::from_vec3(self.now.color).into()
+    }
+
+    /// The unit normal of the mean surface, pointing into the air.
+    pub fn surface_normal(&self) -> Vec3 {
+        self.now.normal
+    }
+
+    /// The middle of the mean surface.
+    pub fn surface_point(&self) -> Vec3 {
+        self.now.pose.transform_point3(self.now.middle)
+    }
+
+    /// How far a point is under the surface, or `None` if it is not in the liquid.
+    pub fn depth_at(&self, point: Vec3) -> Option<f32> {
+        let local = super::to_local(&self.now.pose, point);
+        let depth = -self.now.surface.height(local);
+        (self.fill() > 0.0 && depth >= 0.0 && self.vessel().field().sample(local).1 <= 0.0)
+            .then_some(depth)
+    }
+
+    /// The liquid's centre of mass. This visits the cavity's triangles, of which there are a few thousand at most.
+    pub fn center_of_mass(&self) -> Vec3 {
+        let center = if self.fill() > 1e-3 {
+            self.vessel().center_of_mass(self.now.surface)
+        } else {
+            self.now.middle
+        };
+        self.now.pose.transform_point3(center)
+    }
+
+    /// How hard the surface swings, from 0 at rest to 1 at its widest: a volume for a sloshing sound.
+    pub fn slosh(&self) -> f32 {
+        self.now.swing
+    }
+
+    /// The frequency of the slower of its two swings, in hertz.
+    pub fn frequency(&self) -> f32 {
+        self.now.frequency
+    }
+
+    /// How churned it is, from 0 to 1. Hard shaking raises it, and it dies away in a few seconds.
+    pub fn agitation(&self) -> f32 {
+        self.now.agitation
+    }
+
+    /// How fast it turns about the surface's normal, in radians a second.
+    pub fn swirl(&self) -> f32 {
+        self.now.swirl
+    }
+
+    /// The triangles of the walls that hold it.
+    #[doc(hidden)]
+    pub fn walls(&self) -> Vec<[Vec3; 3]> {
+        self.vessel().walls().transformed(self.now.pose).faces().collect()
+    }
+
+    /// Triangles that cover the mouth that it pours from.
+    #[doc(hidden)]
+    pub fn mouth(&self) -> Vec<[Vec3; 3]> {
+        let opening = self.vessel().opening().filter(|_| self.now.open);
+        let faces = opening.into_iter().flat_map(|opening| &opening.triangles);
+        faces.map(|face| face.map(|corner| self.now.pose.transform_point3(corner))).collect()
+    }
+
+    /// The liquid as a closed mesh that needs no shader. Its triangles are the same at any tilt and fill.
+    #[doc(hidden)]
+    pub fn stand_in(&self) -> (ShadedMesh, PlainLook) {
+        let Reading { pose, surface, fill, color, glow, opacity, .. } = self.now;
+        let mesh = self.vessel().liquid_mesh(surface.normal, fill).transformed(pose);
+        let clearness = (1.0 - opacity) * color.min_element().powf(0.3);
+        let look = PlainLook {
+            color,
+            alpha: 1.0 - 0.7 * clearness,
+            glow: glow * 0.5,
+            roughness: 0.1,
+            // Opaque liquid sorts rightly inside blended glass in every engine.
+            blends: clearness > 0.5,
+        };
+        (
+            ShadedMesh {
+                normals: directions(&mesh),
+                positions: mesh.positions,
+                triangles: mesh.triangles,
+            },
+            look,
+        )
+    }
+}

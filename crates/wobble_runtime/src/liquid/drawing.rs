@@ -1,0 +1,216 @@
+//! What is drawn for a vessel, and how.
+
+use std::sync::Arc;
+
+use glam::{UVec3, Vec2, Vec3, Vec4};
+use wobble_core::internal::Bounds;
+use wobble_core::internal::mesh::{TriMesh, creased_normals};
+use wobble_core::internal::vessel::DistanceField;
+
+use super::prepare::Role;
+use super::{Liquid, LiquidPreset, Quality, Surface, VesselLook, VesselShape, glass};
+
+/// Squares along each side of a meshed top.
+const GRID: u32 = 36;
+/// The Z of a grid vertex's normal, which no unit normal has.
+const GRID_MARK: f32 = 2.0;
+
+/// Triangles with a normal at each vertex.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ShadedMesh {
+    /// One for each vertex.
+    pub positions: Vec<Vec3>,
+    /// Likewise.
+    pub normals: Vec<Vec3>,
+    /// Anticlockwise as seen from outside.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+impl ShadedMesh {
+    pub(super) fn creased(mesh: &TriMesh) -> Self {
+        let (remesh, normals) = creased_normals(mesh);
+        Self { positions: remesh.mix(&mesh.positions), normals, triangles: remesh.triangles }
+    }
+}
+
+/// A material that needs no shader of Wobble's. Colours are linear.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PlainLook {
+    /// Its base colour.
+    pub color: Vec3,
+    /// From 0 for clear to 1 for solid.
+    pub alpha: f32,
+    /// The light that it gives off.
+    pub glow: Vec3,
+    /// From 0 for polished to 1 for matt.
+    pub roughness: f32,
+    /// Whether to blend it by its alpha, or to draw it solid.
+    pub blends: bool,
+}
+
+impl PlainLook {
+    /// What stands for glass of this colour.
+    pub fn glass(color: Vec3) -> Self {
+        Self { color, alpha: 0.25, glow: Vec3::ZERO, roughness: 0.08, blends: true }
+    }
+}
+
+/// Which shader a liquid needs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Tier {
+    /// It bends what is behind it.
+    pub refracts: bool,
+    /// It is two unlit colours.
+    pub flat: bool,
+    /// Its top is real geometry.
+    pub meshed: bool,
+    /// It is drawn with its glass, on the near side of the vessel's own skin, and has no mesh of its own.
+    pub on_skin: bool,
+}
+
+impl Tier {
+    /// For liquid that has its own mesh.
+    pub(crate) fn of(liquid: &Liquid) -> Self {
+        let flat = liquid.preset == LiquidPreset::Classic;
+        let refracts = liquid.quality == Quality::Full && !flat;
+        Self { refracts, flat, meshed: liquid.surface == Surface::Mesh, on_skin: false }
+    }
+}
+
+/// What an adapter knows of one of a vessel's parts.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct PartFacts<'a> {
+    /// As in [`Part::names`](crate::Part::names).
+    pub names: &'a [String],
+    /// Whether its material has a colour texture, and lets no light through.
+    pub is_opaque_and_textured: bool,
+    /// Whether the adapter could draw liquid on this mesh.
+    pub can_carry_liquid: bool,
+}
+
+/// How to draw one of a vessel's parts.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PartPlan {
+    /// Never [`VesselLook::Auto`].
+    pub look: VesselLook,
+    /// Whether the liquid is drawn on it too.
+    pub carries_liquid: bool,
+}
+
+/// The distance to a cavity's wall, as a 3D texture of four bytes to a texel: the wall's outward
+/// direction, and then the distance.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct CavityField<'a> {
+    /// Along X, then Y, then Z.
+    pub texels: &'a [[u8; 4]],
+    /// In texels.
+    pub size: UVec3,
+    /// A point of the vessel's space, times `scale` and plus `offset`, is its texture coordinates.
+    pub scale: Vec3,
+    /// See `scale`.
+    pub offset: Vec3,
+    /// One texel's width, in the vessel's space.
+    pub cell: f32,
+    /// The distances, in cells, that 0 and 255 stand for.
+    pub range: [f32; 2],
+}
+
+/// What to draw for a prepared vessel, in the prop's space.
+#[derive(Clone)]
+pub struct VesselMeshes {
+    pub(crate) shape: Arc<VesselShape>,
+    shell: Option<ShadedMesh>,
+}
+
+impl VesselMeshes {
+    pub(super) fn new(shape: Arc<VesselShape>, shell: Option<ShadedMesh>) -> Self {
+        Self { shape, shell }
+    }
+
+    /// The cavity's walls, which the liquid is drawn with.
+    ///
+    /// A meshed top adds a grid before them, which the vertex shader lays on the surface. The grid's
+    /// normals hold its coordinates, from −1 to 1, and then a 2. Its positions are all one point, so
+    /// that shadow passes draw nothing of it.
+    pub fn body(&self, meshed: bool) -> ShadedMesh {
+        let walls = ShadedMesh::creased(self.shape.vessel.walls());
+        if !meshed {
+            return walls;
+        }
+        let (row, count) = (GRID + 1, (GRID + 1) * (GRID + 1));
+        let places = (0..count)
+            .map(|at| Vec2::new((at % row) as f32, (at / row) as f32) * 2.0 / GRID as f32 - 1.0);
+        let squares = (0..GRID * GRID).map(|square| square / GRID * row + square % GRID);
+        let grid =
+            squares.flat_map(|at| [[at + row + 1, at + 1, at + row], [at, at + row, at + 1]]);
+        ShadedMesh {
+            positions: [vec![self.bounds().center(); count as usize], walls.positions].concat(),
+            normals: places.map(|place| place.extend(GRID_MARK)).chain(walls.normals).collect(),
+            triangles: grid
+                .chain(walls.triangles.iter().map(|face| face.map(|at| at + count)))
+                .collect(),
+        }
+    }
+
+    /// Clear glass round a modelled liquid, if the model needs it.
+    pub fn shell(&self) -> Option<&ShadedMesh> {
+        self.shell.as_ref()
+    }
+
+    /// Round the cavity.
+    pub fn bounds(&self) -> Bounds {
+        self.shape.vessel.bounds()
+    }
+
+    /// What the liquid's shaders find the walls in.
+    pub fn field(&self) -> CavityField<'_> {
+        let field = self.shape.vessel.field();
+        let scale = 1.0 / (field.dims().as_vec3() * field.cell());
+        CavityField {
+            texels: field.texels(),
+            size: field.dims(),
+            scale,
+            offset: (0.5 * field.cell() - field.origin()) * scale,
+            cell: field.cell(),
+            range: DistanceField::RANGE,
+        }
+    }
+
+    /// How to draw the liquid, and each of the parts that it was prepared from.
+    pub fn plan(&self, liquid: &Liquid, parts: &[PartFacts]) -> (Tier, Vec<PartPlan>) {
+        let roles = || parts.iter().zip(&self.shape.parts).map(|(facts, (role, _))| (facts, *role));
+        let mut walls = roles().filter(|(_, role)| *role == Role::Wall).peekable();
+        let on_skin = self.shape.is_sealed
+            && Tier::of(liquid) == Tier::default()
+            && liquid.vessel != VesselLook::Keep
+            && walls.peek().is_some()
+            && walls.all(|(facts, _)| facts.can_carry_liquid);
+        let plan = |(facts, role): (&PartFacts, Role)| {
+            let is_crockery = self.shape.vessel.is_open()
+                && facts.is_opaque_and_textured
+                && !facts.names.iter().any(|name| name.to_lowercase().contains("glass"));
+            let look = match (role, liquid.vessel) {
+                (Role::Other, _) => VesselLook::Keep,
+                (Role::Contents, _) => VesselLook::Hidden,
+                (Role::Wall, VesselLook::Auto) if is_crockery => VesselLook::Keep,
+                (Role::Wall, VesselLook::Auto) => VesselLook::Glass,
+                (Role::Wall, look) => look,
+            };
+            PartPlan { look, carries_liquid: on_skin && role == Role::Wall }
+        };
+        (Tier { on_skin, ..Tier::of(liquid) }, roles().map(plan).collect())
+    }
+
+    /// The linear colour of the glass in a part's texture, and 1 if the texture also has labels: what
+    /// WGSL's `is_label` takes. `color_at` reads the texture at a UV.
+    pub fn glass_color(&self, part: usize, color_at: impl Fn(Vec2) -> Option<Vec3>) -> Vec4 {
+        let probes = self.shape.parts.get(part).into_iter().flat_map(|(_, probes)| probes);
+        glass::usual_color(&probes.filter_map(|&uv| color_at(uv)).collect::<Vec<Vec3>>())
+    }
+}

@@ -1,0 +1,22 @@
+//! Liquid in a vessel: its settings, what it is doing, and what an adapter needs to draw it.
+
+mod computed;
+mod drawing;
+mod floating;
+mod froth;
+mod glass;
+mod prepare;
+mod presets;
+mod record;
+mod settings;
+mod state;
+
+pub use computed::ComputedLiquid;
+pub use drawing::{CavityField, PartFacts, PartPlan, PlainLook, ShadedMesh, Tier, VesselMeshes};
+pub use floating::Drift;
+pub use presets::LiquidPreset;
+pub use record::{wgsl, wgsl_readers};
+pub use settings::{Cavity, Layer, Liquid, Quality, Surface, VesselLook};
+
+pub(crate) use prepare::{LiquidRecipe, VesselShape};
+pub(crate) use state::{LiquidState, to_local};

@@ -1,0 +1,140 @@
+//! A liquid's record in the table, and the WGSL that goes with it.
+
+use std::f32::consts::TAU;
+
+use glam::Vec3;
+use wobble_core::internal::pour::Contents;
+use wobble_core::internal::smoothstep;
+
+use super::{LiquidPreset, LiquidState};
+use crate::record::Record;
+use crate::space::axis_lengths;
+
+crate::record! {
+    /// Points are in metres and the world's axes, measured from the vessel's origin.
+    pub(super) struct Fluid {
+        /// The unit normal of the mean surface.
+        normal: Vec3,
+        /// The value of `normal · point` on that surface.
+        level: f32,
+        /// A unit vector in the surface that turns with the swirl.
+        across: Vec3,
+        wave_height: f32,
+        /// Of the surface.
+        middle: Vec3,
+        radius: f32,
+        /// In radians.
+        wave_phase: f32,
+        /// How far bubbles have risen, in cells of their pattern.
+        risen: f32,
+        /// The depth of the swirl's hollow.
+        dip: f32,
+        /// Of the vessel. Colour and opacity are given for a ray of this length.
+        width: f32,
+        /// The share of cells that have a bubble.
+        bubble_share: f32,
+        foam_depth: f32,
+        /// 0 if the vessel is empty.
+        layer_count: f32,
+        /// −1 if the vessel is mirrored, and otherwise 1.
+        handedness: f32,
+        top_color: Vec3,
+        refractive_index: f32,
+        /// The way that bubbles rise.
+        rise: Vec3,
+        /// A radius that covers any section of the cavity.
+        top_radius: f32,
+        /// From the bottom up.
+        layers: [FluidLayer; Contents::MAX_LAYERS],
+    }
+}
+
+crate::record! {
+    #[derive(Default)]
+    struct FluidLayer {
+        color: Vec3,
+        opacity: f32,
+        glow: Vec3,
+        /// The value of `normal · point` at its top.
+        level: f32,
+    }
+}
+
+pub(super) const TEXELS: usize = Fluid::LAYOUT.texels();
+
+/// Plain WGSL for the look of liquid, with the structs `Fluid` and `FluidLayer`. It reads nothing.
+pub fn wgsl() -> String {
+    format!("{}\n{}", include_str!("fluid.wgsl"), Fluid::LAYOUT.declarations())
+}
+
+/// `read_fluid(address)` and `read_fluid_layers(address, index)`. They need [`wgsl`], and the
+/// adapter's `fn texel(address: u32) -> vec4<f32>`.
+pub fn wgsl_readers() -> String {
+    Fluid::LAYOUT.readers()
+}
+
+pub(super) fn record(state: &LiquidState, gravity: f32) -> Fluid {
+    let (vessel, linear, slosh, froth) =
+        (state.vessel(), state.linear(), &state.slosh, &state.froth);
+    let (fill, top) = (state.fill(), state.contents.top());
+    let extent = vessel.bounds().extent() * axis_lengths(&state.pose);
+    let width = extent
+        .min_element()
+        .midpoint(extent.element_sum() - extent.min_element() - extent.max_element());
+    let radius = (state.modes.spread[0] + state.modes.spread[1]).max(0.05 * width);
+
+    // A closed vessel that is full has no surface, and one that is nearly empty has no room for waves.
+    let brimming = fill >= 1.0 && !state.is_open();
+    let room = smoothstep(0.0, 0.06, fill)
+        * smoothstep(1.0, 0.97, fill)
+        * f32::from(state.settings.preset != LiquidPreset::Classic);
+    let waves =
+        radius * (0.075 * slosh.agitation() + 0.05 * slosh.swing()) * froth.runniness * room;
+    let dip =
+        ((slosh.swirl() * radius).powi(2) / (2.0 * gravity)).min(radius * fill.min(0.6)) * room;
+    // The shader passes over a surface that is exactly flat.
+    let [waves, dip] = [waves, dip].map(|height| if height < 1e-4 * radius { 0.0 } else { height });
+    // Just under the lid that closes an open cavity, so that the two do not fight.
+    let level = match fill {
+        _ if brimming => state.surface.offset + 0.1 * width,
+        0.99.. => state.surface.offset - 0.003 * extent.max_element(),
+        _ => state.surface.offset,
+    };
+    let bubbles = 0.45 * top.fizz + 0.6 * smoothstep(0.1, 0.9, slosh.agitation()) * froth.runniness;
+    let head = (0.3 * top.fizz * top.foam + 0.45 * froth.foam) * width * smoothstep(0.0, 0.3, fill);
+    let layers = if fill > 0.0 { state.contents.layers() } else { &[] };
+
+    let mut own = [FluidLayer::default(); Contents::MAX_LAYERS];
+    let mut below = 0.0;
+    for (index, &(substance, amount)) in layers.iter().enumerate() {
+        below += amount as f32;
+        let is_top = index + 1 == layers.len();
+        own[index] = FluidLayer {
+            color: substance.color,
+            opacity: substance.opacity,
+            glow: substance.glow,
+            level: if is_top { level } else { vessel.level(state.surface.normal, below).offset },
+        };
+    }
+    Fluid {
+        normal: slosh.normal(),
+        level,
+        across: froth.across,
+        wave_height: waves,
+        middle: linear * state.middle,
+        radius,
+        wave_phase: froth.wave_phase * TAU,
+        risen: froth.risen,
+        dip,
+        width,
+        bubble_share: bubbles,
+        foam_depth: if brimming { 0.0 } else { head },
+        layer_count: layers.len() as f32,
+        handedness: linear.determinant().signum(),
+        top_color: top.top_color,
+        refractive_index: state.settings.preset.index_of_refraction(),
+        rise: slosh.up(),
+        top_radius: (3.4 * state.modes.spread[0]).max(0.6 * width).min(extent.length()),
+        layers: own,
+    }
+}

@@ -1,0 +1,203 @@
+//! One vessel's liquid, from frame to frame.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Mat3, Vec3, Vec4};
+use wobble_core::internal::Plane;
+use wobble_core::internal::motion::Movement;
+use wobble_core::internal::pour::{Contents, Outflow, outflow};
+use wobble_core::internal::slosh::{Modes, Slosh};
+use wobble_core::internal::vessel::Vessel;
+
+use super::froth::Froth;
+use super::{Liquid, VesselShape, record};
+use crate::limits::within;
+use crate::record::pack;
+use crate::table::{Slot, Table};
+
+pub(crate) struct LiquidState {
+    pub settings: Arc<Liquid>,
+    pub shape: Arc<VesselShape>,
+    pub slot: Slot,
+    pub contents: Contents,
+    /// The fill that the host is known to hold, to tell its edits from pouring's.
+    pub host_fill: f32,
+    /// A volume that becomes a fill at the next step, when the vessel's size is known.
+    litres: Option<f32>,
+    /// The last pose that had a volume, and the one before it.
+    pub pose: Affine3A,
+    pub last_pose: Affine3A,
+    is_placed: bool,
+    pub slosh: Slosh,
+    pub(super) modes: Modes,
+    /// The vessel's axes, the way up and the fill that `modes` was worked out for.
+    modes_for: (Mat3, Vec3, f32),
+    pub(super) frequency: f32,
+    /// The mean surface in the vessel's space. Heights above it are metres in the world.
+    pub surface: Plane,
+    /// The middle of the surface, in the vessel's space.
+    pub(super) middle: Vec3,
+    pub(super) froth: Froth,
+}
+
+/// A point of the world in the space of a vessel that stands at `pose`.
+pub(crate) fn to_local(pose: &Affine3A, point: Vec3) -> Vec3 {
+    Mat3::from(pose.matrix3).inverse() * (point - Vec3::from(pose.translation))
+}
+
+impl Liquid {
+    fn limited_fill(&self) -> f32 {
+        within(self.fill, 0.0..=1.0).unwrap_or(Self::default().fill)
+    }
+
+    fn limited_litres(&self) -> Option<f32> {
+        within(self.litres, 0.0..=f32::MAX)
+    }
+}
+
+impl LiquidState {
+    /// `None` if the table is full.
+    pub fn new(
+        settings: Arc<Liquid>,
+        shape: Arc<VesselShape>,
+        table: &mut Table,
+        gravity: Vec3,
+    ) -> Option<Self> {
+        let (slosh, fill) = (Slosh::at_rest(gravity), settings.limited_fill());
+        Some(Self {
+            slot: table.allocate(record::TEXELS)?,
+            contents: Contents::new(settings.substances(), fill.into()),
+            host_fill: fill,
+            litres: settings.limited_litres(),
+            pose: Affine3A::IDENTITY,
+            last_pose: Affine3A::IDENTITY,
+            is_placed: false,
+            modes: Modes::of(&shape.vessel, Mat3::IDENTITY, Vec3::Y, 0.5),
+            modes_for: (Mat3::ZERO, Vec3::ZERO, 0.0),
+            frequency: 0.0,
+            surface: Plane::through(Vec3::ZERO, slosh.normal()),
+            middle: Vec3::ZERO,
+            froth: Froth::default(),
+            slosh,
+            settings,
+            shape,
+        })
+    }
+
+    pub fn reshape(&mut self, shape: Arc<VesselShape>) {
+        (self.shape, self.modes_for) = (shape, (Mat3::ZERO, Vec3::ZERO, 0.0));
+    }
+
+    /// Keeps what has been poured in or out, unless the settings give another fill or another look.
+    pub fn adopt(&mut self, settings: Arc<Liquid>) {
+        let (fill, substances) = (settings.limited_fill(), settings.substances());
+        self.litres = settings.limited_litres();
+        if std::mem::replace(&mut self.host_fill, fill) != fill {
+            self.contents.set_fill(fill.into());
+        }
+        if substances != self.settings.substances() {
+            self.contents = Contents::new(substances, self.contents.fill());
+        }
+        self.settings = settings;
+    }
+
+    pub fn vessel(&self) -> &Vessel {
+        &self.shape.vessel
+    }
+
+    pub fn linear(&self) -> Mat3 {
+        self.pose.matrix3.into()
+    }
+
+    pub fn capacity(&self) -> f32 {
+        self.vessel().solid().volume * self.linear().determinant().abs()
+    }
+
+    pub fn fill(&self) -> f32 {
+        self.contents.fill() as f32
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.settings.open.unwrap_or(self.vessel().is_open())
+    }
+
+    /// Whether it has been stepped, and so is where its prop is.
+    pub fn is_placed(&self) -> bool {
+        self.is_placed
+    }
+
+    /// Returns whether a volume in litres has become a fill, which the host has to be told.
+    pub fn step(&mut self, pose: &Affine3A, movement: Movement, gravity: Vec3, dt: f32) -> bool {
+        self.last_pose = self.pose;
+        // A vessel that is scaled to nothing waits as it was.
+        if pose.translation.is_finite() && pose.matrix3.determinant().is_normal() {
+            self.pose = *pose;
+        }
+        if !std::mem::replace(&mut self.is_placed, true) {
+            self.last_pose = self.pose;
+        }
+        let litres = self.litres.take();
+        if let Some(litres) = litres {
+            self.contents.set_fill((litres / 1000.0 / self.capacity()).min(1.0).into());
+        }
+        let settings = self.settings.slosh_settings();
+        self.refresh_modes();
+        self.frequency = settings.frequency.unwrap_or(self.modes.frequencies(gravity.length())[0]);
+        self.slosh.step(movement, gravity, self.modes, settings, dt);
+        self.froth.step(&self.slosh, self.contents.top(), self.frequency, settings.damping, dt);
+        self.find_surface();
+        litres.is_some()
+    }
+
+    /// Whether no motion is left in it that an eye could see.
+    pub fn is_calm(&self, gravity: Vec3) -> bool {
+        self.slosh.is_calm(gravity) && self.froth.is_calm(self.contents.layers())
+    }
+
+    /// The modes cost more than the rest of a step, and hardly change over a degree or so.
+    fn refresh_modes(&mut self) {
+        let (linear, up, fill) = (self.linear(), self.slosh.up(), self.fill());
+        let (last_linear, last_up, last_fill) = self.modes_for;
+        let slack = 0.02 * linear.y_axis.abs().max_element();
+        if !(linear.abs_diff_eq(last_linear, slack)
+            && up.abs_diff_eq(last_up, 0.02)
+            && fill == last_fill)
+        {
+            self.modes = Modes::of(self.vessel(), linear, up, fill);
+            self.modes_for = (linear, up, fill);
+        }
+    }
+
+    pub fn find_surface(&mut self) {
+        self.surface =
+            self.vessel().level(self.linear().transpose() * self.slosh.normal(), self.fill());
+    }
+
+    /// Over the lip, at the surface that was found last.
+    pub fn outflow(&self, gravity: Vec3) -> Option<Outflow> {
+        let vessel = self.is_open().then(|| self.vessel())?;
+        outflow(
+            vessel,
+            self.linear(),
+            self.slosh.normal(),
+            self.surface,
+            self.fill(),
+            gravity.length(),
+        )
+    }
+
+    /// Ends a frame, once the surface is final. With no `table`, it writes no record.
+    pub fn finish(&mut self, table: Option<&Table>, gravity: Vec3) {
+        let normal = self.linear().transpose() * self.slosh.normal();
+        self.middle = self.surface.project(self.vessel().section_center(normal, self.fill()));
+        if let Some(table) = table {
+            self.write(table, gravity);
+        }
+    }
+
+    pub fn write(&self, table: &Table, gravity: Vec3) {
+        let mut texels = [Vec4::ZERO; record::TEXELS];
+        pack(&record::record(self, gravity.length().max(0.1)), &mut texels);
+        table.write(&self.slot, &texels);
+    }
+}

@@ -1,0 +1,130 @@
+//! One prop of a world: its settings, where it is, and its effect's state.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use slotmap::DenseSlotMap;
+use smallvec::SmallVec;
+use wobble_core::internal::motion::{Movement, Sighting, Tracker};
+
+use crate::deform::{Instance, Refinement, Stack};
+use crate::event::PropId;
+use crate::liquid::{Liquid, LiquidState};
+use crate::space::axis_lengths;
+use crate::table::Table;
+
+pub(crate) type Props = DenseSlotMap<PropId, Prop>;
+
+/// Where a prop is, and what the host knows of how it got there. A bare transform converts to one.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Placement {
+    /// From the prop's space to the world.
+    pub pose: Affine3A,
+    /// In m/s, to use in place of what is measured from the poses.
+    pub velocity: Option<Vec3>,
+    /// Whether fixed steps moved it, as in a physics engine; `None` is as before. Such a prop advances
+    /// by whole steps and would seem to lurch if timed by the frame, so it is timed by
+    /// [`World::advance_fixed_clock`](crate::World::advance_fixed_clock).
+    pub on_fixed_clock: Option<bool>,
+    /// Whether it rides or floats on another prop, so that it waits for [`World::step_carried`](crate::World::step_carried).
+    pub is_carried: bool,
+}
+
+impl From<Affine3A> for Placement {
+    fn from(pose: Affine3A) -> Self {
+        Self { pose, ..Self::default() }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Prop {
+    pub pose: Affine3A,
+    /// The host's own name for it.
+    pub tag: u64,
+    pub liquid: Option<Arc<Liquid>>,
+    pub deformers: SmallVec<[Box<dyn Instance>; 1]>,
+    pub refinement: Refinement,
+    pub running: Running,
+    /// Only for effects that feel it.
+    pub motion: Option<Box<Motion>>,
+    /// The world's frame in which it was last stepped or poured into.
+    pub stepped_in: u32,
+    /// For how many frames it has been at rest. After a few, it sleeps.
+    pub still_frames: u8,
+    pub is_unseen: bool,
+    /// Whether it is in the list of props that need another shape.
+    pub is_stale: bool,
+    pub is_carried: bool,
+}
+
+/// The effect that a prop's shape was prepared for.
+#[derive(Default)]
+pub(crate) enum Running {
+    #[default]
+    Nothing,
+    Liquid(Box<LiquidState>),
+    Deformed(Stack),
+}
+
+#[derive(Default)]
+pub(crate) struct Motion {
+    tracker: Tracker,
+    pub movement: Movement,
+    pub supplied: Option<Vec3>,
+    pub on_fixed_clock: bool,
+    pub teleported: bool,
+}
+
+impl Motion {
+    /// Measures how the prop's point `center` has moved. `size` is the prop's, in its own space.
+    /// Returns whether it is at a standstill, so that there is no need to look again until it is moved.
+    pub fn follow(
+        &mut self,
+        pose: &Affine3A,
+        center: Vec3,
+        size: f32,
+        dt: f32,
+        fixed_dt: f32,
+    ) -> bool {
+        let seen = Sighting {
+            pose: *pose,
+            elapsed: if self.on_fixed_clock { fixed_dt } else { dt },
+            velocity: self.supplied,
+            teleported: std::mem::take(&mut self.teleported),
+        };
+        self.movement = self.tracker.follow(seen, center, size * axis_lengths(pose).max_element());
+        self.tracker.is_still() && self.movement == Movement::default()
+    }
+}
+
+impl Prop {
+    pub fn wake(&mut self) {
+        self.still_frames = 0;
+    }
+
+    pub fn movement(&self) -> Movement {
+        self.motion.as_ref().map(|motion| motion.movement).unwrap_or_default()
+    }
+
+    pub fn liquid(&self) -> Option<&LiquidState> {
+        if let Running::Liquid(state) = &self.running { Some(state) } else { None }
+    }
+
+    pub fn liquid_mut(&mut self) -> Option<&mut LiquidState> {
+        if let Running::Liquid(state) = &mut self.running { Some(state) } else { None }
+    }
+
+    pub fn stack(&self) -> Option<&Stack> {
+        if let Running::Deformed(stack) = &self.running { Some(stack) } else { None }
+    }
+
+    /// Drops its shape, and frees its record.
+    pub fn stop(&mut self, table: &mut Table) {
+        match std::mem::take(&mut self.running) {
+            Running::Nothing => {}
+            Running::Liquid(state) => table.release(state.slot),
+            Running::Deformed(stack) => stack.release(table),
+        }
+    }
+}

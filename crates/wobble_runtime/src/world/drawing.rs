@@ -1,0 +1,74 @@
+//! What an adapter needs in order to draw.
+
+use glam::{Affine3A, Vec3};
+
+use super::World;
+use crate::deform::{Cover, Deformation};
+use crate::event::PropId;
+use crate::pouring::Stream;
+use crate::prop::Running;
+use crate::table::Table;
+
+impl World {
+    /// Every prop's record.
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    /// Says whether any camera or light sees a prop, as at first they all do. One that none sees is
+    /// still stepped, but has no record written until it is seen again.
+    pub fn set_seen(&mut self, prop: PropId, is_seen: bool) {
+        if let Some(prop) = self.props.get_mut(prop)
+            && std::mem::replace(&mut prop.is_unseen, !is_seen)
+            && is_seen
+        {
+            match &mut prop.running {
+                Running::Nothing => {}
+                Running::Liquid(state) => state.write(&self.table, self.surroundings.gravity),
+                Running::Deformed(stack) => stack.write(&prop.deformers, &prop.pose, &self.table),
+            }
+        }
+    }
+
+    /// Whether each deformed prop keeps last frame's record too, for motion vectors.
+    pub fn keep_previous_records(&mut self, keeps: bool) {
+        if std::mem::replace(&mut self.keeps_previous, keeps) != keeps {
+            for prop in self.props.values_mut() {
+                if let Running::Deformed(stack) = &mut prop.running {
+                    stack.keep_previous(keeps, &mut self.table);
+                    prop.wake();
+                }
+            }
+        }
+    }
+
+    /// The liquid that is in the air.
+    pub fn streams(&self) -> &[Stream] {
+        &self.pouring.streams
+    }
+
+    /// What a prop's deformers do now, for ray casts, riders and exports. `pose` stands in for the one
+    /// that it was last placed at.
+    pub fn deformation(&self, prop: PropId, pose: Option<&Affine3A>) -> Option<Deformation> {
+        let prop = self.props.get(prop)?;
+        prop.stack()?.deformation(&prop.deformers, pose.unwrap_or(&prop.pose))
+    }
+
+    /// How far a prop's deformers can take its surface.
+    pub fn cover(&self, prop: PropId) -> Option<Cover> {
+        let prop = self.props.get(prop)?;
+        Some(prop.stack()?.cover(&prop.pose))
+    }
+
+    /// Gives the tag of each prop whose [`Self::cover`] changed in the last step.
+    pub fn take_new_covers(&mut self, each: impl FnMut(u64)) {
+        let props = self.news.new_reaches.items().drain(..).filter_map(|id| self.props.get(id));
+        props.map(|prop| prop.tag).for_each(each);
+    }
+
+    /// The ends of the edge that a flag or a wave is held by, in the world.
+    pub fn pinned_edge(&self, prop: PropId) -> Option<[Vec3; 2]> {
+        let prop = self.props.get(prop)?;
+        Some(prop.stack()?.shape.pinned_edge()?.map(|end| prop.pose.transform_point3(end)))
+    }
+}

@@ -1,0 +1,228 @@
+//! The world, which owns every prop. Its methods are filed by what a host is doing.
+
+mod drawing;
+mod settings;
+mod step;
+mod surround;
+
+use std::any::Any;
+use std::sync::Weak;
+
+use glam::{Affine3A, Vec3};
+
+use crate::deform::{Deformer, Kind};
+use crate::deformers::Jelly;
+use crate::deformers::list::built_in;
+use crate::error::Error;
+use crate::event::{Event, PropId};
+use crate::limits::within;
+use crate::liquid::{ComputedLiquid, Drift, to_local};
+use crate::pouring::{Pouring, Unsettled};
+use crate::prop::{Placement, Prop, Props};
+use crate::surroundings::Surroundings;
+use crate::table::Table;
+use crate::threads::{self, SharedList, Threads};
+
+pub use settings::Effect;
+
+/// Live props, and what they feel of the world around them.
+///
+/// [`add`](Self::add) a prop, [`set`](Self::set) its effects, prepare its [`recipe`](Self::recipe) and
+/// [`set_shape`](Self::set_shape). Then in each frame [`place`](Self::place) what moved,
+/// [`step`](Self::step), upload the [`table`](Self::table), and [`take_events`](Self::take_events).
+pub struct World {
+    props: Props,
+    /// In the order that they apply.
+    kinds: Vec<Kind>,
+    /// The last settings of each type that were given. Copies come in runs, and share them.
+    recent: Vec<Weak<dyn Any + Send + Sync>>,
+    surroundings: Surroundings,
+    pouring: Pouring,
+    table: Table,
+    keeps_previous: bool,
+    threads: Threads,
+    clock: step::Clock,
+    /// Whether a prop has been placed as carried since the last search found none.
+    may_have_carried: bool,
+    unsettled: SharedList<Unsettled>,
+    news: News,
+}
+
+/// What the host has yet to hear.
+#[derive(Default)]
+struct News {
+    events: Vec<Event>,
+    /// How many of them the last step ended with.
+    old_events: usize,
+    stale: Vec<PropId>,
+    new_fills: SharedList<PropId>,
+    new_reaches: SharedList<PropId>,
+    liquids_moved: std::sync::atomic::AtomicBool,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl World {
+    /// An empty world, with the Earth's gravity and a breeze. It steps on the standard library's threads.
+    pub fn new() -> Self {
+        Self {
+            props: Props::default(),
+            kinds: built_in(),
+            recent: Vec::new(),
+            surroundings: Surroundings::default(),
+            pouring: Pouring::default(),
+            table: Table::default(),
+            keeps_previous: false,
+            threads: threads::scoped,
+            clock: step::Clock::default(),
+            may_have_carried: false,
+            unsettled: SharedList::default(),
+            news: News::default(),
+        }
+    }
+
+    /// Steps on the host's own threads from now on.
+    pub fn set_threads(&mut self, threads: Threads) {
+        self.threads = threads;
+    }
+
+    /// A prop with no effect, at the origin. `tag` is the host's own name for it, which events carry.
+    pub fn add(&mut self, tag: u64) -> PropId {
+        self.props.insert(Prop { tag, ..Prop::default() })
+    }
+
+    /// Liquid that has already left it flies on.
+    pub fn remove(&mut self, prop: PropId) {
+        if let Some(mut prop) = self.props.remove(prop) {
+            prop.stop(&mut self.table);
+        }
+    }
+
+    /// Says where a prop is now. One that is not placed stays where it was. A pose that is not finite,
+    /// or is scaled to nothing, makes it wait as it was.
+    #[inline]
+    pub fn place(&mut self, prop: PropId, placement: impl Into<Placement>) {
+        self.place_at(prop, &placement.into());
+    }
+
+    fn place_at(&mut self, prop: PropId, placement: &Placement) {
+        let Some(prop) = self.props.get_mut(prop) else {
+            return;
+        };
+        let mut has_moved = std::mem::replace(&mut prop.pose, placement.pose) != placement.pose;
+        if let Some(motion) = &mut prop.motion {
+            has_moved |=
+                std::mem::replace(&mut motion.supplied, placement.velocity) != placement.velocity;
+            motion.on_fixed_clock = placement.on_fixed_clock.unwrap_or(motion.on_fixed_clock);
+        }
+        if has_moved {
+            prop.wake();
+        }
+        prop.is_carried = placement.is_carried;
+        self.may_have_carried |= placement.is_carried;
+    }
+
+    /// Says that a prop's move in this frame is a jump, so that nothing sloshes. A jump too large to
+    /// be motion needs no mark.
+    pub fn teleport(&mut self, prop: PropId) {
+        if let Some(prop) = self.props.get_mut(prop) {
+            prop.motion.iter_mut().for_each(|motion| motion.teleported = true);
+            prop.wake();
+        }
+    }
+
+    /// Dents a jelly at a point of the world. The push is toward its middle unless `direction` is
+    /// given, and `strength` is a multiple of its amplitude. It need not have its shape yet.
+    /// Returns the event, which is also queued, or `None` if a number was not finite.
+    pub fn poke(
+        &mut self,
+        prop: PropId,
+        point: Vec3,
+        direction: Option<Vec3>,
+        strength: f32,
+    ) -> Result<Option<Event>, Error> {
+        let own = self.props.get(prop).ok_or(Error::NoSuchProp)?;
+        let (tag, pose) = (own.tag, own.pose);
+        let middle = own.stack().map_or(Vec3::ZERO, |stack| stack.shape.bounds.center());
+        let jiggle = self.state_mut::<Jelly>(prop).ok_or(Error::NoEffect)?;
+        let center = to_local(&pose, point);
+        let event = within(strength, -10.0..=10.0).filter(|_| center.is_finite()).map(|strength| {
+            let push =
+                direction.map_or(middle - center, |direction| pose.matrix3.inverse() * direction);
+            let first = jiggle.poke(center, push, strength);
+            Event::Poked { tag, point, strength, first }
+        });
+        self.news.events.extend(event);
+        Ok(event)
+    }
+
+    /// The state of one of a prop's deformers, for a game that drives its own. The prop wakes.
+    pub fn state_mut<D: Deformer>(&mut self, prop: PropId) -> Option<&mut D::State> {
+        let prop = self.props.get_mut(prop)?;
+        prop.wake();
+        prop.deformers.iter_mut().find_map(|instance| instance.state_mut::<D>())
+    }
+
+    /// What has happened since this was last called. Events that are left are dropped after one more step.
+    pub fn take_events(&mut self) -> impl Iterator<Item = Event> {
+        self.news.old_events = 0;
+        self.news.events.drain(..)
+    }
+
+    /// What a prop's liquid was doing at the last step.
+    pub fn liquid(&self, prop: PropId) -> Option<ComputedLiquid> {
+        self.props.get(prop)?.liquid().map(ComputedLiquid::of)
+    }
+
+    /// Whether any liquid changed in the last step.
+    pub fn any_liquid_changed(&self) -> bool {
+        self.news.liquids_moved.load(std::sync::atomic::Ordering::Relaxed)
+    }
+
+    /// Brings a copy of [`Self::liquid`] up to date, and returns whether it changed in the last step.
+    pub fn refresh_liquid(&self, prop: PropId, copy: &mut ComputedLiquid) -> bool {
+        let changed = self.props.get(prop).filter(|prop| prop.stepped_in == self.clock.frame);
+        changed.and_then(Prop::liquid).map(|state| copy.follow(state)).is_some()
+    }
+
+    /// Tells the host of each fill that pouring, or a volume in litres, changed in the last step, with
+    /// the prop's tag. The host is then taken to have put it in its own settings, and cleared `litres`.
+    /// A host that never asks can go on giving its first fill, and the vessel keeps what it holds.
+    pub fn take_fills(&mut self, mut each: impl FnMut(u64, f32)) {
+        for id in self.news.new_fills.items().drain(..) {
+            if let Some((tag, Some(state))) =
+                self.props.get_mut(id).map(|prop| (prop.tag, prop.liquid_mut()))
+            {
+                state.host_fill = state.fill();
+                each(tag, state.host_fill);
+            }
+        }
+    }
+
+    /// Moves a thing that floats in a vessel on by the last step, and gives its pose in the world.
+    /// `own` is where it starts, in the vessel's space, and it stays `radius` metres from the walls.
+    pub fn float(
+        &self,
+        vessel: PropId,
+        drift: &mut Drift,
+        own: &Affine3A,
+        radius: f32,
+    ) -> Option<Affine3A> {
+        let state = self.props.get(vessel)?.liquid()?;
+        Some(drift.step(state, own, radius, self.surroundings.gravity, self.clock.dt))
+    }
+
+    /// The volume that is in the air, in m³. With what vessels hold and what was spilled, it is constant.
+    pub fn in_flight(&self) -> f64 {
+        self.pouring.in_flight()
+    }
+
+    /// The volume that has landed in no vessel so far, in m³.
+    pub fn spilled(&self) -> f64 {
+        self.pouring.spilled
+    }
+}

@@ -1,0 +1,169 @@
+//! One frame of the world.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use glam::Vec4;
+
+use super::{News, World};
+use crate::deform::{Frame, LONGEST_RECORD};
+use crate::event::PropId;
+use crate::pouring::{Unsettled, each_once};
+use crate::prop::{Prop, Running};
+use crate::surroundings::Surroundings;
+use crate::table::Table;
+use crate::threads::{SharedList, for_each_batch};
+
+/// This frame's record and the last one's both hold the rest shape after this many frames of it.
+const FRAMES_TO_SLEEP: u8 = 2;
+
+#[derive(Default)]
+pub(super) struct Clock {
+    /// Counts the steps, and wraps.
+    pub frame: u32,
+    pub dt: f32,
+    precise_dt: f64,
+    /// How far the fixed clock ran in this frame, and has run since.
+    fixed_dt: f32,
+    fixed_since: Duration,
+}
+
+/// A time that is negative or not finite is none.
+fn duration(seconds: f64) -> Duration {
+    Duration::try_from_secs_f64(seconds).unwrap_or_default()
+}
+
+/// What every prop's step shares.
+struct Shared<'a> {
+    clock: &'a Clock,
+    surroundings: &'a Surroundings,
+    table: &'a Table,
+    unsettled: &'a SharedList<Unsettled>,
+    news: &'a News,
+}
+
+impl World {
+    /// Says that the host's fixed steps have run for this long since the last [`Self::step`].
+    pub fn advance_fixed_clock(&mut self, seconds: f64) {
+        self.clock.fixed_since = self.clock.fixed_since.saturating_add(duration(seconds));
+    }
+
+    /// Advances every prop that is awake and not carried, and pours. A step of no length shows edits
+    /// and moves, but nothing builds up from them.
+    pub fn step(&mut self, seconds: f64) {
+        let (clock, news, length) = (&mut self.clock, &mut self.news, duration(seconds));
+        clock.frame = clock.frame.wrapping_add(1);
+        (clock.dt, clock.precise_dt) = (length.as_secs_f32(), length.as_secs_f64());
+        clock.fixed_dt = std::mem::take(&mut clock.fixed_since).as_secs_f32();
+        self.surroundings.advance(clock.precise_dt);
+        // What the host leaves unread must not pile up.
+        news.events.drain(..news.old_events);
+        news.new_fills.items().clear();
+        news.new_reaches.items().clear();
+        news.stale.retain(|&id| self.props.contains_key(id));
+        *news.liquids_moved.get_mut() = false;
+
+        self.step_props(false);
+        self.pour();
+        self.news.old_events = self.news.events.len();
+    }
+
+    /// Advances the props that ride or float on others. Call it after [`Self::step`], once they have
+    /// been placed where those carry them.
+    pub fn step_carried(&mut self) {
+        if self.may_have_carried {
+            self.may_have_carried = self.props.values().any(|prop| prop.is_carried);
+            self.step_props(true);
+        }
+    }
+
+    fn step_props(&mut self, carried: bool) {
+        let Self { props, threads, clock, surroundings, table, unsettled, news, .. } = self;
+        let shared = Shared { clock, surroundings, table, unsettled, news };
+        for_each_batch(*threads, props.as_mut_slices(), |ids, props| {
+            let mut scratch = [Vec4::ZERO; LONGEST_RECORD];
+            for (&id, prop) in ids.iter().zip(props) {
+                let is_due = prop.is_carried == carried && prop.stepped_in != shared.clock.frame;
+                if is_due && prop.still_frames < FRAMES_TO_SLEEP {
+                    prop.stepped_in = shared.clock.frame;
+                    let is_at_rest = shared.step(id, prop, &mut scratch);
+                    prop.still_frames = if is_at_rest { prop.still_frames + 1 } else { 0 };
+                }
+            }
+        });
+    }
+
+    fn pour(&mut self) {
+        let (unsettled, gravity) = (self.unsettled.items(), self.surroundings.gravity);
+        let time = (self.clock.dt, self.surroundings.seconds);
+        self.pouring.step(&mut self.props, unsettled, &mut self.news.events, gravity, time);
+        each_once(unsettled, &self.props);
+        for (id, _) in unsettled.drain(..) {
+            let Some(prop) = self.props.get_mut(id) else {
+                continue;
+            };
+            prop.wake();
+            let table = Some(&self.table).filter(|_| !prop.is_unseen);
+            // A carried vessel has its own step still to come.
+            prop.stepped_in = if prop.is_carried { prop.stepped_in } else { self.clock.frame };
+            if let Some(state) = prop.liquid_mut() {
+                state.find_surface();
+                state.finish(table, gravity);
+                self.news.new_fills.push(id);
+                *self.news.liquids_moved.get_mut() = true;
+            }
+        }
+    }
+}
+
+impl Shared<'_> {
+    /// Returns whether the prop is at rest.
+    fn step(&self, id: PropId, prop: &mut Prop, scratch: &mut [Vec4]) -> bool {
+        let Prop { pose, motion, running, deformers, is_unseen, is_carried, .. } = prop;
+        let Clock { dt, precise_dt, fixed_dt, .. } = *self.clock;
+        let (gravity, table) =
+            (self.surroundings.gravity, Some(self.table).filter(|_| !*is_unseen));
+        let mut follow = |center, size| {
+            let measured = motion
+                .as_mut()
+                .map(|it| (it.follow(pose, center, size, dt, fixed_dt), it.movement));
+            measured.unwrap_or((true, Default::default()))
+        };
+        match running {
+            Running::Nothing => true,
+            Running::Liquid(state) => {
+                let (is_still, movement) =
+                    follow(state.vessel().solid().centroid, state.vessel().bounds().size());
+                if state.step(pose, movement, gravity, dt) {
+                    self.news.new_fills.push(id);
+                }
+                let outflow = state.outflow(gravity);
+                if outflow.is_some() {
+                    self.unsettled.push((id, outflow));
+                }
+                // Pouring finishes the others, once it has changed their fill.
+                if outflow.is_none() || *is_carried {
+                    state.finish(table, gravity);
+                }
+                // Reading first keeps the threads from fighting over the flag.
+                if !self.news.liquids_moved.load(Ordering::Relaxed) {
+                    self.news.liquids_moved.store(true, Ordering::Relaxed);
+                }
+                is_still && outflow.is_none() && state.is_calm(gravity)
+            }
+            Running::Deformed(stack) => {
+                let (is_still, movement) =
+                    follow(stack.shape.bounds.center(), stack.shape.bounds.size());
+                let (velocity, kick, surroundings) =
+                    (movement.velocity, movement.kick, self.surroundings);
+                let frame = Frame { dt, velocity, kick, precise_dt, surroundings };
+                stack.step(deformers, pose, &frame, table, scratch).is_some_and(|outcome| {
+                    if outcome.has_new_reach {
+                        self.news.new_reaches.push(id);
+                    }
+                    is_still && outcome.is_at_rest
+                })
+            }
+        }
+    }
+}

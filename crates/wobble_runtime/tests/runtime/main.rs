@@ -1,0 +1,6 @@
+//! The runtime, with no engine.
+
+mod deformers;
+mod every_deformer;
+mod rig;
+mod world;

@@ -61,7 +61,8 @@ pub(crate) fn inset(mesh: &mut TriMesh, distance: f32) {
 /// comes out right on both faces of a hard edge.
 pub fn gradients(mesh: &TriMesh, values: &[f32]) -> Vec<Vec3> {
     // The fit says nothing across a flat sheet; this pulls that direction to zero.
-    let mut fits = vec![(Mat3::IDENTITY * 0.02, Vec3::ZERO); values.len()];
+    const PULL: f32 = 0.02;
+    let mut fits = vec![(Mat3::IDENTITY * PULL, Vec3::ZERO); values.len()];
     for &[a, b, c] in &mesh.triangles {
         for [from, to] in [[a, b], [b, c], [c, a]].map(|edge| edge.map(|end| end as usize)) {
             let (along, length) =
@@ -75,5 +76,7 @@ pub fn gradients(mesh: &TriMesh, values: &[f32]) -> Vec<Vec3> {
             }
         }
     }
-    fits.into_iter().map(|(spread, slopes)| spread.inverse() * slopes).collect()
+    // A second pass, which pulls toward the first one's answer, gives back what the pull took along the surface.
+    let solve = |inverse: Mat3, slopes: Vec3| inverse * (slopes + inverse * slopes * PULL);
+    fits.into_iter().map(|(spread, slopes)| solve(spread.inverse(), slopes)).collect()
 }

@@ -9,4 +9,5 @@ list::deformers! {
     wave: Wave,
     jelly: Jelly,
     flag: Flag,
+    twist: Twist,
 }

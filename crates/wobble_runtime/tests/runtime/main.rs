@@ -3,4 +3,5 @@
 mod deformers;
 mod every_deformer;
 mod rig;
+mod twist;
 mod world;

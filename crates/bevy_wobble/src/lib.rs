@@ -19,6 +19,8 @@
 //! | [`Flag`] | Cloth that follows the [`Wind`] |
 //! | [`Pulse`] | A swelling, perhaps under a cracked and glowing [`Shell`] |
 //! | [`Jelly`] | Ripples from a click or a [`Poke`], and a body that sways |
+//! | [`Twist`] | A turn about an axis, held or swinging |
+//! | [`Foliage`] | Plants that bend in the [`Wind`], and give way to an [`Obstacle`] |
 //!
 //! A component goes on a mesh entity or on any ancestor of meshes, such as the root of a glTF scene
 //! that is still loading. All but liquid stack, and a game can add

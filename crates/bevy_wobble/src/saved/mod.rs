@@ -9,6 +9,7 @@ use wobble_runtime::deform::Refinement;
 use wobble_runtime::{Liquid, SavedObject, builders, each_deformer};
 
 use crate::schedule::WobbleSystems;
+use crate::surroundings::Obstacle;
 use crate::warnings::Warnings;
 pub use file::EffectFile;
 
@@ -102,6 +103,7 @@ fn give(entity: &mut EntityCommands, object: &SavedObject, Given(had): &Given) {
     }
     let mut given = Vec::from_iter(set::<Liquid>(entity, had, object.effects.get()));
     given.extend(set(entity, had, (object.refine == Some(false)).then_some(&Refinement::OFF)));
+    given.extend(set(entity, had, object.obstacle.then(Obstacle::default).as_ref()));
     each_deformer!(D => given.extend(set::<D>(entity, had, object.effects.get())));
     entity.try_insert(Given(given));
 }

@@ -3,6 +3,7 @@
 mod binding;
 mod crowds;
 mod deformers;
+mod foliage;
 mod game;
 mod liquid;
 mod pouring;

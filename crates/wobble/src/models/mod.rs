@@ -7,6 +7,7 @@ mod obj;
 mod patterns;
 mod pictures;
 mod shapes;
+mod wheat;
 
 use std::path::{Path, PathBuf};
 

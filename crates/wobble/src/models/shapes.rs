@@ -73,6 +73,7 @@ pub(super) fn pieces(shape: Shape) -> Vec<Piece> {
         ],
         Shape::Vial => vec![piece("Glass", coarse(VIAL, 12), matt(0xf4f8f8, 0.2))],
         Shape::Gumdrop => solid(coarse(GUMDROP, 14)),
+        Shape::Wheat => super::wheat::pieces(),
     }
 }
 

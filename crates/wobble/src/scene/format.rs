@@ -160,6 +160,8 @@ pub struct Object {
     pub spacing: f32,
     /// Whether coarse triangles are split, so that they can bend.
     pub refine: bool,
+    /// Whether foliage gives way to it.
+    pub obstacle: bool,
     /// Changes to its material.
     pub material: Option<Material>,
     /// The material for a model that has none.
@@ -191,6 +193,7 @@ impl Default for Object {
             grid: [1; 3],
             spacing: 1.0,
             refine: true,
+            obstacle: false,
             material: None,
             spare_material: None,
             key: Vec::new(),

@@ -43,4 +43,6 @@ pub enum Shape {
     Vial,
     /// A light jelly, 14 cm tall, for crowds.
     Gumdrop,
+    /// A patch of wheat, 80 cm square and a metre tall.
+    Wheat,
 }

@@ -78,6 +78,7 @@ fn spare_material(effect: &str) -> Option<Material> {
         "liquid" => return None,
         "pulse" => ([0x4c, 0x50, 0x58], 0.7, 0.0, 0.0),
         "jelly" => ([0x8c, 0xf0, 0x48], 0.14, 0.1, 0.45),
+        "foliage" => ([0x58, 0x94, 0x34], 0.6, 0.2, 0.0),
         _ => ([0xe0, 0x4a, 0x2c], 0.5, 0.0, 0.0),
     };
     Some(Material {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bevy::prelude::*;
-use bevy_wobble::{Liquid, Refinement, SourceMaterial};
+use bevy_wobble::{Liquid, Obstacle, Refinement, SourceMaterial};
 use wobble_runtime::each_deformer;
 
 use super::measure::{mesh_entities, part_names};
@@ -105,6 +105,7 @@ fn set_effects(actor: &mut EntityWorldMut, object: &Object) {
     set::<Liquid>(actor, object.effects.get());
     each_deformer!(D => set::<D>(actor, object.effects.get()));
     set(actor, (!object.refine).then_some(&Refinement::OFF));
+    set(actor, object.obstacle.then(Obstacle::default).as_ref());
 }
 
 fn restore_materials(world: &mut World, actor: Entity) {

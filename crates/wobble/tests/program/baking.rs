@@ -91,3 +91,21 @@ fn liquid_is_a_mesh_of_the_right_volume_and_a_core_glows() {
         bake(&desk, "[[object]]\nshape = 'sphere'\npulse = { shell = { glow = '#00ff00' } }", &[]);
     assert!(shell.0.materials().any(|material| material.emissive_factor() == [0.0, 1.0, 0.0]));
 }
+
+#[test]
+fn every_deformer_plays_in_a_bake_as_its_stills_show_it() {
+    let desk = Desk::new();
+    for name in wobble_runtime::Effects::DEFORMERS {
+        desk.write("cube.obj", CUBE_OBJ);
+        let baked = |options: &[&str]| {
+            desk.ok(&[&["bake", "cube.obj", "--effect", name, "-o", "out.glb"], options].concat());
+            Baked::new(&desk.read("out.glb"))
+        };
+        let played = baked(&[]);
+        let [early, late] = [0.0, 0.8].map(|time| baked(&["--time", &time.to_string()]));
+        let motion = farthest_apart(&early.whole_at(0.0), &late.whole_at(0.0));
+        assert!(targets(&played) > 0 && motion > 0.002, "{name}: {motion}");
+        let error = farthest_apart(&played.whole_at(0.8), &late.whole_at(0.0));
+        assert!(error < 0.05 * motion, "{name}: {error} of {motion}");
+    }
+}

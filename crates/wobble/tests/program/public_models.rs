@@ -192,3 +192,27 @@ fn a_running_character_breathes_in_its_animated_pose() {
     assert!(farthest_apart(&running, &at(0.0, 0.0)) > 0.3);
     assert_near(farthest_apart(&running, &breathing), 0.05, 0.01);
 }
+
+#[test]
+#[ignore = "needs the public models"]
+fn real_plants_bend_and_keep_their_area_and_their_pot() {
+    let desk = Desk::new();
+    for (name, pot) in [("wheat", 0.0), ("houseplant", 0.25)] {
+        let path = model(&format!("awkward/quaternius_{name}.glb"));
+        let blown = |speed: f32, time: f32| {
+            let wind = format!("wind.velocity = [{speed}, 0, {}]", 0.4 * speed);
+            desk.still(&format!("{wind}\n[[object]]\nmodel = '{path}'\nfoliage = {{}}"), time)
+                .whole_at(0.0)
+        };
+        let rest = blown(0.0, 0.0);
+        let (ground, height) = (rest.bounds().min.y, rest.bounds().extent().y);
+        for (speed, time) in [(3.0, 0.7), (8.0, 1.3), (-15.0, 2.1), (30.0, 2.9)] {
+            let bent = blown(speed, time);
+            println!("{name} at {speed}: {:+.2}%", 100.0 * (area(&bent) / area(&rest) - 1.0));
+            assert_near(area(&bent) / area(&rest), 1.0, 0.02);
+            assert!(farthest_apart(&bent, &rest) > 0.002 * height, "{name} stands still");
+            let mut points = rest.positions.iter().zip(&bent.positions);
+            assert!(points.all(|(rest, now)| rest.y > ground + pot * height || rest == now));
+        }
+    }
+}

@@ -10,4 +10,5 @@ list::deformers! {
     jelly: Jelly,
     flag: Flag,
     twist: Twist,
+    foliage: Foliage,
 }

@@ -2,6 +2,7 @@
 
 mod deformers;
 mod every_deformer;
+mod foliage;
 mod rig;
 mod twist;
 mod world;

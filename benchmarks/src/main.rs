@@ -12,11 +12,13 @@ mod table;
 use bevy::tasks::{ComputeTaskPool, TaskPool};
 
 fn main() {
-    let groups: [(&str, &dyn Fn()); 15] = [
+    let groups: [(&str, &dyn Fn()); 17] = [
         ("crowd wave", &|| drawing::crowd(props::Kind::Wave)),
         ("crowd flag", &|| drawing::crowd(props::Kind::Flag)),
         ("crowd pulse", &|| drawing::crowd(props::Kind::Pulse)),
         ("crowd jelly", &|| drawing::crowd(props::Kind::Jelly)),
+        ("crowd twist", &|| drawing::crowd(props::Kind::Twist)),
+        ("crowd foliage", &|| drawing::crowd(props::Kind::Foliage)),
         ("crowd liquid", &|| drawing::crowd(props::Kind::Liquid)),
         ("crowd glass", &|| drawing::crowd(props::Kind::LiquidInGlass)),
         ("materials", &alternatives::material_per_object),

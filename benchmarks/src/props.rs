@@ -2,7 +2,9 @@
 
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
-use bevy_wobble::{Flag, Jelly, Liquid, Poke, Pulse, Quality, Refinement, VesselLook, Wave};
+use bevy_wobble::{
+    Flag, Foliage, Jelly, Liquid, Poke, Pulse, Quality, Refinement, Twist, VesselLook, Wave,
+};
 use wobble_core::internal::mesh::{TriMesh, revolve};
 
 use crate::rig::Rig;
@@ -15,6 +17,8 @@ pub enum Kind {
     Flag,
     Pulse,
     Jelly,
+    Twist,
+    Foliage,
     Liquid,
     LiquidInGlass,
 }
@@ -26,6 +30,8 @@ impl Kind {
             Self::Flag => "flags",
             Self::Pulse => "pulses",
             Self::Jelly => "ringing jellies",
+            Self::Twist => "twists",
+            Self::Foliage => "plants",
             Self::Liquid => "cheap liquids",
             Self::LiquidInGlass => "cheap liquids in glass",
         }
@@ -33,7 +39,7 @@ impl Kind {
 
     pub fn mesh(self) -> Mesh {
         match self {
-            Self::Wave | Self::Flag => sheet(6),
+            Self::Wave | Self::Flag | Self::Twist | Self::Foliage => sheet(6),
             Self::Pulse | Self::Jelly => Sphere::new(0.11).mesh().ico(1).expect("few subdivisions"),
             Self::Liquid | Self::LiquidInGlass => smooth(bottle(10, 1)),
         }
@@ -47,6 +53,8 @@ impl Kind {
             Self::Flag => entity.insert((Flag::default(), Refinement::OFF)),
             Self::Pulse => entity.insert((Pulse::default(), Refinement::OFF)),
             Self::Jelly => entity.insert((Jelly::default(), Refinement::OFF)),
+            Self::Twist => entity.insert((Twist::default().with_frequency(0.5), Refinement::OFF)),
+            Self::Foliage => entity.insert((Foliage::default(), Refinement::OFF)),
             Self::Liquid => entity.insert(cheap.with_vessel(VesselLook::Hidden)),
             Self::LiquidInGlass => entity.insert(cheap),
         };

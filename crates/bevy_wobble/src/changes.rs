@@ -5,7 +5,7 @@ use bevy::ecs::system::{SystemChangeTick, SystemParam};
 use bevy::prelude::*;
 
 /// What the `Changed` and `Added` filters find. It reads whole columns of ticks, which is several
-/// times quicker when little has changed. `C` must be stored in tables.
+/// times quicker when little has changed.
 #[derive(SystemParam)]
 pub(crate) struct Changes<'w, 's, C: Component> {
     columns: Query<'w, 's, (Entity, Ref<'static, C>)>,
@@ -14,21 +14,27 @@ pub(crate) struct Changes<'w, 's, C: Component> {
 
 impl<C: Component> Changes<'_, '_, C> {
     pub fn changed(&self, each: impl FnMut(Entity, &C)) {
-        self.newer(|column| column.changed_ticks_slice(), each);
+        self.newer(|column| column.changed_ticks_slice(), |one| one.is_changed(), each);
     }
 
     pub fn added(&self, each: impl FnMut(Entity, &C)) {
-        self.newer(|column| column.added_ticks_slice(), each);
+        self.newer(|column| column.added_ticks_slice(), |one| one.is_added(), each);
     }
 
     fn newer(
         &self,
         ticks: impl for<'a> Fn(&ContiguousRef<'a, C>) -> &'a [Tick],
+        is_newer: impl Fn(&Ref<C>) -> bool,
         mut each: impl FnMut(Entity, &C),
     ) {
+        // No query has columns in a game that disables entities with a sparse-set component.
+        let Ok(columns) = self.columns.contiguous_iter() else {
+            let newer = self.columns.iter().filter(|(_, one)| is_newer(one));
+            return newer.for_each(|(entity, one)| each(entity, &one));
+        };
         let now = self.system.this_run().get();
         let since = now.wrapping_sub(self.system.last_run().get());
-        for (entities, column) in self.columns.contiguous_iter().into_iter().flatten() {
+        for (entities, column) in columns {
             let (ticks, mut row) = (ticks(&column), 0);
             while row < ticks.len() {
                 if now.wrapping_sub(ticks[row].get()) < since {

@@ -1,9 +1,11 @@
 //! Between Bevy's meshes and the runtime's.
 
+use bevy::camera::primitives::Aabb;
 use bevy::mesh::{
     Indices, MeshVertexAttribute, PrimitiveTopology, VertexAttributeValues as Values,
 };
 use bevy::prelude::*;
+use wobble_runtime::Bounds;
 use wobble_runtime::liquid::ShadedMesh;
 
 /// The triangles of a mesh whose data is on the CPU. Points and lines have none, and a triangle
@@ -59,4 +61,8 @@ pub(crate) fn shaded(mesh: ShadedMesh) -> Mesh {
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, mesh.positions)
         .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, mesh.normals)
         .with_inserted_indices(Indices::U32(mesh.triangles.into_flattened()))
+}
+
+pub(crate) fn bounds_of(aabb: &Aabb) -> Bounds {
+    Bounds { min: aabb.min().into(), max: aabb.max().into() }
 }

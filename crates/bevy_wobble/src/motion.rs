@@ -10,6 +10,7 @@ use bevy::prelude::*;
 use wobble_runtime::Placement;
 
 use crate::carry::{Carried, CarriedMoves};
+use crate::changes::Changes;
 use crate::prop::Prop;
 use crate::runtime::{Link, Runtime};
 use crate::schedule::StepSystems;
@@ -76,6 +77,7 @@ struct Placer<'w, 's> {
 }
 
 impl Placer<'_, '_> {
+    #[inline(always)]
     fn place(&self, prop: PlacedItem, runtime: &mut wobble_runtime::World) {
         let mut placement = Placement::from(prop.pose.affine());
         placement.velocity = prop.supplied.map(|velocity| velocity.0);
@@ -101,7 +103,8 @@ impl Placer<'_, '_> {
 fn advance(
     mut runtime: ResMut<Runtime>,
     placer: Placer,
-    moved: Query<Placed, Or<(Changed<GlobalTransform>, Changed<SuppliedVelocity>, Changed<Prop>)>>,
+    moved: Query<Placed, Changed<GlobalTransform>>,
+    (supplied, bound): (Changes<SuppliedVelocity>, Changes<Prop>),
     mut unsupplied: RemovedComponents<SuppliedVelocity>,
     teleported: Query<Entity, With<Teleported>>,
     children: Query<&Children>,
@@ -111,7 +114,14 @@ fn advance(
 ) {
     let runtime = &mut **runtime;
     moved.iter().for_each(|prop| placer.place(prop, runtime));
-    placer.props.iter_many(unsupplied.read()).for_each(|prop| placer.place(prop, runtime));
+    let mut place_again = |entity: Entity| {
+        if let Ok(prop) = placer.props.get(entity) {
+            placer.place(prop, runtime);
+        }
+    };
+    supplied.changed(|entity, _| place_again(entity));
+    bound.changed(|entity, _| place_again(entity));
+    unsupplied.read().for_each(place_again);
     for entity in &teleported {
         let family = std::iter::once(entity).chain(children.iter_descendants(entity));
         placer.props.iter_many(family).for_each(|prop| runtime.teleport(**prop.link));

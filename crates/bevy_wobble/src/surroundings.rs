@@ -5,6 +5,7 @@ use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use wobble_runtime::{Bounds, EARTH_GRAVITY, ObstacleId, Wind, builders};
 
+use crate::meshes::bounds_of;
 use crate::runtime::Runtime;
 use crate::schedule::StepSystems;
 
@@ -65,10 +66,9 @@ fn surround(
             let to_own = pose.affine().inverse();
             let meshes =
                 meshes.iter_many(std::iter::once(entity).chain(children.iter_descendants(entity)));
-            Bounds::of(meshes.flat_map(|(aabb, mesh)| {
-                Bounds { min: aabb.min().into(), max: aabb.max().into() }
-                    .corners(to_own * mesh.affine())
-            }))
+            Bounds::of(
+                meshes.flat_map(|(aabb, mesh)| bounds_of(aabb).corners(to_own * mesh.affine())),
+            )
         };
         let bounds =
             obstacle.size.map_or_else(of_meshes, |size| Bounds::of([size * -0.5, size * 0.5]));

@@ -1,6 +1,6 @@
 //! Works out how an object moves from where it is each frame.
 
-use glam::{Affine3A, Mat3, Vec3};
+use glam::{Affine3, Affine3A, Mat3, Vec3};
 
 /// A change of speed above this many times √(g·size), in one frame, is a jump and not motion.
 const JUMP: f32 = 10.0;
@@ -37,21 +37,22 @@ pub struct Sighting {
 /// Remembers an object's last pose and speed.
 #[derive(Clone, Debug, Default)]
 pub struct Tracker {
-    pose: Option<Affine3A>,
-    last: Movement,
+    pose: Option<Affine3>,
+    velocity: Vec3,
+    spin: Vec3,
     speed_known: bool,
 }
 
 impl Tracker {
     /// Whether it has seen the object at a standstill, so that seeing it there again would tell nothing.
     pub fn is_still(&self) -> bool {
-        self.speed_known && self.last == Movement::default()
+        self.speed_known && [self.velocity, self.spin] == [Vec3::ZERO; 2]
     }
 
     /// The movement of the object's point `center`. `size` is the object's, in the world.
     pub fn follow(&mut self, seen: Sighting, center: Vec3, size: f32) -> Movement {
-        let coasting = Movement { kick: Vec3::ZERO, twist: Vec3::ZERO, ..self.last };
-        let Some(before) = self.pose.replace(seen.pose) else {
+        let coasting = Movement { velocity: self.velocity, spin: self.spin, ..Movement::default() };
+        let Some(before) = self.pose.replace(seen.pose.into()).map(Affine3A::from) else {
             return coasting;
         };
         self.speed_known &= !seen.teleported;
@@ -68,7 +69,7 @@ impl Tracker {
             rotation_vector((seen.pose.matrix3 * before.matrix3.inverse()).into())
         };
         let spin = turn / seen.elapsed;
-        let (kick, twist) = (velocity - self.last.velocity, spin - self.last.spin);
+        let (kick, twist) = (velocity - self.velocity, spin - self.spin);
 
         let jumped = seen.velocity.is_none()
             && kick.length() > (JUMP * (EARTH_GRAVITY * size).sqrt()).max(size / seen.elapsed);
@@ -78,10 +79,11 @@ impl Tracker {
             self.speed_known = false;
             return coasting;
         }
-        self.last = Movement { velocity, spin, ..Movement::default() };
+        (self.velocity, self.spin) = (velocity, spin);
         // A first speed that is itself a jump must not be braked from on the next frame.
         let trusted = std::mem::replace(&mut self.speed_known, !(jumped || flipped));
-        if trusted { Movement { kick, twist, ..self.last } } else { self.last }
+        let [kick, twist] = if trusted { [kick, twist] } else { [Vec3::ZERO; 2] };
+        Movement { velocity, kick, spin, twist }
     }
 }
 

@@ -6,7 +6,7 @@ use glam::{Mat3, Vec3};
 
 use crate::geometry::approach;
 use crate::motion::Movement;
-use crate::spring::SpringStep;
+use crate::spring::{SpringStep, cos_and_sinc};
 use crate::vessel::Vessel;
 
 /// The first mode's wavenumber times the surface's standard deviation: exact for a cylinder.
@@ -195,8 +195,7 @@ impl Slosh {
 
         let along = (axis.reject_from_normalized(self.up).try_normalize())
             .unwrap_or_else(|| self.up.any_orthonormal_vector());
-        let (toward, sine) = self.normal.reject_from_normalized(self.up).normalize_and_length();
-        let tilt = toward * sine.atan2(self.normal.dot(self.up));
+        let tilt = tilt_from(self.up, self.normal);
         let (mut new_tilt, mut new_rate, mut energy) = (Vec3::ZERO, Vec3::ZERO, 0.0);
         for (axis, stiffness) in [along, self.up.cross(along)].into_iter().zip(stiffness) {
             let omega = (stiffness * gravity).sqrt().max(1e-3);
@@ -208,8 +207,8 @@ impl Slosh {
             energy += angle * angle + (rate / omega).powi(2);
         }
         let kept = (WIDEST_SWING / energy.sqrt()).min(1.0);
-        let (toward, angle) = (new_tilt * kept).normalize_and_length();
-        self.normal = (self.up * angle.cos() + toward * angle.sin()).normalize();
+        let (cos, sinc) = cos_and_sinc(new_tilt.length_squared() * kept * kept);
+        self.normal = self.up * cos + new_tilt * (kept * sinc);
         self.rate = new_rate * kept;
         self.swing = energy.sqrt() * kept;
 
@@ -217,5 +216,19 @@ impl Slosh {
             1.2 * (jolt.length() / weight - 0.4).max(0.0) + 3.0 * (self.swing - 0.25).max(0.0);
         let settle = churn + 1.0 / CALMING;
         self.agitation += (churn / settle - self.agitation) * approach(dt, 1.0 / settle);
+    }
+}
+
+/// The way that `normal` leans from `up`, as long as the angle between them.
+#[inline]
+fn tilt_from(up: Vec3, normal: Vec3) -> Vec3 {
+    let cosine = normal.dot(up);
+    let aside = normal - up * cosine;
+    // Most swings are small, and there the series of asin(x)/x is exact to rounding, and far quicker.
+    match aside.length_squared() {
+        x @ ..0.04 if cosine > 0.0 => {
+            aside * ((1.0 + x / 6.0) + x * x * (3.0 / 40.0 + x * (5.0 / 112.0)))
+        }
+        square => aside.normalize_or_zero() * square.sqrt().atan2(cosine),
     }
 }

@@ -8,12 +8,13 @@ pub struct SpringStep([f32; 4]);
 
 impl SpringStep {
     /// `omega` is in radians a second, and `decay` is the damping ratio times that.
+    #[inline]
     pub fn new(omega: f32, decay: f32, dt: f32) -> Self {
         let discriminant = omega * omega - decay * decay;
-        let root = discriminant.abs().sqrt();
-        let (even, odd) = if root * dt < 1e-2 {
-            let fade = (-decay * dt).exp();
-            (fade * (1.0 - 0.5 * discriminant * dt * dt), fade * dt)
+        let (root, turn_squared) = (discriminant.abs().sqrt(), discriminant * dt * dt);
+        let (even, odd) = if turn_squared.abs() < 0.5 {
+            let (fade, (cos, sinc)) = ((-decay * dt).exp(), cos_and_sinc(turn_squared));
+            (fade * cos, fade * sinc * dt)
         } else if discriminant > 0.0 {
             let fade = (-decay * dt).exp();
             let (sin, cos) = (root * dt).sin_cos();
@@ -36,9 +37,31 @@ impl SpringStep {
     }
 }
 
+/// cos x and sin(x)/x, from an x² of up to a half, by series that need no root and no division. A
+/// negative x² gives cosh and sinh.
+#[inline]
+pub(crate) fn cos_and_sinc(square: f32) -> (f32, f32) {
+    let series = |[a, b, c, d]: [f32; 4]| {
+        (1.0 - square * a) + square * square * ((b - square * c) + square * square * d)
+    };
+    (
+        series([1.0 / 2.0, 1.0 / 24.0, 1.0 / 720.0, 1.0 / 40_320.0]),
+        series([1.0 / 6.0, 1.0 / 120.0, 1.0 / 5040.0, 1.0 / 362_880.0]),
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_series_are_the_functions_to_rounding() {
+        for x in [1e-3f32, 0.3, 0.707] {
+            let ((cos, sinc), (cosh, sinhc)) = (cos_and_sinc(x * x), cos_and_sinc(-x * x));
+            let errors = [cos - x.cos(), sinc - x.sin() / x, cosh - x.cosh(), sinhc - x.sinh() / x];
+            assert!(errors.iter().all(|error| error.abs() < 3e-7), "{x}: {errors:?}");
+        }
+    }
 
     #[test]
     fn one_long_step_equals_many_euler_steps() {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3, Affine3A, Vec3};
 use slotmap::DenseSlotMap;
 use smallvec::SmallVec;
 use wobble_core::internal::motion::{Movement, Sighting, Tracker};
@@ -39,7 +39,7 @@ impl From<Affine3A> for Placement {
 
 #[derive(Default)]
 pub(crate) struct Prop {
-    pub pose: Affine3A,
+    pub pose: Affine3,
     /// The host's own name for it.
     pub tag: u64,
     pub liquid: Option<Arc<Liquid>>,
@@ -56,6 +56,9 @@ pub(crate) struct Prop {
     /// Whether it is in the list of props that need another shape.
     pub is_stale: bool,
     pub is_carried: bool,
+    /// These two are kept out of `motion`, so that placing a crowd follows no pointer.
+    pub on_fixed_clock: bool,
+    pub has_supplied_velocity: bool,
 }
 
 /// The effect that a prop's shape was prepared for.
@@ -72,24 +75,16 @@ pub(crate) struct Motion {
     tracker: Tracker,
     pub movement: Movement,
     pub supplied: Option<Vec3>,
-    pub on_fixed_clock: bool,
     pub teleported: bool,
 }
 
 impl Motion {
     /// Measures how the prop's point `center` has moved. `size` is the prop's, in its own space.
     /// Returns whether it is at a standstill, so that there is no need to look again until it is moved.
-    pub fn follow(
-        &mut self,
-        pose: &Affine3A,
-        center: Vec3,
-        size: f32,
-        dt: f32,
-        fixed_dt: f32,
-    ) -> bool {
+    pub fn follow(&mut self, pose: &Affine3A, center: Vec3, size: f32, elapsed: f32) -> bool {
         let seen = Sighting {
             pose: *pose,
-            elapsed: if self.on_fixed_clock { fixed_dt } else { dt },
+            elapsed,
             velocity: self.supplied,
             teleported: std::mem::take(&mut self.teleported),
         };

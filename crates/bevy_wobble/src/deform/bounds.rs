@@ -7,6 +7,7 @@ use wobble_runtime::deform::Cover;
 use wobble_runtime::{Bounds, axis_lengths};
 
 use super::Deformed;
+use crate::meshes::bounds_of;
 use crate::runtime::{Link, Runtime};
 
 /// On a mesh entity whose box must cover the motion of a prop's deformers.
@@ -53,11 +54,7 @@ pub(super) fn cover_motion(
             return;
         }
         own.scale = scale;
-        let at_rest = if skinned {
-            Bounds { min: aabb.min().into(), max: aabb.max().into() }
-        } else {
-            own.at_rest
-        };
+        let at_rest = if skinned { bounds_of(&aabb) } else { own.at_rest };
         let cover = props.get(own.prop).ok().and_then(|(link, _)| runtime.cover(**link));
         if let Some(grown) = cover.and_then(|cover| cover.grow(at_rest, &pose.affine())) {
             *aabb = Aabb::from_min_max(grown.min, grown.max);

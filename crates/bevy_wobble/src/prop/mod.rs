@@ -97,7 +97,8 @@ pub(crate) struct Prop {
 impl Prop {
     /// From the space of one of its mesh entities to its own, at rest.
     pub fn rest_pose_of(&self, mesh: Entity) -> Option<Affine3A> {
-        self.parts.iter().find(|part| part.entity == mesh).map(|part| part.prop_from_mesh.into())
+        let part = self.parts.iter().find(|part| part.entity == mesh)?;
+        Some(part.prop_from_mesh.as_deref().map_or(Affine3A::IDENTITY, |&pose| pose.into()))
     }
 }
 

@@ -28,7 +28,8 @@ pub(crate) struct Part {
 pub(super) struct KnownPart {
     pub entity: Entity,
     pub mesh: AssetId<Mesh>,
-    pub prop_from_mesh: Affine3,
+    /// `None` is the identity, which is common enough to save the room.
+    pub prop_from_mesh: Option<Box<Affine3>>,
 }
 
 impl From<&Part> for KnownPart {
@@ -36,7 +37,8 @@ impl From<&Part> for KnownPart {
         Self {
             entity: part.entity,
             mesh: part.mesh.id(),
-            prop_from_mesh: part.prop_from_mesh.into(),
+            prop_from_mesh: (part.prop_from_mesh != Affine3A::IDENTITY)
+                .then(|| Box::new(part.prop_from_mesh.into())),
         }
     }
 }

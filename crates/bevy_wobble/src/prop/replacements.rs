@@ -5,8 +5,10 @@ use bevy::camera::visibility::RenderLayers;
 use bevy::mesh::MeshTag;
 use bevy::prelude::*;
 use smallvec::SmallVec;
+use wobble_runtime::Bounds;
 
 use super::{Appearance, Part, SourceMaterial};
+use crate::meshes::bounds_of;
 use crate::sight::Shows;
 use crate::warnings::warn_once;
 
@@ -22,9 +24,12 @@ pub(crate) struct Replaced {
     source: Handle<Mesh>,
     shown: AssetId<Mesh>,
     /// The game's own tag and bounds, if the effect has put its own in their place.
-    kept: Option<(Option<MeshTag>, Option<Aabb>)>,
+    kept: Option<Kept>,
     remove_own: fn(&mut EntityWorldMut),
 }
+
+/// Bounds are smaller than an `Aabb`, and every mesh of a crowd has them.
+struct Kept(Option<MeshTag>, Option<Bounds>);
 
 impl Replaced {
     /// The user's mesh: the one that was replaced, unless the game has since put in another.
@@ -44,10 +49,7 @@ impl Replaced {
 
 /// The entities that a prop has changed or made.
 #[derive(Component, Default)]
-pub(crate) struct Replacements {
-    replaced: SmallVec<[Entity; 2]>,
-    helpers: SmallVec<[Entity; 2]>,
-}
+pub(crate) struct Replacements(SmallVec<[Entity; 2]>);
 
 impl Replacements {
     /// Draws a part with `material`, or not at all, and perhaps with another mesh that reads a record.
@@ -73,7 +75,7 @@ impl Replacements {
             shown: mesh.as_ref().map_or(part.mesh.id(), |(mesh, _)| mesh.id()),
             kept: mesh
                 .as_ref()
-                .map(|_| (entity.get::<MeshTag>().cloned(), entity.get::<Aabb>().copied())),
+                .map(|_| Kept(entity.get::<MeshTag>().cloned(), entity.get().map(bounds_of))),
             remove_own: |entity| {
                 _ = entity.remove::<(MeshMaterial3d<M>, Marks, Appearance, Shows)>()
             },
@@ -82,7 +84,7 @@ impl Replacements {
         insert_some(&mut entity, mesh.map(|(mesh, tag)| (Mesh3d(mesh), tag)));
         insert_some(&mut entity, part.material.clone().map(SourceMaterial));
         insert_some(&mut entity, material);
-        self.replaced.push(part.entity);
+        self.0.push(part.entity);
     }
 
     /// Spawns a child of `parent` that the same cameras see as see `like`.
@@ -96,7 +98,7 @@ impl Replacements {
         let layers = world.get::<RenderLayers>(like).cloned();
         let mut helper = world.spawn((Helper, ChildOf(parent), bundle));
         insert_some(&mut helper, layers);
-        self.helpers.push(helper.id());
+        self.0.push(helper.id());
         helper.id()
     }
 
@@ -114,12 +116,11 @@ impl Replacements {
             .get_mut::<Replacements>(prop)
             .map(|mut own| std::mem::take(&mut *own))
             .unwrap_or_default();
-        for helper in replacements.helpers {
-            // The game may have despawned it with its parent.
-            let _ = world.try_despawn(helper);
-        }
-        for entity in replacements.replaced {
-            restore(world, entity, Some(prop));
+        for entity in replacements.0 {
+            match world.get::<Helper>(entity) {
+                Some(_) => _ = world.despawn(entity),
+                None => restore(world, entity, Some(prop)),
+            }
         }
     }
 }
@@ -140,10 +141,10 @@ fn restore(world: &mut World, entity: Entity, only_from: Option<Entity>) {
     }
     let mesh = entity.get::<Mesh3d>().map(|shown| Mesh3d(replaced.source_of(shown).clone()));
     insert_some(&mut entity, mesh);
-    if let Some((tag, bounds)) = replaced.kept {
+    if let Some(Kept(tag, bounds)) = replaced.kept {
         entity.remove::<(MeshTag, Aabb)>();
         insert_some(&mut entity, tag);
-        insert_some(&mut entity, bounds);
+        insert_some(&mut entity, bounds.map(|it| Aabb::from_min_max(it.min, it.max)));
     }
 }
 

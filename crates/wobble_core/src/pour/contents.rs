@@ -1,4 +1,5 @@
 use glam::Vec3;
+use smallvec::{SmallVec, smallvec};
 
 /// What a liquid looks like. Colours are linear.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,7 +36,7 @@ impl Substance {
 /// The layers in a vessel, from the bottom up. Amounts are shares of its capacity.
 #[derive(Clone, Debug)]
 pub struct Contents {
-    layers: Vec<(Substance, f64)>,
+    layers: SmallVec<[(Substance, f64); 1]>,
 }
 
 impl Contents {
@@ -44,9 +45,10 @@ impl Contents {
 
     /// `fill` shared among `layers` in proportion to their weights.
     pub fn new(layers: impl IntoIterator<Item = (Substance, f32)>, fill: f64) -> Self {
-        let mut layers: Vec<(Substance, f64)> = (layers.into_iter().take(Self::MAX_LAYERS))
-            .map(|(substance, weight)| (substance, f64::from(weight.max(0.0))))
-            .collect();
+        let mut layers: SmallVec<[(Substance, f64); 1]> =
+            (layers.into_iter().take(Self::MAX_LAYERS))
+                .map(|(substance, weight)| (substance, f64::from(weight.max(0.0))))
+                .collect();
         let first = layers.first().map(|layer| layer.0).unwrap_or_default();
         layers.retain(|layer| layer.1 > 0.0);
         if layers.is_empty() {
@@ -63,11 +65,13 @@ impl Contents {
     }
 
     /// The uppermost layer.
+    #[inline]
     pub fn top(&self) -> Substance {
         self.layers[self.layers.len() - 1].0
     }
 
     /// The sum of the layers.
+    #[inline]
     pub fn fill(&self) -> f64 {
         self.layers.iter().map(|layer| layer.1).sum()
     }
@@ -90,7 +94,7 @@ impl Contents {
 
     /// Takes up to `amount` from the top down, and returns the mixture and how much it got.
     pub fn take(&mut self, amount: f64) -> (Substance, f64) {
-        let mut taken = Self { layers: vec![(self.top(), 0.0)] };
+        let mut taken = Self { layers: smallvec![(self.top(), 0.0)] };
         let mut wanted = amount;
         for (substance, held) in self.layers.iter_mut().rev() {
             let part = wanted.min(*held);

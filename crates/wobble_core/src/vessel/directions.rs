@@ -68,7 +68,7 @@ impl DirectionGrid {
         (index, (coordinate - low) / (high - low))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn corners(&self, normal: Vec3) -> Corners {
         let round = self.round_from_normal * normal;
         let face = round.abs().max_position();

@@ -27,8 +27,6 @@ struct Reading {
     pose: Affine3A,
     /// The mean surface in the vessel's space. Heights above it are metres in the world.
     surface: Plane,
-    /// The middle of the surface, in the vessel's space.
-    middle: Vec3,
     normal: Vec3,
     /// Of the top layer.
     color: Vec3,
@@ -48,7 +46,6 @@ impl Reading {
         Self {
             pose: state.pose,
             surface: state.surface,
-            middle: state.middle,
             normal: slosh.normal(),
             color: top.color,
             glow: top.glow,
@@ -117,7 +114,7 @@ impl ComputedLiquid {
 
     /// The middle of the mean surface.
     pub fn surface_point(&self) -> Vec3 {
-        self.now.pose.transform_point3(self.now.middle)
+        self.now.pose.transform_point3(self.shape.middle(self.now.surface, self.now.fill))
     }
 
     /// How far a point is under the surface, or `None` if it is not in the liquid.
@@ -133,7 +130,7 @@ impl ComputedLiquid {
         let center = if self.fill() > 1e-3 {
             self.vessel().center_of_mass(self.now.surface)
         } else {
-            self.now.middle
+            self.shape.middle(self.now.surface, self.now.fill)
         };
         self.now.pose.transform_point3(center)
     }

@@ -30,12 +30,13 @@ impl Drift {
     ) -> Affine3A {
         let (linear, normal, dt) = (state.linear(), state.slosh.normal(), dt.min(0.1));
         let (scale, radius) = (mean_scale(&state.pose), within(radius, 0.0..=1e6).unwrap_or(0.0));
+        let middle = state.middle();
         let start = self.position.unwrap_or(own.translation.into());
         let downhill = -state.slosh.up().reject_from_normalized(normal) * gravity.length() * SLIDE;
         self.velocity = (self.velocity + downhill * dt) * (-DRAG * dt).exp();
-        let swirled = Quat::from_scaled_axis(normal * state.slosh.swirl() * dt)
-            * (linear * (start - state.middle));
-        let free = state.middle + linear.inverse() * (swirled + self.velocity * dt);
+        let swirled =
+            Quat::from_scaled_axis(normal * state.slosh.swirl() * dt) * (linear * (start - middle));
+        let free = middle + linear.inverse() * (swirled + self.velocity * dt);
         let position = keep_inside(state, free, radius / scale);
         if position.is_finite() {
             self.position = Some(position);
@@ -58,7 +59,7 @@ fn keep_inside(state: &LiquidState, mut point: Vec3, radius: f32) -> Vec3 {
         }
         let (outward, distance) = field.sample(point);
         if distance > field.cell() {
-            point = point.midpoint(state.middle);
+            point = point.midpoint(state.middle());
         } else {
             point -= outward * (distance + radius).max(0.0);
         }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec2};
-use wobble_core::internal::Bounds;
+use glam::{Affine3A, Vec2, Vec3};
 use wobble_core::internal::mesh::{TriMesh, is_two_faced};
 use wobble_core::internal::vessel::{Vessel, VesselHints};
+use wobble_core::internal::{Bounds, Plane};
 
 use super::{Cavity, Liquid, ShadedMesh, VesselMeshes, glass};
 use crate::limits::within;
@@ -40,6 +40,12 @@ pub(crate) struct VesselShape {
     pub(super) parts: Vec<(Role, Vec<Vec2>)>,
     /// Whether the walls are one closed skin, so that every ray into the liquid meets one of their front faces first.
     pub(super) is_sealed: bool,
+}
+
+impl VesselShape {
+    pub(super) fn middle(&self, surface: Plane, fill: f32) -> Vec3 {
+        surface.project(self.vessel.section_center(surface.normal, fill))
+    }
 }
 
 impl LiquidRecipe {

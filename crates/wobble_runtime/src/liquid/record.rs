@@ -121,7 +121,7 @@ pub(super) fn record(state: &LiquidState, gravity: f32) -> Fluid {
         level,
         across: froth.across,
         wave_height: waves,
-        middle: linear * state.middle,
+        middle: linear * state.middle(),
         radius,
         wave_phase: froth.wave_phase * TAU,
         risen: froth.risen,

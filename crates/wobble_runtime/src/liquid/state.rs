@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat3, Vec3, Vec4};
+use glam::{Affine3, Affine3A, Mat3, Vec3, Vec4};
 use wobble_core::internal::Plane;
 use wobble_core::internal::motion::Movement;
 use wobble_core::internal::pour::{Contents, Outflow, outflow};
@@ -26,7 +26,7 @@ pub(crate) struct LiquidState {
     litres: Option<f32>,
     /// The last pose that had a volume, and the one before it.
     pub pose: Affine3A,
-    pub last_pose: Affine3A,
+    pub last_pose: Affine3,
     is_placed: bool,
     pub slosh: Slosh,
     pub(super) modes: Modes,
@@ -35,8 +35,6 @@ pub(crate) struct LiquidState {
     pub(super) frequency: f32,
     /// The mean surface in the vessel's space. Heights above it are metres in the world.
     pub surface: Plane,
-    /// The middle of the surface, in the vessel's space.
-    pub(super) middle: Vec3,
     pub(super) froth: Froth,
 }
 
@@ -70,13 +68,12 @@ impl LiquidState {
             host_fill: fill,
             litres: settings.limited_litres(),
             pose: Affine3A::IDENTITY,
-            last_pose: Affine3A::IDENTITY,
+            last_pose: Affine3::IDENTITY,
             is_placed: false,
             modes: Modes::of(&shape.vessel, Mat3::IDENTITY, Vec3::Y, 0.5),
             modes_for: (Mat3::ZERO, Vec3::ZERO, 0.0),
             frequency: 0.0,
             surface: Plane::through(Vec3::ZERO, slosh.normal()),
-            middle: Vec3::ZERO,
             froth: Froth::default(),
             slosh,
             settings,
@@ -128,13 +125,13 @@ impl LiquidState {
 
     /// Returns whether a volume in litres has become a fill, which the host has to be told.
     pub fn step(&mut self, pose: &Affine3A, movement: Movement, gravity: Vec3, dt: f32) -> bool {
-        self.last_pose = self.pose;
+        self.last_pose = self.pose.into();
         // A vessel that is scaled to nothing waits as it was.
         if pose.translation.is_finite() && pose.matrix3.determinant().is_normal() {
             self.pose = *pose;
         }
         if !std::mem::replace(&mut self.is_placed, true) {
-            self.last_pose = self.pose;
+            self.last_pose = self.pose.into();
         }
         let litres = self.litres.take();
         if let Some(litres) = litres {
@@ -186,13 +183,9 @@ impl LiquidState {
         )
     }
 
-    /// Ends a frame, once the surface is final. With no `table`, it writes no record.
-    pub fn finish(&mut self, table: Option<&Table>, gravity: Vec3) {
-        let normal = self.linear().transpose() * self.slosh.normal();
-        self.middle = self.surface.project(self.vessel().section_center(normal, self.fill()));
-        if let Some(table) = table {
-            self.write(table, gravity);
-        }
+    /// The middle of the surface, in the vessel's space.
+    pub(super) fn middle(&self) -> Vec3 {
+        self.shape.middle(self.surface, self.fill())
     }
 
     pub fn write(&self, table: &Table, gravity: Vec3) {

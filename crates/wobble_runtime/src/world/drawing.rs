@@ -25,7 +25,9 @@ impl World {
             match &mut prop.running {
                 Running::Nothing => {}
                 Running::Liquid(state) => state.write(&self.table, self.surroundings.gravity),
-                Running::Deformed(stack) => stack.write(&prop.deformers, &prop.pose, &self.table),
+                Running::Deformed(stack) => {
+                    stack.write(&prop.deformers, &prop.pose.into(), &self.table)
+                }
             }
         }
     }
@@ -51,13 +53,13 @@ impl World {
     /// that it was last placed at.
     pub fn deformation(&self, prop: PropId, pose: Option<&Affine3A>) -> Option<Deformation> {
         let prop = self.props.get(prop)?;
-        prop.stack()?.deformation(&prop.deformers, pose.unwrap_or(&prop.pose))
+        prop.stack()?.deformation(&prop.deformers, pose.unwrap_or(&prop.pose.into()))
     }
 
     /// How far a prop's deformers can take its surface.
     pub fn cover(&self, prop: PropId) -> Option<Cover> {
         let prop = self.props.get(prop)?;
-        Some(prop.stack()?.cover(&prop.pose))
+        Some(prop.stack()?.cover(&prop.pose.into()))
     }
 
     /// Gives the tag of each prop whose [`Self::cover`] changed in the last step.

@@ -113,12 +113,16 @@ impl World {
         let Some(prop) = self.props.get_mut(prop) else {
             return;
         };
-        let mut has_moved = std::mem::replace(&mut prop.pose, placement.pose) != placement.pose;
-        if let Some(motion) = &mut prop.motion {
+        let pose = placement.pose.into();
+        let mut has_moved = std::mem::replace(&mut prop.pose, pose) != pose;
+        let is_supplied = placement.velocity.is_some();
+        if (std::mem::replace(&mut prop.has_supplied_velocity, is_supplied) || is_supplied)
+            && let Some(motion) = &mut prop.motion
+        {
             has_moved |=
                 std::mem::replace(&mut motion.supplied, placement.velocity) != placement.velocity;
-            motion.on_fixed_clock = placement.on_fixed_clock.unwrap_or(motion.on_fixed_clock);
         }
+        prop.on_fixed_clock = placement.on_fixed_clock.unwrap_or(prop.on_fixed_clock);
         if has_moved {
             prop.wake();
         }
@@ -146,7 +150,7 @@ impl World {
         strength: f32,
     ) -> Result<Option<Event>, Error> {
         let own = self.props.get(prop).ok_or(Error::NoSuchProp)?;
-        let (tag, pose) = (own.tag, own.pose);
+        let (tag, pose) = (own.tag, Affine3A::from(own.pose));
         let middle = own.stack().map_or(Vec3::ZERO, |stack| stack.shape.bounds.center());
         let jiggle = self.state_mut::<Jelly>(prop).ok_or(Error::NoEffect)?;
         let center = to_local(&pose, point);

@@ -108,7 +108,7 @@ impl World {
             prop.stepped_in = if prop.is_carried { prop.stepped_in } else { self.clock.frame };
             if let Some(state) = prop.liquid_mut() {
                 state.find_surface();
-                state.finish(table, gravity);
+                table.into_iter().for_each(|table| state.write(table, gravity));
                 self.news.new_fills.push(id);
                 *self.news.liquids_moved.get_mut() = true;
             }
@@ -119,14 +119,15 @@ impl World {
 impl Shared<'_> {
     /// Returns whether the prop is at rest.
     fn step(&self, id: PropId, prop: &mut Prop, scratch: &mut [Vec4]) -> bool {
-        let Prop { pose, motion, running, deformers, is_unseen, is_carried, .. } = prop;
+        let (pose, on_fixed_clock) = (&prop.pose.into(), prop.on_fixed_clock);
+        let Prop { motion, running, deformers, is_unseen, is_carried, .. } = prop;
         let Clock { dt, precise_dt, fixed_dt, .. } = *self.clock;
+        let elapsed = if on_fixed_clock { fixed_dt } else { dt };
         let (gravity, table) =
             (self.surroundings.gravity, Some(self.table).filter(|_| !*is_unseen));
         let mut follow = |center, size| {
-            let measured = motion
-                .as_mut()
-                .map(|it| (it.follow(pose, center, size, dt, fixed_dt), it.movement));
+            let measured =
+                motion.as_mut().map(|it| (it.follow(pose, center, size, elapsed), it.movement));
             measured.unwrap_or((true, Default::default()))
         };
         match running {
@@ -141,9 +142,9 @@ impl Shared<'_> {
                 if outflow.is_some() {
                     self.unsettled.push((id, outflow));
                 }
-                // Pouring finishes the others, once it has changed their fill.
-                if outflow.is_none() || *is_carried {
-                    state.finish(table, gravity);
+                // Pouring records the others, once it has changed their fill.
+                if let Some(table) = table.filter(|_| outflow.is_none() || *is_carried) {
+                    state.write(table, gravity);
                 }
                 // Reading first keeps the threads from fighting over the flag.
                 if !self.news.liquids_moved.load(Ordering::Relaxed) {

@@ -23,8 +23,20 @@ const MODEL: &str = r#"{
 
 #[test]
 fn a_component_from_blender_takes_effect_on_a_mesh_s_parent() {
+    load(MODEL);
+    // Skein's other form of export, which its loader reads into a world of its own.
+    let others = r#"{ "bevy_wobble::Rider": {} }, { "bevy_wobble::Floating": { "radius": null } }"#;
+    let as_extension = format!(r#""extensions": {{ "BEVY_skein": {{ "components": [{others}, "#);
+    load(
+        &MODEL
+            .replace(r#""extras": { "skein": ["#, &as_extension)
+            .replace("}] } }],", "}] } } }],"),
+    );
+}
+
+fn load(model: &str) {
     let root = Dir::default();
-    root.insert_asset_text("heart.gltf".as_ref(), MODEL);
+    root.insert_asset_text("heart.gltf".as_ref(), model);
     let files = AssetSourceBuilder::new(move || Box::new(MemoryAssetReader { root: root.clone() }));
     let no_renderer = RenderPlugin {
         render_creation: WgpuSettings { backends: None, ..default() }.into(),
@@ -33,6 +45,7 @@ fn a_component_from_blender_takes_effect_on_a_mesh_s_parent() {
     let engine = DefaultPlugins.set(no_renderer).disable::<WinitPlugin>();
     let mut app = App::new();
     app.register_asset_source(AssetSourceId::Default, files);
+    let engine = engine.disable::<bevy::log::LogPlugin>();
     app.add_plugins((engine, bevy_skein::SkeinPlugin { handle_brp: false }, WobblePlugin));
     app.finish();
     app.cleanup();

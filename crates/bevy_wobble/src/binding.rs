@@ -12,10 +12,11 @@ use wobble_runtime::liquid::ComputedLiquid;
 use wobble_runtime::{Error, Liquid, Meshes, Picture, PropId, Recipe, Shape, mean_scale};
 
 use crate::deform::{Deformed, DeformedAssets};
-use crate::liquid::LiquidAssets;
+use crate::holder::HeldBy;
+use crate::liquid::{LiquidAssets, read_label_textures};
 use crate::prop::{
     BindError, BoundScale, EffectStatus, Part, Prop, Replacements, Shapes, Stale, Upload, Versions,
-    gather, relative_pose,
+    WorldPoses, gather,
 };
 use crate::runtime::{Link, Runtime};
 use crate::schedule::BindSystems;
@@ -41,12 +42,13 @@ struct Attached {
     /// Of the shape, and of the meshes and materials that show it.
     hash: u64,
     /// Held so that it stays ready for the next copy.
-    _shape: Arc<Uploaded>,
+    shape: Arc<Uploaded>,
 }
 
 fn bind(world: &mut World) {
     let mut stale = std::mem::take(&mut world.resource_mut::<Stale>().0);
     world.resource_mut::<Runtime>().take_stale(|tag| _ = stale.insert(Entity::from_bits(tag)));
+    let mut poses = WorldPoses::default();
     for entity in stale {
         let id = world.get::<Link>(entity).map(|link| **link);
         let Some((id, mut prop)) =
@@ -54,8 +56,8 @@ fn bind(world: &mut World) {
         else {
             continue;
         };
-        let parts = gather(world, entity, &mut prop);
-        let scale = mean_scale(&relative_pose(world, None, entity));
+        let mut parts = gather(world, entity, &mut prop);
+        let scale = mean_scale(&poses.of(world, entity));
         // It may have been there before the entity had an effect.
         let refinement = world.get::<Refinement>(entity).copied().unwrap_or_default();
         let mut runtime = world.resource_mut::<Runtime>();
@@ -76,7 +78,7 @@ fn bind(world: &mut World) {
             })),
             false => world.entity_mut(entity).remove::<BoundScale>(),
         };
-        let status = match attach(world, entity, id, &mut prop, &parts, recipe) {
+        let status = match attach(world, entity, id, &mut prop, &mut parts, recipe) {
             Ok(()) => EffectStatus::Ready,
             Err(BindError::Loading) => {
                 world.resource_mut::<Stale>().extend((!parts.is_empty()).then_some(entity));
@@ -93,10 +95,24 @@ fn bind(world: &mut World) {
     world.resource_mut::<Shapes<Uploaded>>().sweep();
 }
 
+/// Keeps the shapes that there are now until this is next called, though no prop may have them.
+pub(crate) fn keep_shapes(world: &mut World) {
+    #[derive(Resource)]
+    struct Kept {
+        _shapes: Vec<Arc<Uploaded>>,
+    }
+    let mut props = world.query::<&Attached>();
+    let mut shapes: Vec<_> = props.iter(world).map(|prop| prop.shape.clone()).collect();
+    shapes.dedup_by(|a, b| Arc::ptr_eq(a, b));
+    if !shapes.is_empty() {
+        world.insert_resource(Kept { _shapes: shapes });
+    }
+}
+
 fn detach(world: &mut World, entity: Entity, id: PropId) {
     Replacements::undo(world, entity);
     world.resource_mut::<Runtime>().clear_shape(id);
-    world.entity_mut(entity).remove::<(Attached, ComputedLiquid, Deformed, InSight)>();
+    world.entity_mut(entity).remove::<(Attached, ComputedLiquid, HeldBy, Deformed, InSight)>();
 }
 
 fn attach(
@@ -104,7 +120,7 @@ fn attach(
     entity: Entity,
     id: PropId,
     prop: &mut Prop,
-    parts: &[Part],
+    parts: &mut [Part],
     mut recipe: Recipe,
 ) -> Result<(), BindError> {
     prop.images = load_images(&mut recipe, world.resource::<AssetServer>());
@@ -112,6 +128,9 @@ fn attach(
         detach(world, entity, id);
         return Err(BindError::Loading);
     }
+    let is_vessel = world.get::<Liquid>(entity).is_some();
+    let textures = if is_vessel { read_label_textures(world, parts) } else { Vec::new() };
+    let parts = &*parts;
     let mut key =
         recipe.key(&parts.iter().map(|part| part.names.as_slice()).collect::<Vec<_>>())?;
     let versions = world.resource::<Versions>();
@@ -120,7 +139,11 @@ fn attach(
 
     let materials: Vec<_> =
         parts.iter().map(|part| (part.entity, part.material.as_ref().map(Handle::id))).collect();
-    let hash = FixedHasher.hash_one((&key, materials, recipe.style()));
+    let images = world.resource::<Assets<Image>>();
+    let states = textures.iter().map(|it| (it.id(), versions.of(it.id()), images.contains(it)));
+    let states: Vec<_> = states.collect();
+    let hash = FixedHasher.hash_one((&key, materials, states, recipe.style()));
+    prop.images = prop.images.iter().cloned().chain(textures).collect();
     if world.get::<Attached>(entity).is_some_and(|attached| attached.hash == hash)
         && parts.iter().all(|part| Replacements::is_intact(world, part.entity))
     {
@@ -137,6 +160,10 @@ fn attach(
         })
     })?;
 
+    if let ShapeAssets::Deformed(assets) = &uploaded.1 {
+        assets.check_materials(world, parts)?;
+    }
+
     // Pouring changes the fill in place, so the component may be newer than the runtime's copy of it.
     let liquid = world.get::<Liquid>(entity).cloned();
     let mut runtime = world.resource_mut::<Runtime>();
@@ -149,19 +176,19 @@ fn attach(
     let mut replacements = Replacements::default();
     match (&uploaded.1, liquid.zip(computed)) {
         (ShapeAssets::Liquid(assets), Some((liquid, computed))) => {
-            assets.attach(world, entity, &liquid, parts, record, &mut replacements);
+            prop.wall = assets.attach(world, entity, &liquid, parts, record, &mut replacements);
             world.entity_mut(entity).remove::<Deformed>().insert(computed);
         }
         (ShapeAssets::Deformed(assets), _) => {
             let deformed = assets.attach(world, entity, parts, record, &mut replacements);
-            world.entity_mut(entity).remove::<ComputedLiquid>().insert(deformed);
+            world.entity_mut(entity).remove::<(ComputedLiquid, HeldBy)>().insert(deformed);
         }
         (ShapeAssets::Liquid(_), None) => return Err(Error::NoEffect.into()),
     }
     world.entity_mut(entity).insert((
         replacements,
         InSight::default(),
-        Attached { hash, _shape: uploaded },
+        Attached { hash, shape: uploaded },
     ));
     Ok(())
 }

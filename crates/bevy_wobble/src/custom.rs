@@ -9,6 +9,7 @@
 //! Bind [`TABLE`] at 100, return [`vertex_shader`] for the vertex and prepass vertex stages, call
 //! [`specialize`], and add [`plugin`]. An effect then leaves the material in place and moves its
 //! vertices. The `toon` example does this, and reads the object's record in its fragment shader.
+//! On a material that lacks [`plugin`], a deformer fails.
 
 use bevy::shader::ShaderRef;
 

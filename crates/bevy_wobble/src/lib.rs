@@ -39,6 +39,7 @@ mod carry;
 mod changes;
 pub mod custom;
 mod deform;
+mod holder;
 mod liquid;
 mod materials;
 mod meshes;

@@ -1,6 +1,7 @@
 //! Materials that come from a user's `StandardMaterial`: one for each source and variant, shared by
 //! every object, and kept in step with the source.
 
+use std::any::TypeId;
 use std::collections::HashMap;
 use std::hash::Hash;
 
@@ -54,8 +55,24 @@ pub(crate) fn derived_plugin<M: Derived>(app: &mut App) {
         .add_systems(PostUpdate, follow_sources::<M>.in_set(BindSystems::FollowMaterials));
 }
 
+/// The material components that [`table_reader_plugin`] has been added for.
+#[derive(Resource, Default)]
+struct TableReaders(Vec<TypeId>);
+
+/// The name of an entity's material, if it is of a game's own type that was not set up for Wobble.
+pub(crate) fn unprepared_material(world: &World, entity: Entity) -> Option<&'static str> {
+    let registry = world.get_resource::<AppTypeRegistry>()?.read();
+    let readers = &world.get_resource::<TableReaders>()?.0;
+    let types = world.inspect_entity(entity).ok()?.filter_map(|component| component.type_id());
+    let names = types.filter(|id| !readers.contains(id)).filter_map(|id| registry.get(id));
+    (names.map(|known| known.type_info().type_path_table().short_path()))
+        .find_map(|name| name.strip_prefix("MeshMaterial3d<")?.strip_suffix('>'))
+}
+
 /// Makes a material that reads the table bind the new texture in the frame that it grows.
 pub fn table_reader_plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
+    let mut readers = app.world_mut().get_resource_or_init::<TableReaders>();
+    readers.0.push(TypeId::of::<MeshMaterial3d<M>>());
     let rebind = |mut grew: MessageReader<TableGrew>, mut materials: ResMut<Assets<M>>| {
         if grew.read().count() > 0 {
             materials.iter_mut().for_each(drop);

@@ -31,6 +31,8 @@ pub(crate) enum StepSystems {
     Advance,
     Float,
     Ride,
+    PlaceCarried,
+    FloatInCarried,
     /// Riders and floats are in place by now, so their own effects see where they are.
     AdvanceCarried,
     Report,
@@ -51,7 +53,18 @@ pub(crate) fn plugin(app: &mut App) {
             (ReadSettings, WatchMeshes, Attach, FollowMaterials)
                 .chain()
                 .in_set(WobbleSystems::Bind),
-            (Surround, Floor, Advance, Float, Ride, AdvanceCarried, Report, Upload)
+            (
+                Surround,
+                Floor,
+                Advance,
+                Float,
+                Ride,
+                PlaceCarried,
+                FloatInCarried,
+                AdvanceCarried,
+                Report,
+                Upload,
+            )
                 .chain()
                 .in_set(WobbleSystems::Step),
         ),

@@ -7,7 +7,7 @@ use bevy::render::render_resource::{
     Extent3d, Origin3d, TexelCopyBufferLayout, TexelCopyTextureInfo, TextureDimension,
     TextureFormat,
 };
-use bevy::render::renderer::RenderQueue;
+use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::texture::GpuImage;
 use bevy::render::{Extract, Render, RenderApp, RenderSystems};
 
@@ -35,6 +35,7 @@ struct Pending {
 
 pub(crate) fn plugin(app: &mut App) {
     replace_texture(&mut app.world_mut().resource_mut(), 1);
+    app.add_systems(PreStartup, fit_to_device);
     app.add_message::<TableGrew>().add_systems(PostUpdate, grow.in_set(StepSystems::Upload));
     if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
         render_app.init_resource::<Pending>().add_systems(ExtractSchedule, extract).add_systems(
@@ -42,6 +43,11 @@ pub(crate) fn plugin(app: &mut App) {
             send.in_set(RenderSystems::PrepareAssets).after(prepare_assets::<GpuImage>),
         );
     }
+}
+
+fn fit_to_device(mut runtime: ResMut<Runtime>, device: Option<Res<RenderDevice>>) {
+    let rows = device.map_or(u32::MAX, |device| device.limits().max_texture_dimension_2d);
+    runtime.allow_table_height(rows);
 }
 
 fn replace_texture(images: &mut Assets<Image>, height: u32) {

@@ -14,6 +14,8 @@ pub struct Table {
     /// Each has its own lock, so that props write their records in parallel.
     rows: Vec<Mutex<Row>>,
     used: usize,
+    /// The greatest height, where a device allows more than the width.
+    pub(crate) most_rows: usize,
     /// The starts of free records, by length.
     free: HashMap<usize, Vec<usize>>,
 }
@@ -36,7 +38,7 @@ impl Slot {
 }
 
 impl Table {
-    /// In texels: the most that WebGL2 promises. It is also the greatest height.
+    /// In texels: the most that WebGL2 promises. So is the greatest height, unless it is raised.
     pub const WIDTH: usize = 2048;
 
     /// The height that the texture needs. It grows by doubling, and every row has then changed.
@@ -59,13 +61,13 @@ impl Table {
         self.rows.iter().for_each(|row| lock(row).changed = true);
     }
 
-    /// A record of zeros, or `None` when the table is as large as every device allows.
+    /// A record of zeros, or `None` when the table is as large as the device allows.
     pub(crate) fn allocate(&mut self, len: usize) -> Option<Slot> {
         let reused = self.free.get_mut(&len).and_then(Vec::pop);
         let fits_in_row = self.used % Self::WIDTH + len <= Self::WIDTH;
         let fresh = if fits_in_row { self.used } else { self.used.next_multiple_of(Self::WIDTH) };
         let (start, height) = (reused.unwrap_or(fresh), self.height());
-        if len > Self::WIDTH || start + len > Self::WIDTH * Self::WIDTH {
+        if len > Self::WIDTH || start + len > Self::WIDTH * self.most_rows.max(Self::WIDTH) {
             return None;
         }
         self.used = self.used.max(start + len);
@@ -124,6 +126,15 @@ mod tests {
             table.write(&slot, &[Vec4::ZERO, Vec4::ONE.with_z(broken)]);
         }
         assert_eq!(lock(&table.rows[0]).texels[..2], [Vec4::ONE; 2]);
+    }
+
+    #[test]
+    fn g13_a_tall_table_holds_a_scene_s_most_props_with_the_longest_record() {
+        let kinds = crate::World::new().deformers().to_vec();
+        let longest = kinds.iter().map(crate::deform::Kind::texels).max().unwrap();
+        let texels = longest + crate::deform::wgsl::HEADER_TEXELS;
+        let mut table = Table { most_rows: 8192, ..Table::default() };
+        assert!((0..200_000).all(|_| table.allocate(texels).is_some()));
     }
 
     #[test]

@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy::camera::visibility::DynamicSkinnedMeshBounds;
-use bevy::light::NotShadowCaster;
-use bevy::mesh::morph::{MeshMorphWeights, MorphAttributes};
-use bevy::mesh::skinning::SkinnedMesh;
+use bevy::mesh::morph::MorphAttributes;
 use bevy::mesh::{Indices, MeshTag, PrimitiveTopology, VertexAttributeValues as Values};
 use bevy::prelude::*;
 use smallvec::SmallVec;
@@ -13,10 +10,9 @@ use wobble_runtime::Bounds;
 use wobble_runtime::deform::{DeformedPart, PreparedMesh, Sides};
 
 use super::attributes::{MOST_ATTRIBUTES, mesh_attribute};
-use super::bounds::DeformedBounds;
 use super::detail::{Detail, Levels};
 use super::material::Deforming;
-use crate::materials::extend;
+use crate::materials::{extend, unprepared_material};
 use crate::meshes::vectors;
 use crate::prop::{Appearance, BindError, Part, Replacements, Upload, insert_some};
 use crate::sight::Shows;
@@ -36,12 +32,23 @@ pub(super) struct Piece {
     pub part: Entity,
 }
 
+/// On a mesh entity that is drawn deformed.
+#[derive(Component)]
+pub(crate) struct PieceOf {
+    pub(super) prop: Entity,
+    pub(crate) levels: Arc<Levels>,
+    /// In the mesh's space.
+    pub(super) at_rest: Bounds,
+    /// The scale that its box was fitted at.
+    pub(super) scale: Vec3,
+}
+
 /// The meshes that copies of one deformed shape share. `None` for a part that no deformer moves.
 pub(crate) struct DeformedAssets(Vec<Option<PartAssets>>);
 
 struct PartAssets {
     skin: Arc<Levels>,
-    core: Option<Handle<Mesh>>,
+    core: Option<Arc<Levels>>,
     sides: Sides,
     bounds: Bounds,
 }
@@ -52,15 +59,26 @@ impl DeformedAssets {
         parts: Vec<Option<DeformedPart>>,
         sources: impl Iterator<Item = &'a Mesh>,
     ) -> Result<Upload<Self>, BindError> {
-        let convert = |part: DeformedPart, source: &Mesh| {
-            let skin = levels(source, &part.skin, part.drops_colors)?;
-            let core = part.core.as_ref().map(|core| levels(source, core, true)).transpose()?;
+        let convert = |part: DeformedPart,
+                       source: &Mesh|
+         -> Result<Upload<PartAssets>, BindError> {
+            let skin = Levels::upload(levels(source, &part.skin, part.drops_colors)?, &part.skin);
             // The vertex shader writes the core's light to its colour.
-            let core = core.into_iter().flatten().next_back().map(|(_, mesh)| {
+            let whiten = |(edge, mesh): (f32, Mesh)| {
                 let white = vec![Vec4::ONE; mesh.count_vertices()];
-                mesh.with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, white)
+                (edge, mesh.with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, white))
+            };
+            let core = part.core.as_ref().map(|core| {
+                let meshes = levels(source, core, true)?.into_iter().map(whiten).collect();
+                Ok::<_, BindError>(Levels::upload(meshes, core))
             });
-            Ok((skin, core, part.sides, part.bounds))
+            let (core, sides, bounds) = (core.transpose()?, part.sides, part.bounds);
+            Ok(Box::new(move |world| PartAssets {
+                skin: skin(world),
+                core: core.map(|core| core(world)),
+                sides,
+                bounds,
+            }))
         };
         let parts = parts
             .into_iter()
@@ -68,17 +86,23 @@ impl DeformedAssets {
             .map(|(part, source)| part.map(|part| convert(part, source)).transpose());
         let parts = parts.collect::<Result<Vec<_>, BindError>>()?;
         Ok(Box::new(|world| {
-            let mut meshes = world.resource_mut::<Assets<Mesh>>();
-            let upload = |part: Option<(Vec<(f32, Mesh)>, Option<Mesh>, Sides, Bounds)>| {
-                let (skin, core, sides, bounds) = part?;
-                let (edges, levels) =
-                    skin.into_iter().map(|(edge, mesh)| (edge, meshes.add(mesh))).unzip();
-                let (skin, core) =
-                    (Levels { edges, meshes: levels }.into(), core.map(|core| meshes.add(core)));
-                Some(PartAssets { skin, core, sides, bounds })
-            };
-            Self(parts.into_iter().map(upload).collect())
+            Self(parts.into_iter().map(|part| part.map(|upload| upload(world))).collect())
         }))
+    }
+
+    /// Refuses a part that would be drawn rigid, as its material knows nothing of Wobble.
+    pub fn check_materials(&self, world: &World, parts: &[Part]) -> Result<(), BindError> {
+        let moved = parts
+            .iter()
+            .zip(&self.0)
+            .filter(|(part, own)| own.is_some() && part.material.is_none());
+        match moved.into_iter().find_map(|(part, _)| unprepared_material(world, part.entity)) {
+            Some(name) => Err(BindError::Failed(format!(
+                "its {name} does not move vertices for Wobble; set that material up as \
+                `bevy_wobble::custom` says, with `custom::plugin`, or use a StandardMaterial"
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// `record` is the address of the prop's.
@@ -92,9 +116,7 @@ impl DeformedAssets {
     ) -> Deformed {
         let mut pieces = SmallVec::new();
         for (part, assets) in parts.iter().zip(&self.0) {
-            let Some((assets, finest)) =
-                assets.as_ref().and_then(|it| Some((it, it.skin.meshes.last()?)))
-            else {
+            let Some(assets) = assets else {
                 continue;
             };
             let material = |world: &mut World, source: &Handle<StandardMaterial>, is_core: bool| {
@@ -102,36 +124,29 @@ impl DeformedAssets {
             };
             // A game's own kind of material is left in place, to read the record itself.
             let skin = part.material.as_ref().map(|source| material(world, source, false));
-            let mesh = Some((finest.clone(), MeshTag(record)));
-            replacements.replace::<_, (DeformedBounds, Detail)>(world, prop, part, skin, mesh);
-            let marks = || (DeformedBounds::new(prop, assets.bounds), Shows::prop(prop));
-            insert_some(world.entity_mut(part.entity).insert(marks()), Detail::of(&assets.skin));
+            let mesh = Some((assets.skin.finest().clone(), MeshTag(record)));
+            replacements.replace::<_, (PieceOf, Detail)>(world, prop, part, skin, mesh);
+            let marks = |levels: &Arc<Levels>| {
+                let (levels, at_rest) = (levels.clone(), assets.bounds);
+                (PieceOf { prop, levels, at_rest, scale: Vec3::ZERO }, Shows::prop(prop))
+            };
+            insert_some(
+                world.entity_mut(part.entity).insert(marks(&assets.skin)),
+                Detail::of(&assets.skin),
+            );
             let piece = Piece { entity: part.entity, part: part.entity };
             pieces.push(piece);
 
-            if let Some(core) = assets.core.clone() {
+            if let Some(core) = &assets.core {
                 let material = material(world, &part.material.clone().unwrap_or_default(), true);
-                let bundle = (Mesh3d(core), material, MeshTag(record), Appearance::Core, marks());
-                let entity = replacements.add_helper(world, part.entity, part.entity, bundle);
-                copy::<SkinnedMesh>(world, part.entity, entity);
-                copy::<MeshMorphWeights>(world, part.entity, entity);
-                copy::<NotShadowCaster>(world, part.entity, entity);
-                let follows_joints =
-                    world.entity(part.entity).contains::<DynamicSkinnedMeshBounds>();
-                insert_some(
-                    &mut world.entity_mut(entity),
-                    follows_joints.then_some(DynamicSkinnedMeshBounds),
-                );
+                let look = (Mesh3d(core.finest().clone()), material, Appearance::Core);
+                let bundle = (look, MeshTag(record), marks(core));
+                let entity = replacements.add_twin(world, part.entity, bundle);
                 pieces.push(Piece { entity, ..piece });
             }
         }
         Deformed { pieces }
     }
-}
-
-fn copy<C: Component + Clone>(world: &mut World, from: Entity, to: Entity) {
-    let component = world.get::<C>(from).cloned();
-    insert_some(&mut world.entity_mut(to), component);
 }
 
 /// Each level of detail, with the source's float attributes, skin and morph targets carried across.

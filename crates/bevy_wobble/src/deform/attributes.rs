@@ -4,6 +4,7 @@
 use std::hash::BuildHasher;
 use std::sync::{PoisonError, RwLock};
 
+use bevy::asset::AssetPath;
 use bevy::mesh::{MeshVertexAttribute, MeshVertexBufferLayoutRef, VertexFormat};
 use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
@@ -50,6 +51,13 @@ pub fn specialize(
     descriptor: &mut RenderPipelineDescriptor,
     layout: &MeshVertexBufferLayoutRef,
 ) -> Result<(), SpecializedMeshPipelineError> {
+    // A material that names no deferred vertex stage would be drawn rigid there.
+    let is_bevys = |path: &AssetPath| path.path().starts_with("bevy_pbr");
+    if descriptor.vertex.shader_defs.contains(&"DEFERRED_PREPASS".into())
+        && descriptor.vertex.shader.path().is_some_and(is_bevys)
+    {
+        descriptor.vertex.shader = crate::shaders::DEFORM_VERTEX;
+    }
     let bound = descriptor.vertex.buffers.iter().flat_map(|buffer| &buffer.attributes);
     let taken: Vec<u32> = bound.map(|attribute| attribute.shader_location).collect();
     // Bevy's passes use some of the first eight locations, so those are tried last.

@@ -3,37 +3,21 @@
 use bevy::camera::primitives::Aabb;
 use bevy::camera::visibility::DynamicSkinnedMeshBounds;
 use bevy::prelude::*;
+use wobble_runtime::axis_lengths;
 use wobble_runtime::deform::Cover;
-use wobble_runtime::{Bounds, axis_lengths};
 
-use super::Deformed;
+use super::attach::{Deformed, PieceOf};
 use crate::meshes::bounds_of;
 use crate::runtime::{Link, Runtime};
-
-/// On a mesh entity whose box must cover the motion of a prop's deformers.
-#[derive(Component)]
-pub(super) struct DeformedBounds {
-    prop: Entity,
-    /// In the mesh's space.
-    at_rest: Bounds,
-    /// The scale that its box was fitted at.
-    scale: Vec3,
-}
-
-impl DeformedBounds {
-    pub fn new(prop: Entity, at_rest: Bounds) -> Self {
-        Self { prop, at_rest, scale: Vec3::ZERO }
-    }
-}
 
 pub(super) fn cover_motion(
     mut runtime: ResMut<Runtime>,
     props: Query<(&Link, &Deformed)>,
     mut pieces: ParamSet<(
-        Query<&mut DeformedBounds>,
+        Query<&mut PieceOf>,
         Query<
-            (&mut DeformedBounds, &mut Aabb, &GlobalTransform, Has<DynamicSkinnedMeshBounds>),
-            Or<(Changed<GlobalTransform>, Changed<Aabb>, Changed<DeformedBounds>)>,
+            (&mut PieceOf, &mut Aabb, &GlobalTransform, Has<DynamicSkinnedMeshBounds>),
+            Or<(Changed<GlobalTransform>, Changed<Aabb>, Changed<PieceOf>)>,
         >,
     )>,
 ) {

@@ -4,14 +4,34 @@ use std::sync::Arc;
 
 use bevy::camera::primitives::Aabb;
 use bevy::prelude::*;
-use wobble_runtime::deform::{Viewer, choose_level};
+use wobble_runtime::deform::{Blend, PreparedMesh, Proxy, Viewer, choose_level};
 
-use crate::prop::Replaced;
+use crate::prop::{Replaced, Upload};
 
 /// Meshes with the same vertices, finest last, and the length of each one's edges.
-pub(super) struct Levels {
-    pub edges: Vec<f32>,
-    pub meshes: Vec<Handle<Mesh>>,
+pub(crate) struct Levels {
+    edges: Vec<f32>,
+    meshes: Vec<Handle<Mesh>>,
+    /// Where each vertex lies among those of the user's mesh.
+    pub sources: Vec<Blend>,
+    pub(super) proxy: Option<Proxy>,
+}
+
+impl Levels {
+    /// There is at least one of `levels`.
+    pub(super) fn upload(levels: Vec<(f32, Mesh)>, prepared: &PreparedMesh) -> Upload<Arc<Self>> {
+        let (sources, proxy) = (prepared.sources().to_vec(), Proxy::of(prepared));
+        Box::new(|world| {
+            let mut assets = world.resource_mut::<Assets<Mesh>>();
+            let (edges, meshes) =
+                levels.into_iter().map(|(edge, mesh)| (edge, assets.add(mesh))).unzip();
+            Arc::new(Self { edges, meshes, sources, proxy })
+        })
+    }
+
+    pub fn finest(&self) -> &Handle<Mesh> {
+        &self.meshes[self.meshes.len() - 1]
+    }
 }
 
 #[derive(Component)]
@@ -25,10 +45,6 @@ impl Detail {
     pub fn of(levels: &Arc<Levels>) -> Option<Self> {
         (levels.meshes.len() > 1)
             .then(|| Self { levels: levels.clone(), shown: levels.meshes.len() - 1 })
-    }
-
-    pub fn finest(&self) -> &Handle<Mesh> {
-        &self.levels.meshes[self.levels.meshes.len() - 1]
     }
 }
 

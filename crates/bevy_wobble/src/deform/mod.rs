@@ -7,6 +7,7 @@ mod detail;
 mod material;
 mod picking;
 mod poke;
+mod posing;
 mod rider;
 mod shader;
 mod surfaces;
@@ -16,17 +17,19 @@ use bevy::camera::visibility::VisibilitySystems;
 use bevy::picking::PickingSystems;
 use bevy::picking::backend::PointerHits;
 use bevy::picking::backend::ray::RayMap;
+use bevy::picking::pointer::PointerInput;
 use bevy::prelude::*;
 use bevy::reflect::Reflectable;
 use wobble_runtime::deform::{Deformer, Refinement};
 use wobble_runtime::each_deformer;
 
+use crate::carry::Carried;
 use crate::materials::{Extended, derived_plugin, table_reader_plugin};
-use crate::prop::{effect_plugin, settings_plugin};
+use crate::prop::{effect_plugin, require, settings_plugin};
 use crate::runtime::Runtime;
 use crate::schedule::StepSystems;
 
-pub(crate) use attach::{Deformed, DeformedAssets};
+pub(crate) use attach::{Deformed, DeformedAssets, PieceOf};
 pub(crate) use attributes::mesh_attribute;
 pub use attributes::specialize;
 pub use poke::{Poke, Poked};
@@ -37,6 +40,8 @@ pub(crate) fn plugin(app: &mut App) {
     each_deformer!(D => app.add_plugins(effect_plugin::<D>));
     shader::load(app.world_mut());
     shader::load_released(app.world_mut());
+    require::<Rider, Carried>(app);
+    require::<Rider, rider::Foothold>(app);
     app.register_type::<Rider>()
         .add_plugins((
             settings_plugin::<Refinement>,
@@ -48,7 +53,9 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             PreUpdate,
             picking::pick.after(PickingSystems::Backend).before(PickingSystems::Hover).run_if(
-                resource_exists::<RayMap>.and_then(resource_exists::<Messages<PointerHits>>),
+                resource_exists::<RayMap>
+                    .and_then(resource_exists::<Messages<PointerHits>>)
+                    .and_then(resource_exists::<Messages<PointerInput>>),
             ),
         )
         .add_systems(

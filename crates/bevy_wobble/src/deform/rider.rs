@@ -2,8 +2,8 @@ use bevy::math::Affine3A;
 use bevy::prelude::*;
 
 use super::Deformed;
-use super::surfaces::Posing;
-use crate::carry::{Carried, Carrier, set_down};
+use super::posing::Posing;
+use crate::carry::{Carrier, set_down};
 use crate::runtime::{Link, Runtime};
 
 /// Makes a child of a deformed prop ride its surface, as a cherry does on a jelly.
@@ -13,7 +13,7 @@ use crate::runtime::{Link, Runtime};
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
-#[require(Transform, Carried, Foothold)]
+#[require(Transform)]
 #[component(on_remove = set_down)]
 pub struct Rider;
 

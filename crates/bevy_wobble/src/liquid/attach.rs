@@ -8,8 +8,9 @@ use bevy::mesh::skinning::SkinnedMesh;
 use bevy::prelude::*;
 use wobble_runtime::liquid::{Liquid, PartFacts, VesselLook, VesselMeshes};
 
-use super::glass::{self, Glass};
+use super::glass::{self, Glass, GlassColor};
 use super::material::LiquidMaterial;
+use crate::holder::{HeldBy, PlacedBy};
 use crate::materials::{derive, extend};
 use crate::meshes::shaded;
 use crate::prop::{Appearance, Part, Replacements, Upload};
@@ -37,7 +38,7 @@ impl LiquidAssets {
         })
     }
 
-    /// `record` is the address of the prop's.
+    /// `record` is the address of the prop's. Returns the mesh entity that holds the liquid.
     pub fn attach(
         &self,
         world: &mut World,
@@ -46,10 +47,11 @@ impl LiquidAssets {
         parts: &[Part],
         record: u32,
         replacements: &mut Replacements,
-    ) {
+    ) -> Option<Entity> {
         let (tier, plans) = self
             .vessel
             .plan(liquid, &parts.iter().map(|part| facts(world, part)).collect::<Vec<_>>());
+        let holder = parts.iter().zip(&plans).find(|(_, plan)| plan.holds).map(|(part, _)| part);
         let mut is_first_wall = true;
         for (index, (part, plan)) in parts.iter().zip(plans).enumerate() {
             let Some(source) = part.material.as_ref().filter(|_| plan.look != VesselLook::Keep)
@@ -57,15 +59,11 @@ impl LiquidAssets {
                 continue;
             };
             let glass = (plan.look != VesselLook::Hidden)
-                .then(|| Glass::of(world, source, &self.vessel, index));
+                .then(|| Glass::of(world, prop, source, &self.vessel, index));
             if let Some(labels) = glass.as_ref().and_then(Glass::labels) {
+                let marks = (Appearance::Labels, GlassColor(labels.usual().xyz()));
                 let labels = (Mesh3d(part.mesh.clone()), extend(world, source, labels));
-                replacements.add_helper(
-                    world,
-                    part.entity,
-                    part.entity,
-                    (labels, Appearance::Labels),
-                );
+                replacements.add_twin(world, part.entity, (labels, marks));
             }
             let mut appearance =
                 if glass.is_some() { Appearance::Glass } else { Appearance::Hidden };
@@ -90,10 +88,17 @@ impl LiquidAssets {
             }
             world.entity_mut(part.entity).insert(appearance);
         }
-        let like = parts.first().map_or(prop, |part| part.entity);
+        let holder = holder.or(parts.first())?;
+        let held = HeldBy::part(world, holder);
+        match held.holder == prop {
+            true => world.entity_mut(prop).remove::<HeldBy>(),
+            false => world.entity_mut(prop).insert(held),
+        };
+        let mut in_vessel = Vec::new();
         if let Some(shell) = self.shell.clone().filter(|_| liquid.vessel != VesselLook::Hidden) {
             let clear = extend(world, &glass::CLEAR, Glass::default());
-            replacements.add_helper(world, prop, like, (Mesh3d(shell), clear, Appearance::Glass));
+            let shell = (Mesh3d(shell), clear, Appearance::Glass);
+            in_vessel.push(replacements.add_helper(world, holder.entity, shell));
         }
         if !tier.on_skin {
             let material = derive(world, &glass::CLEAR, self.material.in_tier(tier));
@@ -103,13 +108,20 @@ impl LiquidAssets {
                 Aabb::from_min_max(self.vessel.bounds().min, self.vessel.bounds().max),
                 NoAutoAabb,
             );
-            replacements.add_helper(
-                world,
-                prop,
-                like,
-                (body, bounds, Appearance::Liquid, Shows::prop(prop)),
-            );
+            let body = (body, bounds, Appearance::Liquid, Shows::prop(prop));
+            in_vessel.push(replacements.add_helper(world, holder.entity, body));
         }
+        let place = Transform::from_matrix(held.holder_from_vessel.into());
+        let slack = 1e-4 * place.scale.abs().max_element();
+        let fits = held.holder == holder.entity
+            && place.compute_affine().abs_diff_eq(held.holder_from_vessel, slack);
+        for helper in in_vessel {
+            match fits {
+                true => world.entity_mut(helper).insert(place),
+                false => world.entity_mut(helper).insert(PlacedBy(held)),
+            };
+        }
+        Some(holder.entity)
     }
 }
 

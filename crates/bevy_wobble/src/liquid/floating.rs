@@ -3,7 +3,7 @@ use bevy::prelude::*;
 use wobble_runtime::builders;
 use wobble_runtime::liquid::Drift;
 
-use crate::carry::{Carried, Carrier, set_down};
+use crate::carry::{Carrier, set_down};
 use crate::runtime::{Link, Runtime};
 
 /// Makes a child of a [`Liquid`](crate::Liquid) float on the surface and stay inside the walls.
@@ -14,7 +14,7 @@ use crate::runtime::{Link, Runtime};
 #[derive(Component, Clone, Debug, Default, Reflect)]
 #[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
-#[require(Transform, Carried, Drifting)]
+#[require(Transform)]
 #[component(on_remove = set_down)]
 #[non_exhaustive]
 pub struct Floating {
@@ -32,7 +32,8 @@ impl Floating {
 #[derive(Component, Default)]
 pub(super) struct Drifting(Drift);
 
-pub(super) fn float(
+/// A vessel that is itself carried is in place later in the frame than the rest.
+pub(super) fn float<const IN_CARRIED: bool>(
     mut floats: Query<(Entity, &Floating, &mut Drifting, &ChildOf)>,
     vessels: Query<&Link>,
     bounds: Query<&Aabb>,
@@ -45,6 +46,9 @@ pub(super) fn float(
         else {
             continue;
         };
+        if runtime.is_carried(**vessel) != IN_CARRIED {
+            continue;
+        }
         let reach = |entity: Entity| {
             let (aabb, scale) = (bounds.get(entity).ok()?, carrier.global(entity)?.scale().abs());
             Some(((aabb.center.abs() + aabb.half_extents).xz() * scale.xz()).max_element())

@@ -1,7 +1,7 @@
 //! A vessel's own material, as glass.
 
 use bevy::asset::uuid_handle;
-use bevy::mesh::MeshVertexBufferLayoutRef;
+use bevy::mesh::{MeshVertexBufferLayoutRef, UvChannel};
 use bevy::pbr::{MaterialExtension, MaterialExtensionKey, MaterialExtensionPipeline};
 use bevy::prelude::*;
 use bevy::render::render_resource::{
@@ -11,7 +11,9 @@ use bevy::shader::ShaderRef;
 use wobble_runtime::liquid::VesselMeshes;
 
 use crate::materials::{Adaptation, define};
+use crate::prop::Part;
 use crate::shaders;
+use crate::warnings::warn_once;
 
 /// Names no asset, so glass that is derived from it starts from plain white.
 pub(super) const CLEAR: Handle<StandardMaterial> =
@@ -36,9 +38,24 @@ impl From<&Glass> for DrawsLabels {
     }
 }
 
+/// On the entity that draws a vessel's labels: the colour in the texture that is not label.
+#[derive(Component)]
+pub(crate) struct GlassColor(pub Vec3);
+
+/// The colour textures of a vessel's parts. Each part is set to give the UVs that its texture uses.
+pub(crate) fn read_label_textures(world: &World, parts: &mut [Part]) -> Vec<Handle<Image>> {
+    let texture = |part: &mut Part| {
+        let material = world.resource::<Assets<StandardMaterial>>().get(part.material.as_ref()?)?;
+        part.second_uvs = material.base_color_channel == UvChannel::Uv1;
+        material.base_color_texture.clone()
+    };
+    parts.iter_mut().filter_map(texture).collect()
+}
+
 impl Glass {
     pub fn of(
-        world: &World,
+        world: &mut World,
+        prop: Entity,
         source: &Handle<StandardMaterial>,
         vessel: &VesselMeshes,
         part: usize,
@@ -50,12 +67,19 @@ impl Glass {
                     world.resource::<Assets<Image>>().get(material.base_color_texture.as_ref()?)?,
                 ))
             });
+        let is_readable = |image: &Image| image.data.is_some() && image.get_color_at(0, 0).is_ok();
+        let readable = textured.filter(|(_, image)| is_readable(image));
         let usual = vessel.glass_color(part, |uv| {
-            let (material, image) = textured?;
+            let (material, image) = readable?;
             let at = (material.uv_transform.transform_point2(uv).fract_gl() * image.size_f32())
                 .as_uvec2();
             Some(image.get_color_at(at.x, at.y).ok()?.to_linear().to_vec3())
         });
+        if textured.is_some() && readable.is_none() {
+            let problem = "its vessel's texture cannot be read on the CPU, so any label or cork in it is drawn \
+                as glass; load it uncompressed with RenderAssetUsages::all(), or make those parts meshes of their own";
+            warn_once(world, prop, problem);
+        }
         Self { usual, draws_labels: false }
     }
 

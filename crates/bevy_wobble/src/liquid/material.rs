@@ -4,12 +4,12 @@
 use bevy::asset::RenderAssetUsages;
 use bevy::image::ImageSampler;
 use bevy::math::Affine3A;
-use bevy::mesh::MeshVertexBufferLayoutRef;
-use bevy::pbr::{MaterialPipeline, MaterialPipelineKey};
+use bevy::mesh::{MeshVertexBufferLayoutRef, UvChannel};
+use bevy::pbr::{MaterialPipeline, MaterialPipelineKey, MeshPipelineKey};
 use bevy::prelude::*;
 use bevy::render::render_resource::{
-    AsBindGroup, ColorWrites, Extent3d, Face, RenderPipelineDescriptor, ShaderType,
-    SpecializedMeshPipelineError, TextureDimension, TextureFormat,
+    AsBindGroup, BlendComponent, BlendState, Extent3d, Face, FrontFace, RenderPipelineDescriptor,
+    ShaderType, SpecializedMeshPipelineError, TextureDimension, TextureFormat,
 };
 use bevy::shader::ShaderRef;
 use wobble_runtime::liquid::{CavityField, Tier};
@@ -38,6 +38,7 @@ struct Glaze {
     color: Vec4,
     usual: Vec4,
     uv_transform: Mat3,
+    uv_set: f32,
 }
 
 #[derive(Asset, AsBindGroup, TypePath, Clone, Default)]
@@ -97,6 +98,7 @@ impl Derived for LiquidMaterial {
     fn follow(&mut self, source: &StandardMaterial) {
         self.glaze.color = source.base_color.to_linear().to_vec4().with_w(self.glaze.color.w);
         self.glaze.uv_transform = source.uv_transform.into();
+        self.glaze.uv_set = f32::from(source.base_color_channel == UvChannel::Uv1);
         self.glass_texture = source.base_color_texture.clone();
     }
 
@@ -149,6 +151,10 @@ impl Material for LiquidMaterial {
     ) -> Result<(), SpecializedMeshPipelineError> {
         let is_shadow = descriptor.vertex.shader != shaders::LIQUID;
         descriptor.primitive.cull_mode = None;
+        // A mirror's camera sees every triangle wound the other way.
+        if key.mesh_key.contains(MeshPipelineKey::INVERT_CULLING) {
+            descriptor.primitive.front_face = FrontFace::Cw;
+        }
         if key.bind_group_data.on_skin && !is_shadow {
             descriptor.primitive.cull_mode = Some(Face::Back);
             descriptor.vertex.shader = shaders::LIQUID_SKIN;
@@ -160,13 +166,14 @@ impl Material for LiquidMaterial {
             .depth_stencil
             .iter_mut()
             .for_each(|depth| depth.depth_write_enabled = Some(true));
-        // Refracting liquid's alpha is its coverage at the waterline, and must not reach the picture.
+        // Refracting liquid's alpha is its coverage at the waterline, and must leave an opaque picture so.
         let targets = descriptor
             .fragment
             .iter_mut()
             .flat_map(|fragment| fragment.targets.iter_mut().flatten());
         for target in targets.filter(|_| key.bind_group_data.refracts) {
-            target.write_mask = ColorWrites::COLOR;
+            target.blend =
+                Some(BlendState { color: BlendComponent::REPLACE, alpha: BlendComponent::OVER });
             descriptor.multisample.alpha_to_coverage_enabled = descriptor.multisample.count > 1;
         }
         define(descriptor, "WOBBLE_REFRACTS", key.bind_group_data.refracts);

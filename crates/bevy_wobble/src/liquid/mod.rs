@@ -11,20 +11,25 @@ use bevy::prelude::*;
 use wobble_runtime::Liquid;
 use wobble_runtime::liquid::{ComputedLiquid, wgsl, wgsl_readers};
 
+use crate::carry::Carried;
+use crate::holder::place_helpers;
 use crate::materials::{Extended, derived_plugin, table_reader_plugin};
-use crate::prop::effect_plugin;
+use crate::prop::{effect_plugin, require};
 use crate::runtime::{Link, Runtime};
 use crate::schedule::StepSystems;
 use crate::shaders::add_module;
 
 pub(crate) use attach::LiquidAssets;
 pub use floating::Floating;
+pub(crate) use glass::{GlassColor, read_label_textures};
 pub use pouring::{Pouring, Spilled};
 
 pub(crate) fn plugin(app: &mut App) {
     let imports = "#import wobble::{fluid::{Fluid, FluidLayer, unpack_fluid, unpack_fluid_layer}, table::texel}";
     add_module(app.world_mut(), "fluid", &wgsl());
     add_module(app.world_mut(), "liquid_record", &format!("{imports}\n{}", wgsl_readers()));
+    require::<Floating, Carried>(app);
+    require::<Floating, floating::Drifting>(app);
     app.init_resource::<Pouring>()
         .register_type::<Floating>()
         .add_message::<Spilled>()
@@ -38,8 +43,11 @@ pub(crate) fn plugin(app: &mut App) {
             PostUpdate,
             (
                 pouring::set_floor.in_set(StepSystems::Floor),
-                floating::float.in_set(StepSystems::Float),
-                (report, pouring::report, stream::draw).chain().in_set(StepSystems::Report),
+                floating::float::<false>.in_set(StepSystems::Float),
+                floating::float::<true>.in_set(StepSystems::FloatInCarried),
+                (report, pouring::report, stream::draw, place_helpers)
+                    .chain()
+                    .in_set(StepSystems::Report),
             ),
         );
 }

@@ -1,6 +1,7 @@
 //! What all effects share: reading their settings, finding a prop's meshes, preparing their shape
 //! once, swapping them for the effect's own, and putting everything back.
 
+mod helper;
 mod parts;
 mod replacements;
 mod settings;
@@ -14,18 +15,22 @@ use bevy::prelude::*;
 use crate::runtime::Link;
 use crate::schedule::BindSystems;
 
-pub(crate) use parts::{Part, gather, relative_pose};
-pub(crate) use replacements::{Helper, Replaced, Replacements, insert_some};
-pub(crate) use settings::{effect_plugin, settings_plugin};
+pub(crate) use helper::{Helper, imitate};
+pub(crate) use parts::{Part, WorldPoses, gather};
+pub(crate) use replacements::{Replaced, Replacements, insert_some};
+pub(crate) use settings::{effect_plugin, require, settings_plugin};
 pub(crate) use shapes::{BindError, Shapes, Upload};
 pub(crate) use watch::Versions;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Stale>().init_resource::<Versions>().add_systems(
         PostUpdate,
-        (watch::watch_meshes, watch::watch_assets, watch::watch_scale)
-            .chain()
-            .in_set(BindSystems::WatchMeshes),
+        (
+            (watch::watch_meshes, watch::watch_assets, watch::watch_scale)
+                .chain()
+                .in_set(BindSystems::WatchMeshes),
+            helper::follow_sources.in_set(BindSystems::FollowMaterials),
+        ),
     );
 }
 
@@ -90,8 +95,10 @@ pub(crate) enum Appearance {
 #[require(Transform, Visibility, EffectStatus, Link, Replacements)]
 pub(crate) struct Prop {
     parts: Box<[parts::KnownPart]>,
-    /// Those that its masks read.
+    /// Those that its masks read, or that its labels are found in.
     pub images: Box<[Handle<Image>]>,
+    /// The mesh entity that holds its liquid.
+    pub wall: Option<Entity>,
 }
 
 impl Prop {

@@ -1,13 +1,14 @@
 //! The meshes under a prop.
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::gltf::{GltfMaterialName, GltfMeshName};
 use bevy::math::{Affine3, Affine3A};
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
 
-use super::replacements::{Helper, Replaced};
+use super::replacements::Replaced;
 use super::watch::Versions;
-use super::{BindError, Prop, SourceMaterial, Unaffected};
+use super::{BindError, Helper, Prop, SourceMaterial, Unaffected};
 use crate::carry::Carried;
 use crate::meshes;
 
@@ -22,6 +23,8 @@ pub(crate) struct Part {
     /// Of its nodes, its mesh and its material.
     pub names: Vec<String>,
     pub joint_names: Vec<String>,
+    /// Whether what reads its UVs wants the second set.
+    pub second_uvs: bool,
 }
 
 /// What a prop remembers of a part.
@@ -47,7 +50,8 @@ impl Part {
     /// What its shape depends on.
     pub fn signature(&self, versions: &Versions) -> String {
         let (id, version) = (self.mesh.id(), versions.of(self.mesh.id()));
-        format!("{id}.{version}{:.5?}{:?}", self.prop_from_mesh.to_cols_array(), self.joint_names)
+        let pose = self.prop_from_mesh.to_cols_array();
+        format!("{id}.{version}{pose:.5?}{:?}{}", self.joint_names, self.second_uvs)
     }
 
     /// A copy that can go to another thread.
@@ -66,7 +70,9 @@ impl Part {
         let positions = values(Mesh::ATTRIBUTE_POSITION).map(Vec4::truncate).collect();
         let mut part = wobble_runtime::Part::new(positions, meshes::triangles(mesh));
         part.normals = values(Mesh::ATTRIBUTE_NORMAL).map(Vec4::truncate).collect();
-        part.uvs = values(Mesh::ATTRIBUTE_UV_0).map(|uv| uv.xy()).collect();
+        let second =
+            Some(Mesh::ATTRIBUTE_UV_1).filter(|&it| self.second_uvs && mesh.contains_attribute(it));
+        part.uvs = values(second.unwrap_or(Mesh::ATTRIBUTE_UV_0)).map(|uv| uv.xy()).collect();
         part.colors = values(Mesh::ATTRIBUTE_COLOR).collect();
         part.skin = meshes::skin(mesh);
         (part.names, part.joint_names) = (self.names.clone(), self.joint_names.clone());
@@ -115,6 +121,7 @@ pub(crate) fn gather(world: &World, prop: Entity, known: &mut Prop) -> Vec<Part>
                 .rest_pose_of(entity)
                 .unwrap_or_else(|| rest_pose(world, prop, node)),
             names,
+            second_uvs: false,
             joint_names: joints
                 .map(|&joint| world.get::<Name>(joint).map(Name::to_string).unwrap_or_default())
                 .collect(),
@@ -130,18 +137,38 @@ fn rest_pose(world: &World, prop: Entity, node: EntityRef) -> Affine3A {
         let bindposes =
             world.resource::<Assets<SkinnedMeshInverseBindposes>>().get(&skin.inverse_bindposes)?;
         Some(
-            relative_pose(world, Some(prop), *skin.joints.first()?)
+            relative_pose(world, prop, *skin.joints.first()?)
                 * Affine3A::from_mat4(*bindposes.first()?),
         )
     });
-    by_skin.unwrap_or_else(|| relative_pose(world, Some(prop), node.id()))
+    by_skin.unwrap_or_else(|| relative_pose(world, prop, node.id()))
 }
 
-/// From the space of `entity` to that of `ancestor`, or of the world. `GlobalTransform` would be a
-/// frame late for what has just spawned.
-pub(crate) fn relative_pose(world: &World, ancestor: Option<Entity>, entity: Entity) -> Affine3A {
+/// From the space of `entity` to that of `ancestor`, or of the world if that is no ancestor.
+/// `GlobalTransform` would be a frame late for what has just spawned.
+fn relative_pose(world: &World, ancestor: Entity, entity: Entity) -> Affine3A {
     std::iter::successors(Some(entity), |&entity| world.get::<ChildOf>(entity).map(ChildOf::parent))
-        .take_while(|&entity| Some(entity) != ancestor)
+        .take_while(|&entity| entity != ancestor)
         .filter_map(|entity| world.get::<Transform>(entity))
         .fold(Affine3A::IDENTITY, |pose, transform| transform.compute_affine() * pose)
+}
+
+/// Poses in the world, found likewise. It remembers each parent's, so a deep tree is walked once.
+#[derive(Default)]
+pub(crate) struct WorldPoses(EntityHashMap<Affine3A>);
+
+impl WorldPoses {
+    pub fn of(&mut self, world: &World, entity: Entity) -> Affine3A {
+        let parent = |&entity: &Entity| world.get::<ChildOf>(entity).map(ChildOf::parent);
+        let own = |entity| world.get(entity).map_or(Affine3A::IDENTITY, Transform::compute_affine);
+        let ancestors = std::iter::successors(parent(&entity), parent);
+        let unknown: Vec<Entity> = ancestors.take_while(|it| !self.0.contains_key(it)).collect();
+        let known = parent(unknown.last().unwrap_or(&entity));
+        let mut pose = known.and_then(|known| self.0.get(&known).copied()).unwrap_or_default();
+        for ancestor in unknown.into_iter().rev() {
+            pose *= own(ancestor);
+            self.0.insert(ancestor, pose);
+        }
+        pose * own(entity)
+    }
 }

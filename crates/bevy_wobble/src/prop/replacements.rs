@@ -1,21 +1,18 @@
 //! Swapping a mesh entity's components for an effect's, and back.
 
 use bevy::camera::primitives::Aabb;
-use bevy::camera::visibility::RenderLayers;
+use bevy::camera::visibility::DynamicSkinnedMeshBounds;
 use bevy::mesh::MeshTag;
+use bevy::mesh::morph::MeshMorphWeights;
+use bevy::mesh::skinning::SkinnedMesh;
 use bevy::prelude::*;
 use smallvec::SmallVec;
 use wobble_runtime::Bounds;
 
-use super::{Appearance, Part, SourceMaterial};
+use super::{Appearance, Helper, Part, SourceMaterial, imitate};
 use crate::meshes::bounds_of;
 use crate::sight::Shows;
 use crate::warnings::warn_once;
-
-/// An entity that Wobble made, such as the liquid in a bottle.
-#[derive(Component)]
-#[require(Pickable::IGNORE)]
-pub(crate) struct Helper;
 
 /// What an effect has taken from a mesh entity.
 #[derive(Component)]
@@ -87,19 +84,27 @@ impl Replacements {
         self.0.push(part.entity);
     }
 
-    /// Spawns a child of `parent` that the same cameras see as see `like`.
-    pub fn add_helper(
-        &mut self,
-        world: &mut World,
-        parent: Entity,
-        like: Entity,
-        bundle: impl Bundle,
-    ) -> Entity {
-        let layers = world.get::<RenderLayers>(like).cloned();
-        let mut helper = world.spawn((Helper, ChildOf(parent), bundle));
-        insert_some(&mut helper, layers);
+    /// Spawns a child of a mesh entity, which is seen whenever that is.
+    pub fn add_helper(&mut self, world: &mut World, source: Entity, bundle: impl Bundle) -> Entity {
+        let mut helper = world.spawn((Helper, ChildOf(source), bundle));
+        imitate(&mut helper, source);
         self.0.push(helper.id());
         helper.id()
+    }
+
+    /// A helper that also has its source's skeleton and morphs.
+    pub fn add_twin(&mut self, world: &mut World, source: Entity, bundle: impl Bundle) -> Entity {
+        let twin = self.add_helper(world, source, bundle);
+        let source = world.entity(source);
+        let (skin, morphs) =
+            (source.get::<SkinnedMesh>().cloned(), source.get::<MeshMorphWeights>().cloned());
+        let bounds =
+            source.contains::<DynamicSkinnedMeshBounds>().then_some(DynamicSkinnedMeshBounds);
+        let mut twin = world.entity_mut(twin);
+        insert_some(&mut twin, skin);
+        insert_some(&mut twin, morphs);
+        insert_some(&mut twin, bounds);
+        twin.id()
     }
 
     /// False if the game has put its own mesh or material back over the effect's.

@@ -16,18 +16,24 @@ struct Turn(u32);
 
 /// For settings that make their entity a prop.
 pub(crate) fn effect_plugin<C: Effect + Component + Reflectable>(app: &mut App) {
+    require::<C, Prop>(app);
+    settings_plugin::<C>(app);
+}
+
+/// As `#[require]`, but only in this app. A glTF's loader builds a world of its own, and cannot copy
+/// Wobble's private components out of it.
+pub(crate) fn require<C: Component, R: Component + Default>(app: &mut App) {
     // Bevy refuses this once an entity has the component.
-    if app.try_register_required_components::<C, Prop>().is_err() {
+    if app.try_register_required_components::<C, R>().is_err() {
         let world = app.world_mut();
         let earlier: Vec<Entity> = world.query_filtered::<Entity, With<C>>().iter(world).collect();
         earlier
             .into_iter()
-            .for_each(|entity| _ = world.entity_mut(entity).insert_if_new(Prop::default()));
+            .for_each(|entity| _ = world.entity_mut(entity).insert_if_new(R::default()));
         app.add_observer(|added: On<Add, C>, mut commands: Commands| {
-            commands.entity(added.entity).try_insert_if_new(Prop::default());
+            commands.entity(added.entity).try_insert_if_new(R::default());
         });
     }
-    settings_plugin::<C>(app);
 }
 
 pub(crate) fn settings_plugin<C: Effect + Component + Reflectable>(app: &mut App) {

@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use bevy::asset::UntypedAssetId;
+use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
-use wobble_runtime::{Recipe, mean_scale};
+use wobble_runtime::{Liquid, Recipe, mean_scale};
 
 use super::{BoundScale, Helper, Prop, Replaced, SourceMaterial, Stale, Unaffected};
 use crate::carry::Carried;
@@ -31,6 +32,7 @@ impl Versions {
                     *self.0.entry(id.untyped()).or_default() += 1;
                     edited.insert(id.untyped());
                 }
+                AssetEvent::Added { id } => _ = edited.insert(id.untyped()),
                 AssetEvent::Removed { id } => _ = self.0.remove(&id.untyped()),
                 _ => {}
             }
@@ -52,9 +54,11 @@ pub(super) fn watch_meshes(
     props: Query<(), With<Prop>>,
     mut stale: ResMut<Stale>,
 ) {
+    // Each ancestor is visited once, however many of its descendants have changed.
+    let mut visited = EntityHashSet::new();
     let mut touch = |entity: Entity| {
-        let lineage = std::iter::once(entity).chain(parents.iter_ancestors(entity));
-        stale.extend(lineage.filter(|&ancestor| props.contains(ancestor)));
+        let ancestors = parents.iter_ancestors(entity).take_while(|&parent| visited.insert(parent));
+        stale.extend(std::iter::once(entity).chain(ancestors).filter(|&it| props.contains(it)));
     };
     links.added(|entity, _| touch(entity));
     carried.added(|entity, _| touch(entity));
@@ -78,6 +82,10 @@ pub(super) fn watch_meshes(
 pub(super) fn watch_assets(
     mut meshes: MessageReader<AssetEvent<Mesh>>,
     mut images: MessageReader<AssetEvent<Image>>,
+    mut materials: MessageReader<AssetEvent<StandardMaterial>>,
+    assets: Res<Assets<StandardMaterial>>,
+    mut textures: Local<HashMap<AssetId<StandardMaterial>, Option<AssetId<Image>>>>,
+    (sources, vessels): (Query<&SourceMaterial>, Query<(), With<Liquid>>),
     mut versions: ResMut<Versions>,
     props: Query<(Entity, &Prop)>,
     mut stale: ResMut<Stale>,
@@ -85,12 +93,28 @@ pub(super) fn watch_assets(
     let mut edited = HashSet::new();
     versions.note(&mut meshes, &mut edited);
     versions.note(&mut images, &mut edited);
+    // A vessel's labels are found again when its material gets another texture.
+    for event in materials.read() {
+        match *event {
+            AssetEvent::Added { id } | AssetEvent::Modified { id } => {
+                let now = assets.get(id).and_then(|it| Some(it.base_color_texture.as_ref()?.id()));
+                if textures.insert(id, now).flatten() != now {
+                    edited.insert(id.untyped());
+                }
+            }
+            AssetEvent::Removed { id } => _ = textures.remove(&id),
+            _ => {}
+        }
+    }
     if edited.is_empty() {
         return;
     }
     for (entity, prop) in &props {
         let meshes = prop.parts.iter().map(|part| part.mesh.untyped());
+        let walls = prop.parts.iter().filter(|_| vessels.contains(entity));
+        let materials = sources.iter_many(walls.map(|part| part.entity));
         if meshes
+            .chain(materials.map(|source| source.0.id().untyped()))
             .chain(prop.images.iter().map(|image| image.id().untyped()))
             .any(|id| edited.contains(&id))
         {

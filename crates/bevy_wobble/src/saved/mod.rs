@@ -8,12 +8,14 @@ use bevy::prelude::*;
 use wobble_runtime::deform::Refinement;
 use wobble_runtime::{Liquid, SavedObject, builders, each_deformer};
 
+use crate::prop::require;
 use crate::schedule::WobbleSystems;
 use crate::surroundings::Obstacle;
 use crate::warnings::Warnings;
 pub use file::EffectFile;
 
 pub(crate) fn plugin(app: &mut App) {
+    require::<SavedEffects, Given>(app);
     app.init_asset::<EffectFile>()
         .register_asset_loader(file::Loader)
         .add_observer(take_back)
@@ -36,7 +38,6 @@ pub(crate) fn plugin(app: &mut App) {
 #[derive(Component, Clone, Debug, Default, Reflect)]
 #[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
-#[require(Given)]
 #[non_exhaustive]
 pub struct SavedEffects {
     /// The scene file.

@@ -17,7 +17,13 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     let color = pbr.material.base_color.rgb;
     var texel = vec3(1.0);
 #ifdef VERTEX_UVS_A
-    let uv = (pbr_bindings::material.uv_transform * vec3(in.uv, 1.0)).xy;
+    var uv = in.uv;
+#ifdef VERTEX_UVS_B
+#ifdef STANDARD_MATERIAL_BASE_COLOR_UV_B
+    uv = in.uv_b;
+#endif
+#endif
+    uv = (pbr_bindings::material.uv_transform * vec3(uv, 1.0)).xy;
     texel = textureSample(pbr_bindings::base_color_texture, pbr_bindings::base_color_sampler, uv).rgb;
 #endif
     let curvature = length(fwidth(pbr.N));

@@ -2,11 +2,10 @@
 // need `glazing::finish`.
 
 #import bevy_pbr::{
-    mesh_view_bindings::view,
+    mesh_view_bindings::{view, view_transmission_sampler, view_transmission_texture},
     pbr_functions,
     pbr_types,
     pbr_types::PbrInput,
-    transmission::fetch_transmissive_background_non_rough,
     view_transformations::{ndc_to_uv, position_world_to_ndc},
 }
 #import wobble::{cavity, fluid, fluid::{Fluid, FluidLayer, Passage}, glazing, liquid_record}
@@ -37,7 +36,9 @@ fn seen_at(mesh_flags: u32, pixel: vec4<f32>, world_position: vec3<f32>) -> PbrI
 
 // In metres, at the depth of a fragment's position.
 fn pixel_size(pixel: vec4<f32>) -> f32 {
-    return 2.0 / (pixel.w * abs(view.clip_from_view[1][1]) * view.viewport.w);
+    // The position's own w is the reciprocal of this on DirectX 12.
+    let nearness = view.view_from_clip[2].w * pixel.z + view.view_from_clip[3].w;
+    return 2.0 / (nearness * abs(view.clip_from_view[1][1]) * view.viewport.w);
 }
 
 fn is_far(liquid: Fluid, pixel: vec4<f32>) -> bool {
@@ -111,13 +112,22 @@ fn from_afar(seen: PbrInput, liquid: Fluid, entry: Entry, widths: f32, front: Pa
 #ifdef WOBBLE_REFRACTS
 // What was drawn where the world point `behind` falls, or straight behind the pixel if that is hidden.
 fn backdrop(behind: vec3<f32>, pixel: vec3<f32>) -> vec3<f32> {
-    let size = vec2<f32>(textureDimensions(bevy_pbr::mesh_view_bindings::view_transmission_texture));
-    let uv = clamp(ndc_to_uv(position_world_to_ndc(behind).xy), vec2(0.002), vec2(0.998));
-    let bent = fetch_transmissive_background_non_rough((uv * view.viewport.zw + view.viewport.xy) / size, pixel);
-    if bent.a > 0.0 {
-        return bent.rgb;
+    let uv = ndc_to_uv(position_world_to_ndc(behind).xy);
+    // A pixel inside the viewport's edge, so that no filter reaches another view's picture.
+    var at = view.viewport.xy + clamp(uv * view.viewport.zw, vec2(1.0), view.viewport.zw - 1.0);
+#ifdef DEPTH_PREPASS
+#ifndef WEBGL2
+    if bevy_pbr::prepass_utils::prepass_depth(vec4(at, 0.0, 0.0), 0u) > pixel.z {
+        at = pixel.xy;
     }
-    return fetch_transmissive_background_non_rough(pixel.xy / size, pixel).rgb;
+#endif
+#endif
+    let size = vec2<f32>(textureDimensions(view_transmission_texture));
+    var color = textureSampleLevel(view_transmission_texture, view_transmission_sampler, at / size, 0.0);
+#ifdef TONEMAP_IN_SHADER
+    color = bevy_core_pipeline::tonemapping::approximate_inverse_tone_mapping(color, view.color_grading);
+#endif
+    return color.rgb;
 }
 #endif
 

@@ -10,6 +10,8 @@ struct Glaze {
     // Its colour in the texture, and 1 if the texture has labels.
     usual: vec4<f32>,
     uv_transform: mat3x3<f32>,
+    // 1 if the texture uses the second UVs.
+    uv_set: f32,
 }
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(3) var<uniform> glaze: Glaze;
@@ -41,7 +43,11 @@ fn vertex(in: Vertex) -> Varyings {
     out.normal = mesh_functions::mesh_normal_local_to_world(in.normal, in.instance_index);
     out.instance_and_record = vec2(in.instance_index, mesh_functions::get_tag(in.instance_index));
 #ifdef VERTEX_UVS_A
-    out.uv = (glaze.uv_transform * vec3(in.uv, 1.0)).xy;
+    var uv = in.uv;
+#ifdef VERTEX_UVS_B
+    uv = mix(uv, in.uv_b, glaze.uv_set);
+#endif
+    out.uv = (glaze.uv_transform * vec3(uv, 1.0)).xy;
 #endif
 #ifdef VERTEX_COLORS
     out.color = in.color.rgb;

@@ -2,6 +2,7 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+use wobble_runtime::Effect;
 use wobble_runtime::deform::Attribute;
 use wobble_runtime::liquid::ComputedLiquid;
 
@@ -44,6 +45,11 @@ impl Findings<'_, '_> {
     /// Triangles that cover the mouth that a liquid pours from, in the world.
     pub fn opening(&self, prop: Entity) -> Vec<[Vec3; 3]> {
         self.liquids.get(prop).map(ComputedLiquid::mouth).unwrap_or_default()
+    }
+
+    /// A prop's settings of one type, with the values that were left to Wobble filled in as they are now.
+    pub fn worked_out<E: Effect>(&self, prop: Entity) -> Option<E> {
+        self.runtime.worked_out(**self.props.get(prop).ok()?.0)
     }
 
     /// The ends of the edge that a flag or a wave is held by, in the world.

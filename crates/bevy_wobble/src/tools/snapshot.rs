@@ -65,7 +65,8 @@ impl Snapshots<'_, '_> {
 
     fn liquid(&self, entity: Entity) -> Option<Snapshot> {
         let lineage = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
-        let (mesh, look) = self.liquids.iter_many(lineage).next()?.stand_in();
+        let liquid = self.liquids.iter_many(lineage).next()?;
+        let (mesh, look) = (liquid.stand_in(liquid.pose()), liquid.plain_look());
         let mesh = DeformedMesh {
             positions: mesh.positions,
             normals: mesh.normals,

@@ -5,6 +5,7 @@ mod crowds;
 mod deformers;
 mod foliage;
 mod game;
+mod in_a_game;
 mod liquid;
 mod pouring;
 mod saved;

@@ -75,6 +75,7 @@ pub struct Vessel {
     opening: Option<Opening>,
     open: bool,
     single_skin: bool,
+    wall: f32,
     levels: LevelTable,
     sections: SectionTable,
     field: DistanceField,
@@ -140,6 +141,7 @@ impl Vessel {
             closed,
             open,
             single_skin,
+            wall,
             levels,
             walls,
         })
@@ -158,6 +160,11 @@ impl Vessel {
     /// Whether the model is open, with no cork or lid.
     pub fn is_open(&self) -> bool {
         self.open
+    }
+
+    /// The wall that a single skin was given, in the model's units.
+    pub fn wall(&self) -> f32 {
+        self.wall
     }
 
     /// Whether the model is one surface, with no inner wall.

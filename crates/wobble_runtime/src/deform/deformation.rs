@@ -1,5 +1,7 @@
 //! Deformed surfaces on the CPU, as the vertex shader draws them.
 
+use std::hash::{Hash, Hasher};
+
 use glam::{Affine3A, Mat3, Vec3, Vec4, Vec4Swizzles};
 
 use super::kind::Moment;
@@ -53,6 +55,17 @@ impl Deformation {
     }
 }
 
+/// Copies of a model that hash alike are deformed alike, wherever they stand.
+impl Hash for Deformation {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        for (_, moment) in &self.layers {
+            let mut texels = vec![Vec4::ZERO; moment.texels()];
+            moment.pack(&mut texels);
+            hasher.write(bytemuck::cast_slice(&texels));
+        }
+    }
+}
+
 impl MeshDeformation<'_> {
     /// A vertex as it is drawn, in the world. `position` and `normal` are in the mesh's space, after
     /// morphs, and `world_from_mesh` includes the vertex's skinning.
@@ -63,12 +76,21 @@ impl MeshDeformation<'_> {
         position: Vec3,
         normal: Vec3,
     ) -> SurfacePoint {
-        let origin = self.deformation.origin;
+        let [_, moved] = self.rest_and_moved(index, world_from_mesh, position, normal);
+        SurfacePoint { position: self.deformation.origin + moved.position, ..moved }
+    }
+
+    /// The vertex of [`Self::vertex`] before the deformers and after, measured from the prop's origin.
+    pub fn rest_and_moved(
+        &self,
+        index: usize,
+        world_from_mesh: &Affine3A,
+        position: Vec3,
+        normal: Vec3,
+    ) -> [SurfacePoint; 2] {
         // The origins cancel first, which keeps precision far from the world's.
-        let position =
-            world_from_mesh.matrix3 * position + (Vec3::from(world_from_mesh.translation) - origin);
-        let [_, moved] = self.apply(index, world_from_mesh, position, normal);
-        SurfacePoint { position: origin + moved.position, ..moved }
+        let offset = Vec3::from(world_from_mesh.translation) - self.deformation.origin;
+        self.apply(index, world_from_mesh, world_from_mesh.matrix3 * position + offset, normal)
     }
 
     /// Where the surface carries a thing that stands at `at_rest` in the world, near this vertex.

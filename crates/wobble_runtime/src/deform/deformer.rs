@@ -100,6 +100,12 @@ pub trait Deformer: Clone + Debug + PartialEq + Send + Sync + 'static {
         self
     }
 
+    /// These settings, with the values that were left to it filled in as they are now, for an editor to show.
+    #[must_use]
+    fn worked_out(&self, _state: &Self::State, _body: &Body<Self::Shape>) -> Self {
+        self.clone()
+    }
+
     // The rest is used by built-in deformers, and may change.
 
     /// A tighter bound than its reach, which holds when no deformer follows it.

@@ -143,6 +143,7 @@ pub(crate) trait Instance: Any + Send + Sync {
         texels: Option<&mut [Vec4]>,
     ) -> Option<Stepped>;
     fn moment(&self, body: &Body<Erased>) -> Option<Box<dyn Moment>>;
+    fn worked_out(&self, body: &Body<Erased>) -> Option<Box<dyn Any>>;
 }
 
 impl<D: Deformer> Instance for Running<D> {
@@ -176,6 +177,11 @@ impl<D: Deformer> Instance for Running<D> {
         let body = body.with(body.shape.downcast_ref::<D::Shape>()?);
         Some(Box::new(Recorded::<D>(self.settings.record(&self.state, &body))))
     }
+
+    fn worked_out(&self, body: &Body<Erased>) -> Option<Box<dyn Any>> {
+        let body = body.with(body.shape.downcast_ref::<D::Shape>()?);
+        Some(Box::new(self.settings.worked_out(&self.state, &body)))
+    }
 }
 
 impl dyn Instance {
@@ -199,6 +205,7 @@ impl dyn Instance {
 /// One deformer's record, at one moment.
 pub(crate) trait Moment: Send + Sync {
     fn apply(&self, point: SurfacePoint, vertex: &Vertex) -> SurfacePoint;
+    fn texels(&self) -> usize;
     fn pack(&self, texels: &mut [Vec4]);
     fn core_glow(&self) -> Option<Vec3>;
 }
@@ -208,6 +215,10 @@ struct Recorded<D: Deformer>(D::Record);
 impl<D: Deformer> Moment for Recorded<D> {
     fn apply(&self, point: SurfacePoint, vertex: &Vertex) -> SurfacePoint {
         D::apply(&self.0, point, vertex)
+    }
+
+    fn texels(&self) -> usize {
+        D::Record::LAYOUT.texels()
     }
 
     fn pack(&self, texels: &mut [Vec4]) {

@@ -9,6 +9,7 @@ mod detail;
 mod kind;
 mod point;
 mod prepare;
+mod proxy;
 mod refined;
 mod refinement;
 mod stack;
@@ -23,9 +24,12 @@ pub use detail::{Viewer, choose_level};
 pub use kind::Kind;
 pub use point::{SurfacePoint, Vertex};
 pub use prepare::{Attribute, DeformedPart, PreparedMesh, Sides};
+pub use proxy::Proxy;
 pub use refinement::Refinement;
 pub use step::{Body, Frame};
 pub use surface::{Model, Surface};
+#[doc(hidden)]
+pub use wobble_core::internal::mesh::Blend;
 
 pub(crate) use cover::Capsule;
 pub(crate) use kind::Instance;

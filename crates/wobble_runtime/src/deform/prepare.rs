@@ -137,6 +137,12 @@ impl PreparedMesh {
         self.sources.iter().map(move |blend| blend.mix(&value))
     }
 
+    /// Where each vertex lies among the part's own, for an exporter.
+    #[doc(hidden)]
+    pub fn sources(&self) -> &[Blend] {
+        &self.sources
+    }
+
     fn new(part: &Part, sources: Vec<Blend>, normals: Vec<Vec3>) -> Self {
         let skinned = sources.iter().filter(|_| !part.skin.is_empty());
         Self {

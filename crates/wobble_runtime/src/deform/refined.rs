@@ -47,7 +47,14 @@ impl Shaded {
         let mesh = part.mesh();
         if part.normals.len() >= mesh.positions.len() {
             let sources = (0..mesh.positions.len() as u32).map(Blend::of).collect();
-            return Self { mesh, normals: part.normals.clone(), sources };
+            // The tip of a cone is often given no normal, and would be drawn black.
+            let mut normals = part.normals.clone();
+            if !normals.iter().all(|normal| normal.length_squared().is_normal()) {
+                for (normal, found) in normals.iter_mut().zip(directions(&mesh)) {
+                    *normal = normal.normalize_or(found);
+                }
+            }
+            return Self { mesh, normals, sources };
         }
         let (remesh, normals) = creased_normals(&mesh);
         Self { mesh: remesh.apply(&mesh), normals, sources: remesh.vertices }
@@ -79,7 +86,13 @@ pub(super) fn refine_together(
             part,
             geometry: remesh.apply(&coarse),
             outward: remesh.mix(&outward),
-            normals: remesh.mix(&own.normals),
+            // Half way between opposite normals there is none.
+            normals: (remesh.vertices.iter().zip(remesh.mix(&own.normals)))
+                .map(|(blend, mixed)| match mixed.length_squared() > 1e-8 {
+                    true => mixed,
+                    false => own.normals[blend.vertices[0] as usize],
+                })
+                .collect(),
             sources: remesh.vertices.iter().map(|blend| blend.of_blends(&own.sources)).collect(),
             coarse,
             remesh,

@@ -1,11 +1,12 @@
 //! Steps the deformers of one prop together, and writes their record.
 
+use std::any::TypeId;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec4};
 
 use super::wgsl::{HEADER_TEXELS, PropHeader};
-use super::{Body, Cover, Deformation, DeformedShape, Frame, Instance};
+use super::{Body, Cover, Deformation, DeformedShape, Deformer, Frame, Instance};
 use crate::record::pack;
 use crate::table::{Slot, Table};
 
@@ -121,6 +122,17 @@ impl Stack {
             Some((layer.kind.name(), instance.moment(&body.with(&*layer.found.shape))?))
         });
         Some(Deformation { origin: body.origin, layers: layers.collect() })
+    }
+
+    pub fn worked_out<D: Deformer>(
+        &self,
+        instances: &[Box<dyn Instance>],
+        pose: &Affine3A,
+    ) -> Option<D> {
+        let layer = self.shape.layers.iter().find(|layer| layer.kind.id == TypeId::of::<D>())?;
+        let instance = instances.iter().find(|instance| instance.id() == layer.kind.id)?;
+        let body = Body::at(pose, self.shape.bounds)?;
+        Some(*instance.worked_out(&body.with(&*layer.found.shape))?.downcast().ok()?)
     }
 
     pub fn cover(&self, pose: &Affine3A) -> Cover {

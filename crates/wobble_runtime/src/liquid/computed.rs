@@ -1,3 +1,4 @@
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use bevy_color::LinearRgba;
@@ -5,7 +6,7 @@ use wobble_core::internal::Plane;
 use wobble_core::internal::mesh::directions;
 use wobble_core::internal::vessel::Vessel;
 
-use super::{LiquidState, PlainLook, ShadedMesh, VesselShape};
+use super::{LiquidPreset, LiquidState, PlainLook, ShadedMesh, VesselShape};
 use crate::prelude::*;
 
 /// What a running [`Liquid`](super::Liquid) is doing, in the world and in SI units. In Bevy, Wobble
@@ -32,6 +33,7 @@ struct Reading {
     color: Vec3,
     glow: Vec3,
     opacity: f32,
+    preset: LiquidPreset,
     fill: f32,
     swing: f32,
     frequency: f32,
@@ -50,6 +52,7 @@ impl Reading {
             color: top.color,
             glow: top.glow,
             opacity: top.opacity,
+            preset: state.settings.preset,
             fill: state.fill(),
             swing: slosh.swing(),
             frequency: state.frequency,
@@ -169,27 +172,47 @@ impl ComputedLiquid {
         faces.map(|face| face.map(|corner| self.now.pose.transform_point3(corner))).collect()
     }
 
-    /// The liquid as a closed mesh that needs no shader. Its triangles are the same at any tilt and fill.
+    /// From the vessel's space to the world.
     #[doc(hidden)]
-    pub fn stand_in(&self) -> (ShadedMesh, PlainLook) {
-        let Reading { pose, surface, fill, color, glow, opacity, .. } = self.now;
-        let mesh = self.vessel().liquid_mesh(surface.normal, fill).transformed(pose);
+    pub fn pose(&self) -> Affine3A {
+        self.now.pose
+    }
+
+    /// Liquids that hash alike have the same [`Self::stand_in`].
+    #[doc(hidden)]
+    pub fn hash_stand_in(&self, hasher: &mut impl Hasher) {
+        let numbers = self.now.surface.normal.normalize().extend(self.now.fill);
+        (Arc::as_ptr(&self.shape), numbers.to_array().map(f32::to_bits)).hash(hasher);
+    }
+
+    /// The liquid as a closed mesh that needs no shader, moved from the vessel's space by `pose`. Its
+    /// triangles are the same at any tilt and fill.
+    #[doc(hidden)]
+    pub fn stand_in(&self, pose: Affine3A) -> ShadedMesh {
+        let mesh =
+            self.vessel().liquid_mesh(self.now.surface.normal, self.now.fill).transformed(pose);
+        ShadedMesh {
+            normals: directions(&mesh),
+            positions: mesh.positions,
+            triangles: mesh.triangles,
+        }
+    }
+
+    /// The material for that mesh.
+    #[doc(hidden)]
+    pub fn plain_look(&self) -> PlainLook {
+        let Reading { color, glow, opacity, preset, .. } = self.now;
         let clearness = (1.0 - opacity) * color.min_element().powf(0.3);
-        let look = PlainLook {
+        PlainLook {
             color,
             alpha: 1.0 - 0.7 * clearness,
             glow: glow * 0.5,
             roughness: 0.1,
             // Opaque liquid sorts rightly inside blended glass in every engine.
             blends: clearness > 0.5,
-        };
-        (
-            ShadedMesh {
-                normals: directions(&mesh),
-                positions: mesh.positions,
-                triangles: mesh.triangles,
-            },
-            look,
-        )
+            transmission: 1.0 - opacity,
+            refractive_index: preset.index_of_refraction(),
+            thickness: 1.0,
+        }
     }
 }

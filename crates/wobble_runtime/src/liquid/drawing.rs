@@ -48,12 +48,32 @@ pub struct PlainLook {
     pub roughness: f32,
     /// Whether to blend it by its alpha, or to draw it solid.
     pub blends: bool,
+    /// The share of light that refracts through it, where an engine can draw that.
+    pub transmission: f32,
+    /// Its index of refraction.
+    pub refractive_index: f32,
+    /// How far that light goes through it, as a share of the vessel's width.
+    pub thickness: f32,
 }
 
 impl PlainLook {
     /// What stands for glass of this colour.
     pub fn glass(color: Vec3) -> Self {
-        Self { color, alpha: 0.25, glow: Vec3::ZERO, roughness: 0.08, blends: true }
+        Self {
+            color,
+            alpha: 0.25,
+            glow: Vec3::ZERO,
+            roughness: 0.08,
+            blends: true,
+            transmission: 1.0,
+            refractive_index: 1.5,
+            thickness: 0.03,
+        }
+    }
+
+    /// Whether a linear colour of a vessel's texture is solid, given [`VesselMeshes::glass_color`].
+    pub fn is_label(color: Vec3, usual: Vec3) -> bool {
+        glass::is_label(color, usual)
     }
 }
 
@@ -98,6 +118,8 @@ pub struct PartFacts<'a> {
 pub struct PartPlan {
     /// Never [`VesselLook::Auto`].
     pub look: VesselLook,
+    /// Whether it is the part that the liquid goes with, when the parts move apart.
+    pub holds: bool,
     /// Whether the liquid is drawn on it too.
     pub carries_liquid: bool,
 }
@@ -191,7 +213,9 @@ impl VesselMeshes {
             && liquid.vessel != VesselLook::Keep
             && walls.peek().is_some()
             && walls.all(|(facts, _)| facts.can_carry_liquid);
-        let plan = |(facts, role): (&PartFacts, Role)| {
+        let first = |wanted: Role| roles().position(|(_, role)| role == wanted);
+        let holder = first(Role::Wall).or(first(Role::Contents));
+        let plan = |(index, (facts, role)): (usize, (&PartFacts, Role))| {
             let is_crockery = self.shape.vessel.is_open()
                 && facts.is_opaque_and_textured
                 && !facts.names.iter().any(|name| name.to_lowercase().contains("glass"));
@@ -202,9 +226,13 @@ impl VesselMeshes {
                 (Role::Wall, VesselLook::Auto) => VesselLook::Glass,
                 (Role::Wall, look) => look,
             };
-            PartPlan { look, carries_liquid: on_skin && role == Role::Wall }
+            PartPlan {
+                look,
+                holds: holder == Some(index),
+                carries_liquid: on_skin && role == Role::Wall,
+            }
         };
-        (Tier { on_skin, ..Tier::of(liquid) }, roles().map(plan).collect())
+        (Tier { on_skin, ..Tier::of(liquid) }, roles().enumerate().map(plan).collect())
     }
 
     /// The linear colour of the glass in a part's texture, and 1 if the texture also has labels: what

@@ -16,7 +16,7 @@ pub(super) fn usual_color(colors: &[Vec3]) -> Vec4 {
 }
 
 /// The twin of `is_label` in `fluid.wgsl`.
-fn is_label(color: Vec3, usual: Vec3) -> bool {
+pub(super) fn is_label(color: Vec3, usual: Vec3) -> bool {
     let [own, usual] = [color, usual].map(|color| color.map(f32::sqrt) + 0.03);
     own.normalize().distance(usual.normalize()) > 0.16
         || !(0.45..=1.9).contains(&(own.length() / usual.length()))

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bevy_color::{ColorToComponents, LinearRgba};
 use glam::{Affine3, Affine3A, Mat3, Vec3, Vec4};
 use wobble_core::internal::Plane;
 use wobble_core::internal::motion::Movement;
@@ -13,6 +14,7 @@ use super::froth::Froth;
 use super::{Liquid, VesselShape, record};
 use crate::limits::within;
 use crate::record::pack;
+use crate::space::mean_scale;
 use crate::table::{Slot, Table};
 
 pub(crate) struct LiquidState {
@@ -90,12 +92,41 @@ impl LiquidState {
         let (fill, substances) = (settings.limited_fill(), settings.substances());
         self.litres = settings.limited_litres();
         if std::mem::replace(&mut self.host_fill, fill) != fill {
-            self.contents.set_fill(fill.into());
+            self.set_fill(fill);
         }
         if substances != self.settings.substances() {
             self.contents = Contents::new(substances, self.contents.fill());
         }
         self.settings = settings;
+    }
+
+    /// An empty vessel has no layers left to share the fill, so it gets those of its settings again.
+    fn set_fill(&mut self, fill: f32) {
+        match self.contents.fill() > 0.0 {
+            true => self.contents.set_fill(fill.into()),
+            false => self.contents = Contents::new(self.settings.substances(), fill.into()),
+        }
+    }
+
+    /// Its settings, with the values that were left to Wobble filled in.
+    pub fn worked_out(&self) -> Liquid {
+        let (given, scale) = (&*self.settings, mean_scale(&self.pose));
+        let look = Liquid { layers: Vec::new(), ..given.clone() }.substances()[0].0;
+        let color = |rgb: Vec3| Some(LinearRgba::from_vec3(rgb).into());
+        Liquid {
+            litres: Some(self.fill() * self.capacity() * 1000.0),
+            wall: given.wall.or(Some(self.vessel().wall() * scale)),
+            open: Some(self.is_open()),
+            color: color(look.color),
+            top_color: color(look.top_color),
+            opacity: Some(look.opacity),
+            glow: Some(look.glow.max_element() / look.color.max_element().max(1e-9)),
+            fizz: Some(look.fizz),
+            foam: Some(look.foam),
+            frequency: Some(self.frequency),
+            damping: Some(given.slosh_settings().damping),
+            ..given.clone()
+        }
     }
 
     pub fn vessel(&self) -> &Vessel {
@@ -135,7 +166,7 @@ impl LiquidState {
         }
         let litres = self.litres.take();
         if let Some(litres) = litres {
-            self.contents.set_fill((litres / 1000.0 / self.capacity()).min(1.0).into());
+            self.set_fill((litres / 1000.0 / self.capacity()).min(1.0));
         }
         let settings = self.settings.slosh_settings();
         self.refresh_modes();

@@ -63,6 +63,11 @@ impl Stream {
         self.serial
     }
 
+    /// The tag of the prop that it left, which may have been removed since.
+    pub fn source(&self) -> u64 {
+        self.tag
+    }
+
     /// The same flow through a faster section is thinner, so the tube narrows as it falls.
     pub fn tube(&self) -> Tube {
         let Some(newest) = self.drops.last().map(|drop| drop.parcel) else {

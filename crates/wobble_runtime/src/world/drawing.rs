@@ -15,6 +15,12 @@ impl World {
         &self.table
     }
 
+    /// Lets the table grow as tall as the device's textures can be, for more props than WebGL2's least holds.
+    pub fn allow_table_height(&mut self, rows: u32) {
+        // Records hold addresses as floats, which are exact up to 2048 × 8192.
+        self.table.most_rows = 1 << rows.clamp(1, 8192).ilog2();
+    }
+
     /// Says whether any camera or light sees a prop, as at first they all do. One that none sees is
     /// still stepped, but has no record written until it is seen again.
     pub fn set_seen(&mut self, prop: PropId, is_seen: bool) {

@@ -216,8 +216,31 @@ impl World {
         own: &Affine3A,
         radius: f32,
     ) -> Option<Affine3A> {
-        let state = self.props.get(vessel)?.liquid()?;
-        Some(drift.step(state, own, radius, self.surroundings.gravity, self.clock.dt))
+        let (prop, gravity) = (self.props.get(vessel)?, self.surroundings.gravity);
+        let state = prop.liquid()?;
+        let pose = drift.step(state, own, radius, gravity, self.clock.dt);
+        // A carried vessel has been moved on since its last step.
+        Some(match prop.is_carried {
+            true => Affine3A::from(prop.pose) * state.pose.inverse() * pose,
+            false => pose,
+        })
+    }
+
+    /// Whether a prop was last placed as riding or floating on another.
+    pub fn is_carried(&self, prop: PropId) -> bool {
+        self.props.get(prop).is_some_and(|prop| prop.is_carried)
+    }
+
+    /// Sets the wind's clock back to 0 and forgets what was poured, so that new props play as in a new world.
+    pub fn rewind(&mut self) {
+        (self.surroundings.seconds, self.surroundings.wind_run) = (0.0, 0.0);
+        self.pouring.streams.clear();
+        self.pouring.spilled = 0.0;
+    }
+
+    /// A prop's settings of one type, with the values that were left to Wobble filled in as they are now.
+    pub fn worked_out<E: Effect>(&self, prop: PropId) -> Option<E> {
+        E::worked_out_in(self, prop)
     }
 
     /// The volume that is in the air, in m³. With what vessels hold and what was spilled, it is constant.

@@ -16,9 +16,20 @@ pub trait Effect: Sized {
     /// Sets or removes them. Returns whether the prop's recipe or style has changed.
     #[doc(hidden)]
     fn assign(settings: Option<&Self>, world: &mut World, prop: PropId) -> Result<bool, Error>;
+
+    /// For [`World::worked_out`].
+    #[doc(hidden)]
+    fn worked_out_in(_world: &World, _prop: PropId) -> Option<Self> {
+        None
+    }
 }
 
 impl<D: Deformer> Effect for D {
+    fn worked_out_in(world: &World, prop: PropId) -> Option<Self> {
+        let prop = world.props.get(prop)?;
+        prop.stack()?.worked_out(&prop.deformers, &prop.pose.into())
+    }
+
     fn assign(settings: Option<&Self>, world: &mut World, prop: PropId) -> Result<bool, Error> {
         let (kind, settings) =
             (world.register::<D>()?, settings.map(|settings| world.share(settings)));
@@ -34,6 +45,10 @@ impl<D: Deformer> Effect for D {
 }
 
 impl Effect for Liquid {
+    fn worked_out_in(world: &World, prop: PropId) -> Option<Self> {
+        world.props.get(prop)?.liquid().map(LiquidState::worked_out)
+    }
+
     fn assign(settings: Option<&Self>, world: &mut World, prop: PropId) -> Result<bool, Error> {
         let shared = settings.map(|settings| world.share(settings));
         let prop = world.props.get_mut(prop).ok_or(Error::NoSuchProp)?;

@@ -159,6 +159,10 @@ impl Deformer for Flag {
         flutter.record(body, self.settings())
     }
 
+    fn worked_out(&self, _: &Flutter, body: &Body<Cloth>) -> Self {
+        Self { wall: Some(body.shape.wall), ..self.clone() }
+    }
+
     fn apply(record: &FlagRecord, point: SurfacePoint, vertex: &Vertex) -> SurfacePoint {
         record.apply(point, vertex)
     }

@@ -136,6 +136,10 @@ impl Deformer for Foliage {
         sway.record(body, &self.settings())
     }
 
+    fn worked_out(&self, sway: &Sway, _: &Body<Plant>) -> Self {
+        Self { frequency: Some(sway.hertz), ..self.clone() }
+    }
+
     fn apply(record: &FoliageRecord, point: SurfacePoint, vertex: &Vertex) -> SurfacePoint {
         record.apply(point, vertex)
     }

@@ -29,6 +29,8 @@ pub(super) struct SwaySettings {
 /// One plant's motion. Bends are in the world's axes.
 #[derive(Default)]
 pub struct Sway {
+    /// Of its swing.
+    pub(super) hertz: f32,
     /// Scales this plant's rates, so that neighbours drift apart; 0 before the first step.
     character: f32,
     lean: Spring,
@@ -91,6 +93,7 @@ impl Sway {
 
         let usual = (1.1 * (settings.stiffness / height).sqrt()).clamp(0.15, 3.5) * self.character;
         let hertz = settings.frequency.unwrap_or(usual);
+        self.hertz = hertz;
         let omega = TAU * hertz;
         if dt > 0.0 {
             // The tip lags by 1.5·a/ω², and an arc's tip turns by twice its lag over its length.

@@ -195,6 +195,19 @@ impl Deformer for Jelly {
         jiggle.record(&self.settings(body.size()), body.bounds, body.linear)
     }
 
+    fn worked_out(&self, _: &Jiggle, body: &Body<()>) -> Self {
+        let now = self.settings(body.size());
+        Self {
+            amplitude: Some(now.amplitude),
+            wavelength: Some(now.wavelength),
+            speed: Some(now.speed),
+            duration: Some(now.duration),
+            frequency: Some(now.frequency),
+            damping: Some(now.damping),
+            ..self.clone()
+        }
+    }
+
     fn apply(record: &JellyRecord, point: SurfacePoint, vertex: &Vertex) -> SurfacePoint {
         record.apply(point, vertex)
     }

@@ -167,6 +167,15 @@ impl Deformer for Pulse {
         }
     }
 
+    fn worked_out(&self, _: &f64, body: &Body<()>) -> Self {
+        Self {
+            amplitude: Some(self.height(body.size())),
+            period: Some(self.actual_period()),
+            shell: self.shell.as_ref().map(|shell| shell.worked_out(body.size())),
+            ..self.clone()
+        }
+    }
+
     fn apply(record: &PulseRecord, point: SurfacePoint, vertex: &Vertex) -> SurfacePoint {
         record.apply(point, vertex)
     }

@@ -65,6 +65,11 @@ impl Shell {
         within(self.gap, 0.0..=1e6).unwrap_or(0.003 * size)
     }
 
+    pub(super) fn worked_out(&self, size: f32) -> Self {
+        let (glow, plate) = (self.glow.or(Some(EMBER)), self.plate.or(Some(USUAL_PLATE * size)));
+        Self { gap: Some(self.lift(size)), glow, plate, ..self.clone() }
+    }
+
     /// The share of its width that a plate has given up, at this point of a beat.
     pub(super) fn opening(&self, beat: f32) -> f32 {
         let widest = within(self.crack, 0.0..=1.0).unwrap_or(Self::default().crack);

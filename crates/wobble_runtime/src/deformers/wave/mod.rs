@@ -84,6 +84,10 @@ impl Wave {
         with_mask(mask: Mask) = Some(mask);
     }
 
+    fn crest_to_crest(&self, length: f32) -> f32 {
+        within(self.wavelength, POSITIVE).unwrap_or(0.6 * length)
+    }
+
     fn hertz(&self) -> f32 {
         within(self.frequency, -1000.0..=1000.0).unwrap_or(1.0)
     }
@@ -157,11 +161,22 @@ impl Deformer for Wave {
             (body.linear * (given.unwrap_or(usual) / body.scale)).normalize()
         };
         let (sheet, length) = (body.shape, (body.linear * body.shape.fly).length());
-        let wavelength = within(self.wavelength, POSITIVE).unwrap_or(0.6 * length);
+        let wavelength = self.crest_to_crest(length);
         WaveRecord {
             wave_vector: in_world(self.travel, sheet.fly) * TAU / wavelength,
             phase: *phase as f32 * TAU,
             crest: in_world(self.displace, sheet.normal) * self.height(length),
+        }
+    }
+
+    fn worked_out(&self, _: &f64, body: &Body<Cloth>) -> Self {
+        let (sheet, length) = (body.shape, (body.linear * body.shape.fly).length());
+        Self {
+            amplitude: Some(self.height(length)),
+            wavelength: Some(self.crest_to_crest(length)),
+            travel: self.travel.or((sheet.fly * body.scale).try_normalize()),
+            displace: self.displace.or((sheet.normal * body.scale).try_normalize()),
+            ..self.clone()
         }
     }
 

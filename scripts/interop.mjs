@@ -55,12 +55,15 @@ for (const name of files) {
 console.log(`The validator read ${files.length} files.`);
 
 for (const name of files.filter((name) => !name.includes("@"))) {
-  const { scene, animations: [clip] } = await load(name);
+  const { scene, animations } = await load(name);
+  const report = readFileSync(join(folder, name.replace(".glb", ".txt")), "utf8");
+  const clips = animations.filter((clip) => clip.name.startsWith("Wobble") || report.includes(`clip \`${clip.name}\``));
   const mixer = new AnimationMixer(scene);
-  mixer.clipAction(clip).play();
+  clips.forEach((clip) => mixer.clipAction(clip).play());
+  const duration = Math.max(...clips.map((clip) => clip.duration));
   /** @param {number} time */
   const at = (time) => (mixer.setTime(time), meshes(scene));
-  const frames = Array.from({ length: 60 }, (_, frame) => at((clip.duration * frame) / 60));
+  const frames = Array.from({ length: 60 }, (_, frame) => at((duration * frame) / 60));
   let worst = 0;
   for (const still of files.filter((other) => other.startsWith(name.replace(".glb", "@")))) {
     const truth = meshes((await load(still)).scene);
@@ -73,7 +76,7 @@ for (const name of files.filter((name) => !name.includes("@"))) {
       }
     });
   }
-  const admitted = readFileSync(join(folder, name.replace(".glb", ".txt")), "utf8").includes("over the bound");
+  const admitted = report.includes("over the bound");
   console.log(`three.js plays ${name} to ${(100 * worst).toFixed(2)}% of its motion${admitted ? "; the bake said that it is over the bound" : ""}.`);
   if (worst > BOUND && !admitted) fail(`${name} is over the bound`);
 }

@@ -85,8 +85,8 @@ impl Capture {
     /// The picture at this time, which must not be before the last one's. Only the last frame on
     /// the way there is drawn.
     pub fn picture_at(&mut self, seconds: f64) -> Outcome<RgbaImage> {
-        let mut step = self.headless.next_step(seconds).unwrap_or_default();
-        while let Some(next) = self.headless.next_step(seconds) {
+        let mut step = self.headless.clock.next_step(seconds).unwrap_or_default();
+        while let Some(next) = self.headless.clock.next_step(seconds) {
             self.switch_cameras(false);
             self.headless.update(std::mem::replace(&mut step, next));
         }
@@ -203,7 +203,7 @@ impl Capture {
         let bytes = buffer.slice(..).get_mapped_range();
         Ok(RgbaImage::from_fn(width, height, |x, y| {
             let at = y as usize * row + x as usize * 4;
-            image::Rgba([bytes[at], bytes[at + 1], bytes[at + 2], u8::MAX])
+            image::Rgba([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
         }))
     }
 }

@@ -13,7 +13,7 @@ use bevy::winit::WinitPlugin;
 use crate::app::base_plugins;
 use crate::error::{Outcome, failure};
 use crate::inputs::Inputs;
-use crate::scene::Scene;
+use crate::scene::{Clock, Scene};
 use crate::show::{Phase, Show};
 
 /// The longest that loading, or compiling shaders, may take.
@@ -21,8 +21,7 @@ pub const PATIENCE: Duration = Duration::from_secs(300);
 
 pub struct Headless {
     pub app: App,
-    time: Duration,
-    fps: f64,
+    pub clock: Clock,
 }
 
 impl Headless {
@@ -53,7 +52,7 @@ impl Headless {
         app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::MAX);
         app.finish();
         app.cleanup();
-        Self { app, time: Duration::ZERO, fps: 60.0 }
+        Self { app, clock: Clock::new(60.0) }
     }
 
     pub fn world(&mut self) -> &mut World {
@@ -67,7 +66,7 @@ impl Headless {
 
     /// Replaces whatever was on show, and stops at the scene's time 0.
     pub fn open(&mut self, scene: Scene) -> Outcome {
-        (self.time, self.fps) = (Duration::ZERO, scene.fps);
+        self.clock = Clock::new(scene.fps);
         Show::open(self.world(), scene, false);
         let start = Instant::now();
         loop {
@@ -90,19 +89,10 @@ impl Headless {
         self.app.update();
     }
 
-    /// Runs the scene's own frames up to `seconds`, so that a still and an animation agree.
+    /// Runs the scene's own frames up to `seconds`.
     pub fn run_to(&mut self, seconds: f64) {
-        while let Some(step) = self.next_step(seconds) {
+        while let Some(step) = self.clock.next_step(seconds) {
             self.update(step);
         }
-    }
-
-    /// Takes the next frame's time off the way to `seconds`.
-    pub fn next_step(&mut self, seconds: f64) -> Option<Duration> {
-        let next_frame = ((self.time.as_secs_f64() * self.fps + 1e-3).floor() + 1.0) / self.fps;
-        let next = Duration::from_secs_f64(next_frame.min(seconds));
-        let step = next.checked_sub(self.time).filter(|step| *step > Duration::from_nanos(100))?;
-        self.time = next;
-        Some(step)
     }
 }

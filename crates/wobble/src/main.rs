@@ -4,6 +4,7 @@ mod app;
 mod bake;
 mod capture;
 mod cli;
+mod codec;
 mod commands;
 mod error;
 mod glb;
@@ -28,6 +29,7 @@ use clap::Parser;
 fn main() -> ExitCode {
     // A web page has no command line.
     let command = if cfg!(target_family = "wasm") { None } else { cli::Cli::parse().command };
+    output::finish_before_interrupts();
     match commands::run(command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

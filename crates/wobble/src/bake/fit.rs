@@ -1,6 +1,7 @@
 //! Finds the fewest morph targets that play a run of frames, by principal components.
 
 use bevy::prelude::*;
+use bevy_wobble::tools::export::Vertices;
 use nalgebra::DMatrix;
 
 use super::Limits;
@@ -8,33 +9,9 @@ use super::Limits;
 /// The components are found from about this many of the vertices, and then fitted to them all.
 const SAMPLED_VERTICES: usize = 1500;
 
-#[derive(Clone)]
-pub(super) struct Frame {
-    pub positions: Vec<Vec3>,
-    pub normals: Vec<Vec3>,
-}
-
-impl Frame {
-    fn add(&mut self, other: &Frame, weight: f32) {
-        let pairs = self
-            .positions
-            .iter_mut()
-            .zip(&other.positions)
-            .chain(self.normals.iter_mut().zip(&other.normals));
-        pairs.for_each(|(own, other)| *own += *other * weight);
-    }
-
-    fn blend(frames: &[Frame], weights: impl IntoIterator<Item = f32>) -> Self {
-        let zeros = vec![Vec3::ZERO; frames[0].positions.len()];
-        let mut sum = Self { positions: zeros.clone(), normals: zeros };
-        frames.iter().zip(weights).for_each(|(frame, weight)| sum.add(frame, weight));
-        sum
-    }
-}
-
 pub(super) struct Morphs {
-    pub base: Frame,
-    pub targets: Vec<Frame>,
+    pub base: Vertices,
+    pub targets: Vec<Vertices>,
     /// For each frame and target, from 0 to 1, as some engines clamp them to that.
     pub weights: Vec<Vec<f32>>,
     /// The farthest that a vertex is from where it should be, and from its mean place.
@@ -42,22 +19,47 @@ pub(super) struct Morphs {
     pub motion: f32,
 }
 
+fn add(sum: &mut [Vec3], other: &[Vec3], weight: f32) {
+    sum.iter_mut().zip(other).for_each(|(own, other)| *own += *other * weight);
+}
+
+/// The weighted sum of how each frame differs from `origin`.
+fn blend<'a>(
+    frames: impl Iterator<Item = &'a [Vec3]>,
+    weights: &[f32],
+    origin: &[Vec3],
+) -> Vec<Vec3> {
+    let mut sum = vec![Vec3::ZERO; origin.len()];
+    for (frame, &weight) in frames.zip(weights) {
+        let offsets = frame.iter().zip(origin).map(|(own, origin)| own - origin);
+        sum.iter_mut().zip(offsets).for_each(|(sum, offset)| *sum += offset * weight);
+    }
+    sum
+}
+
 impl Morphs {
-    pub fn fit(frames: &[Frame], limits: Limits) -> Self {
-        let mut base = Frame::blend(frames, std::iter::repeat(1.0 / frames.len() as f32));
-        let mut left = frames.to_vec();
-        left.iter_mut().for_each(|frame| frame.add(&base, -1.0));
-        let farthest = |left: &[Frame]| {
-            left.iter()
-                .flat_map(|frame| &frame.positions)
-                .map(|p| p.length_squared())
-                .fold(0.0, f32::max)
-                .sqrt()
+    pub fn fit(frames: &[&Vertices], limits: Limits) -> Self {
+        let blend = |weights: &[f32], origin: &Vertices| Vertices {
+            positions: blend(frames.iter().map(|it| &it.positions[..]), weights, &origin.positions),
+            normals: blend(frames.iter().map(|it| &it.normals[..]), weights, &origin.normals),
+            scale: frames.iter().map(|frame| frame.scale).fold(0.0, f32::max),
+        };
+        let shift = |shape: &mut Vertices, by: &Vertices, weight: f32| {
+            add(&mut shape.positions, &by.positions, weight);
+            add(&mut shape.normals, &by.normals, weight);
+        };
+        // Measured from a frame, a vertex that never moves keeps its place exactly.
+        let mut mean = blend(&vec![1.0 / frames.len() as f32; frames.len()], frames[0]);
+        shift(&mut mean, frames[0], 1.0);
+        let mut left: Vec<Vec<Vec3>> = frames.iter().map(|frame| frame.positions.clone()).collect();
+        left.iter_mut().for_each(|frame| add(frame, &mean.positions, -1.0));
+        let farthest = |left: &[Vec<Vec3>]| {
+            left.iter().flatten().map(|offset| offset.length_squared()).fold(0.0, f32::max).sqrt()
         };
         let motion = farthest(&left);
 
-        let (mut targets, mut weights, mut error) =
-            (Vec::new(), vec![Vec::new(); frames.len()], motion);
+        let (mut base, mut targets, mut weights, mut error) =
+            (mean.clone(), Vec::new(), vec![Vec::new(); frames.len()], motion);
         for rhythm in rhythms(&left).into_iter().take(limits.targets) {
             let (least, most) =
                 rhythm.iter().fold((f32::MAX, f32::MIN), |(least, most), &weight| {
@@ -67,13 +69,14 @@ impl Morphs {
             if error <= 0.9 * limits.error * motion || most - least < 1e-6 {
                 break;
             }
-            let shape = Frame::blend(&left, rhythm.iter().copied());
+            let mut shape = blend(&rhythm, &mean);
             for ((frame, weights), &weight) in left.iter_mut().zip(&mut weights).zip(&rhythm) {
-                frame.add(&shape, -weight);
+                add(frame, &shape.positions, -weight);
                 weights.push((weight - least) / (most - least));
             }
-            base.add(&shape, least);
-            targets.push(Frame::blend(&[shape], [most - least]));
+            shift(&mut base, &shape, least);
+            shape.positions.iter_mut().chain(&mut shape.normals).for_each(|it| *it *= most - least);
+            targets.push(shape);
             error = farthest(&left);
         }
         // glTF wants unit normals in the base. Scaling each with its offsets changes no direction.
@@ -87,16 +90,15 @@ impl Morphs {
 }
 
 /// The unit weights over time of each component, the strongest first.
-fn rhythms(frames: &[Frame]) -> Vec<Vec<f32>> {
-    let count = frames[0].positions.len();
-    let moves = |&vertex: &usize| {
-        frames.iter().step_by(3).any(|frame| frame.positions[vertex].length() > 1e-7)
-    };
+fn rhythms(frames: &[Vec<Vec3>]) -> Vec<Vec<f32>> {
+    let count = frames[0].len();
+    let moves =
+        |&vertex: &usize| frames.iter().step_by(3).any(|frame| frame[vertex].length() > 1e-7);
     let moving: Vec<usize> = (0..count).filter(moves).collect();
     let step = moving.len().div_ceil(SAMPLED_VERTICES).max(1) | 1;
     let sampled: Vec<Vec<Vec3>> = frames
         .iter()
-        .map(|frame| moving.iter().step_by(step).map(|&vertex| frame.positions[vertex]).collect())
+        .map(|frame| moving.iter().step_by(step).map(|&vertex| frame[vertex]).collect())
         .collect();
     let likeness = |a: usize, b: usize| {
         sampled[a].iter().zip(&sampled[b]).map(|(a, b)| f64::from(a.dot(*b))).sum::<f64>()

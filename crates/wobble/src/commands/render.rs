@@ -7,6 +7,7 @@ use indicatif::ProgressIterator;
 use super::{checked_time, progress};
 use crate::capture::Capture;
 use crate::error::{Outcome, failure};
+use crate::limits::check_steps;
 use crate::output::{PendingFile, PendingFrames, animation, png};
 use crate::scene::Scene;
 
@@ -24,8 +25,9 @@ pub(super) fn run(scene: Scene, output: &Path, time: Option<f64>, size: UVec2) -
     match (is_folder, extension.as_str(), time) {
         (false, "png", _) => {
             let time = checked_time(time.unwrap_or(USUAL_TIME.min(scene.duration)))?;
+            check_steps(time, scene.fps, "lower --time or `fps`")?;
             let file = PendingFile::new(output)?;
-            file.finish(&png(open(scene, size, &[output.to_owned()])?.picture_at(time)?)?)
+            file.finish(&png(open(scene, size, &[output.to_owned()])?.picture_at(time)?, None)?)
         }
         (true, _, Some(_)) | (_, "gif", Some(_)) => {
             Err(failure!("--time picks one moment, so it needs an output that ends in .png"))
@@ -38,8 +40,7 @@ pub(super) fn run(scene: Scene, output: &Path, time: Option<f64>, size: UVec2) -
                 ));
             }
             let mut frames = PendingFrames::new(output, scene.frames())?;
-            let paths: Vec<PathBuf> =
-                (0..scene.frames() as usize).map(|at| frames.path(at)).collect();
+            let paths = [frames.paths.clone(), frames.stale.clone()].concat();
             film(scene, size, 1, &paths, |picture| frames.push(picture))?;
             frames.finish()
         }
@@ -53,6 +54,7 @@ pub(super) fn run(scene: Scene, output: &Path, time: Option<f64>, size: UVec2) -
                     "a GIF can have {MOST_GIF_PIXELS} pixels in all; lower --size or `duration`, or render to a folder"
                 ));
             }
+            check_steps(scene.duration, scene.fps, "lower `duration` or `fps`")?;
             let (file, fps) = (PendingFile::new(output)?, scene.fps / f64::from(stride));
             let mut frames = Vec::new();
             film(scene, size, stride, &[output.to_owned()], |picture| {
@@ -71,7 +73,7 @@ pub(super) fn run(scene: Scene, output: &Path, time: Option<f64>, size: UVec2) -
 fn open(scene: Scene, size: UVec2, outputs: &[PathBuf]) -> Outcome<Capture> {
     let mut capture = Capture::new(size)?;
     capture.open(scene)?;
-    outputs.iter().try_for_each(|output| capture.headless.inputs().refuse_to_replace(output))?;
+    capture.headless.inputs().refuse_to_replace(outputs)?;
     Ok(capture)
 }
 

@@ -1,11 +1,11 @@
 //! A stone head, sculpted from blended ellipsoids.
 
 use bevy::prelude::*;
-use wobble_core::internal::mesh::{TriMesh, directions};
+use wobble_core::internal::mesh::{TriMesh, directions, revolve};
 use wobble_core::internal::smoothstep;
 
 use super::shapes::{matt, piece};
-use super::{Piece, assemble};
+use super::{Piece, assemble, shaded};
 
 /// Every point of the head's surface can be seen from here.
 const MIDDLE: Vec3 = Vec3::new(0.0, 0.38, 0.0);
@@ -57,7 +57,7 @@ fn distance(point: Vec3) -> f32 {
 }
 
 fn head() -> Mesh {
-    let ball = wobble_core::internal::mesh::revolve(
+    let ball = revolve(
         &(0..=90)
             .map(|row| {
                 Vec2::from_angle((row as f32 * 2.0 - 90.0).to_radians()).max(Vec2::new(0.0, -1.0))
@@ -102,6 +102,8 @@ fn eye(center: Vec3) -> Mesh {
 
 fn tooth(x: f32) -> Mesh {
     let lean = Quat::from_rotation_z(-x * 1.6) * Quat::from_rotation_x(0.25);
-    Mesh::from(Cone::new(0.034, 0.13))
+    // Bevy's cone has no normal at its tip.
+    let profile = [[0.0, -0.065], [0.034, -0.065], [0.004, 0.058], [0.0, 0.065]].map(Vec2::from);
+    shaded(&revolve(&profile, 24), None)
         .transformed_by(Transform::from_xyz(x, 0.29, 0.375).with_rotation(lean))
 }

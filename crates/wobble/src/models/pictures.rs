@@ -9,9 +9,9 @@ use bevy::render::render_resource::TextureFormat;
 use image::{DynamicImage, RgbaImage, imageops};
 
 use super::patterns;
+use crate::codec::decode;
 use crate::error::{Outcome, failure};
 use crate::inputs::Inputs;
-use crate::limits::decode;
 use crate::paths::resolve;
 
 pub struct Pictures {

@@ -100,7 +100,7 @@ mod profiles {
 use profiles::*;
 
 pub(super) fn piece(name: &str, mesh: Mesh, material: StandardMaterial) -> Piece {
-    Piece { name: name.into(), material_name: None, mesh, material }
+    Piece { name: name.into(), mesh, material }
 }
 
 pub(super) fn matt(rgb: u32, roughness: f32) -> StandardMaterial {

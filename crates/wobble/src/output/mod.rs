@@ -1,14 +1,33 @@
-//! Files that appear whole or not at all.
+//! Files that appear whole or not at all. None has a name until its work is done, so a command that
+//! is stopped leaves nothing behind.
 
 pub mod animation;
+mod frames;
 
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use image::{DynamicImage, ImageFormat, RgbaImage};
-use tempfile::{Builder, NamedTempFile, TempDir};
+use image::{DynamicImage, RgbaImage};
 
 use crate::error::{Failure, Outcome, failure};
+
+pub use frames::PendingFrames;
+
+/// Held while files are put in place.
+fn publishing() -> MutexGuard<'static, ()> {
+    static PUBLISHING: Mutex<()> = Mutex::new(());
+    PUBLISHING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Makes Ctrl-C, or a request to end, wait for any files that are being put in place.
+pub fn finish_before_interrupts() {
+    #[cfg(not(target_family = "wasm"))]
+    let _ = ctrlc::set_handler(|| {
+        let _held = publishing();
+        std::process::exit(130);
+    });
+}
 
 fn unwritable(path: &Path, error: impl std::fmt::Display) -> Failure {
     failure!(
@@ -21,97 +40,50 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Made before the work starts, so that a bad path fails at once.
-pub struct PendingFile {
-    path: PathBuf,
-    temporary: NamedTempFile,
+fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    // `File::create` gives the usual permissions, where a temporary file would be private.
+    let create = |path: &Path| std::fs::File::create_new(path);
+    let mut file = tempfile::Builder::new().prefix(".wobble").make_in(folder_of(path), create)?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    Ok(file.persist(path).map(drop)?)
 }
+
+/// Made before the work starts, so that a bad path fails at once.
+pub struct PendingFile(PathBuf);
 
 impl PendingFile {
     pub fn new(path: &Path) -> Outcome<Self> {
         if path.is_dir() {
             return Err(unwritable(path, "it is a folder"));
         }
-        // `File::create` gives the usual permissions, where a temporary file would be private.
-        let create = |path: &Path| std::fs::File::create_new(path);
-        let temporary = Builder::new()
-            .prefix(".wobble")
-            .make_in(folder_of(path), create)
-            .map_err(|error| unwritable(path, error.kind()))?;
-        Ok(Self { path: path.to_owned(), temporary })
+        let _held = publishing();
+        tempfile::tempfile_in(folder_of(path)).map_err(|error| unwritable(path, error.kind()))?;
+        Ok(Self(path.to_owned()))
     }
 
-    pub fn finish(mut self, bytes: &[u8]) -> Outcome {
-        self.temporary
-            .write_all(bytes)
-            .and_then(|()| self.temporary.as_file().sync_all())
-            .map_err(|error| unwritable(&self.path, error))?;
-        self.temporary
-            .persist(&self.path)
-            .map(drop)
-            .map_err(|error| unwritable(&self.path, error.error))
+    pub fn finish(self, bytes: &[u8]) -> Outcome {
+        let _held = publishing();
+        replace(&self.0, bytes).map_err(|error| unwritable(&self.0, error))
     }
 }
 
-/// Numbered PNGs, which are moved into their folder once all are drawn.
-pub struct PendingFrames {
-    folder: PathBuf,
-    temporary: TempDir,
-    names: Vec<String>,
-    digits: usize,
-}
-
-impl PendingFrames {
-    pub fn new(folder: &Path, count: u32) -> Outcome<Self> {
-        let existing = folder
-            .components()
-            .as_path()
-            .ancestors()
-            .find(|ancestor| ancestor.exists())
-            .unwrap_or(Path::new("."));
-        let temporary = Builder::new()
-            .prefix(".wobble")
-            .tempdir_in(existing)
-            .map_err(|error| unwritable(folder, error.kind()))?;
-        Ok(Self {
-            folder: folder.to_owned(),
-            temporary,
-            names: Vec::new(),
-            digits: count.to_string().len().max(4),
-        })
-    }
-
-    fn name(&self, frame: usize) -> String {
-        format!("{frame:0digits$}.png", digits = self.digits)
-    }
-
-    /// Where the frame with this number will be.
-    pub fn path(&self, frame: usize) -> PathBuf {
-        self.folder.join(self.name(frame))
-    }
-
-    pub fn push(&mut self, picture: RgbaImage) -> Outcome {
-        let name = self.name(self.names.len());
-        std::fs::write(self.temporary.path().join(&name), png(picture)?)
-            .map_err(|error| unwritable(&self.folder, error))?;
-        self.names.push(name);
-        Ok(())
-    }
-
-    pub fn finish(self) -> Outcome {
-        let move_in = |name: &String| {
-            std::fs::rename(self.temporary.path().join(name), self.folder.join(name))
-        };
-        (std::fs::create_dir_all(&self.folder)
-            .and_then(|()| self.names.iter().try_for_each(move_in)))
-        .map_err(|error| unwritable(&self.folder, error))
-    }
-}
-
-pub fn png(picture: RgbaImage) -> Outcome<Vec<u8>> {
-    let mut bytes = std::io::Cursor::new(Vec::new());
-    let encoded = DynamicImage::from(picture).into_rgb8().write_to(&mut bytes, ImageFormat::Png);
-    encoded.map(|()| bytes.into_inner()).map_err(|error| failure!("cannot encode a PNG: {error}"))
+/// `comment` goes in the file's header.
+pub fn png(picture: RgbaImage, comment: Option<&str>) -> Outcome<Vec<u8>> {
+    let (picture, mut bytes) = (DynamicImage::from(picture).into_rgb8(), Vec::new());
+    let mut encode = || {
+        let mut encoder = png::Encoder::new(&mut bytes, picture.width(), picture.height());
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_compression(png::Compression::Fast);
+        comment
+            .into_iter()
+            .try_for_each(|text| encoder.add_text_chunk("Comment".into(), text.into()))?;
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(&picture)?;
+        writer.finish()
+    };
+    encode().map_err(|error| failure!("cannot encode a PNG: {error}"))?;
+    Ok(bytes)
 }
 
 /// Prints results. A reader that has seen enough and closed the pipe is no failure.

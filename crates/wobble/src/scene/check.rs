@@ -1,6 +1,5 @@
 //! Reads a scene file, and points at the line of whatever is wrong with it.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
@@ -9,11 +8,13 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::format::VERSION;
-use super::{Attach, Object, SCHEMA, Scene};
+use super::{SCHEMA, Scene, cast};
 use crate::error::{Outcome, failure, suggestion};
 
 const MOST_OBJECTS: u64 = 200_000;
 const MOST_FRAMES: f64 = 1e7;
+
+const BACKSLASHES: &str = "between double quotes, a backslash starts an escape; write the path with / or in 'single quotes'";
 
 struct Mistake {
     span: Range<usize>,
@@ -47,7 +48,13 @@ pub(super) fn read(text: &str, path: &Path) -> Outcome<Scene> {
 }
 
 fn checked(text: &str) -> Result<Scene, Mistake> {
-    let root = DeTable::parse(text)?;
+    let root = DeTable::parse(text).map_err(|error| {
+        let mut mistake = Mistake::from(error);
+        if text.get(..mistake.span.start).is_some_and(|before| before.ends_with('\\')) {
+            mistake.message = BACKSLASHES.into();
+        }
+        mistake
+    })?;
     if let Some(version) = root
         .get_ref()
         .get("version")
@@ -64,6 +71,12 @@ fn checked(text: &str) -> Result<Scene, Mistake> {
         (root.get_ref().get("object").and_then(|objects| objects.get_ref().as_array()))
             .map(|objects| objects.iter().map(Spanned::span).collect())
             .unwrap_or_default();
+    if let Some(span) = object_spans.get(MOST_OBJECTS as usize) {
+        return mistake(
+            span.clone(),
+            format!("a scene can have at most {MOST_OBJECTS} objects; split it"),
+        );
+    }
     let duration_span = root.get_ref().get("duration").map(Spanned::span).unwrap_or_default();
     check_value("", &Spanned::new(root.span(), DeValue::Table(root.into_inner())), &SCHEMA)?;
 
@@ -75,20 +88,19 @@ fn checked(text: &str) -> Result<Scene, Mistake> {
             format!("a scene can have at most {MOST_FRAMES} frames; lower `duration` or `fps`"),
         );
     }
-    name_objects(&mut scene.object);
+    cast::name_objects(&mut scene.object);
     let mut copies = 0u64;
-    for (index, span) in object_spans.into_iter().enumerate() {
-        let object = &scene.object[index];
-        copies = copies.saturating_add(
-            object.grid.iter().fold(1, |all, &count| u64::saturating_mul(all, count.into())),
-        );
-        let problem = (copies > MOST_OBJECTS)
-            .then(|| format!("makes more than {MOST_OBJECTS} objects; lower its `grid`"));
-        if let Some(problem) = problem.or_else(|| problem_with(object, index, &scene.object)) {
-            return mistake(span, format!("object `{}` {problem}", object.name));
-        }
-        scene.object[index].key.sort_by(|a, b| a.time.total_cmp(&b.time));
+    let too_many = scene.object.iter().position(|object| {
+        copies = copies.saturating_add(object.copies());
+        copies > MOST_OBJECTS
+    });
+    let too_many = too_many
+        .map(|at| (at, format!("makes more than {MOST_OBJECTS} objects; lower its `grid`")));
+    if let Some((at, problem)) = too_many.or_else(|| cast::first_problem(&scene.object)) {
+        let span = object_spans.get(at).cloned().unwrap_or_default();
+        return mistake(span, format!("object `{}` {problem}", scene.object[at].name));
     }
+    scene.object.iter_mut().for_each(|object| object.complete_keys());
     Ok(scene)
 }
 
@@ -144,6 +156,12 @@ fn check_value(key: &str, value: &Spanned<DeValue>, schema: &Json) -> Result<(),
                 None => items.iter().try_for_each(|item| check_value(key, item, &schema["items"])),
             }
         }
+        (DeValue::String(path), _)
+            if ["model", "texture", "painted"].contains(&key)
+                && path.contains(char::is_control) =>
+        {
+            mistake(value.span(), BACKSLASHES.into())
+        }
         (other, _) => {
             let (least, most) = (
                 schema["minimum"].as_f64().unwrap_or(-1e9),
@@ -158,75 +176,4 @@ fn check_value(key: &str, value: &Spanned<DeValue>, schema: &Json) -> Result<(),
             }
         }
     }
-}
-
-fn name_objects(objects: &mut [Object]) {
-    let mut taken: HashSet<String> = objects.iter().map(|object| object.name.clone()).collect();
-    for object in objects.iter_mut().filter(|object| object.name.is_empty()) {
-        let stem = object.model.as_ref().and_then(|model| {
-            Some(Path::new(&model.replace('\\', "/")).file_stem()?.to_string_lossy().into_owned())
-        });
-        let base = stem
-            .or(object.shape.map(|shape| format!("{shape:?}").to_lowercase()))
-            .unwrap_or("object".into());
-        let mut names =
-            std::iter::once(base.clone()).chain((2..).map(|count| format!("{base} {count}")));
-        object.name = names.find(|name| taken.insert(name.clone())).unwrap_or(base);
-    }
-}
-
-fn problem_with(object: &Object, index: usize, all: &[Object]) -> Option<String> {
-    let find = |name: &String| all.iter().find(|other| other.name == *name);
-    let trigger = object
-        .on_first_poke
-        .as_ref()
-        .map(|reaction| reaction.of.as_ref().or(object.parent.as_ref()));
-    if let Some(unknown) =
-        object.parent.iter().chain(trigger.flatten()).find(|name| find(name).is_none())
-    {
-        return Some(format!(
-            "names `{unknown}`, which is no object; {}",
-            suggestion(unknown, all.iter().map(|other| other.name.as_str()))
-        ));
-    }
-    let parent = object.parent.as_ref().and_then(find);
-
-    let ancestors = std::iter::successors(parent, |object| object.parent.as_ref().and_then(find));
-    let problems = [
-        (
-            object.model.is_some() == object.shape.is_some(),
-            "needs either `model` or `shape`; give it one of them",
-        ),
-        (
-            all[..index].iter().any(|other| other.name == object.name),
-            "has the name of an earlier one; rename one of them",
-        ),
-        (
-            ancestors.take(all.len() + 1).count() > all.len(),
-            "is its own ancestor; change a `parent`",
-        ),
-        (
-            parent.is_some_and(|parent| parent.grid != [1; 3]),
-            "has a grid as its `parent`; give it a single object",
-        ),
-        (trigger == Some(None), "reacts to no object; give `on_first_poke` an `of`"),
-        (
-            object.attach == Attach::Float
-                && parent.is_none_or(|parent| parent.effects.liquid.is_none()),
-            "floats, so it needs a `parent` with liquid",
-        ),
-        (
-            object.attach == Attach::Ride && !parent.is_some_and(Object::deforms),
-            "rides, so it needs a `parent` with a deformer, such as a wave or a jelly",
-        ),
-        (
-            object.effects.liquid.is_some() && object.deforms(),
-            "has liquid and a deformer, which do not stack; make them two objects",
-        ),
-        (
-            object.animation.is_some() && object.model.is_none(),
-            "plays an `animation`, which only a glTF `model` has",
-        ),
-    ];
-    problems.into_iter().find(|(applies, _)| *applies).map(|(_, problem)| problem.to_owned())
 }

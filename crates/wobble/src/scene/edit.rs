@@ -56,6 +56,10 @@ fn set_element(list: &mut Item, index: usize, value: &Json) -> Option<()> {
         (Item::Value(Value::Array(items)), Some(new)) if index < items.len() => {
             drop(items.replace(index, new))
         }
+        (Item::Value(Value::Array(items)), Some(new)) if new.is_inline_table() => {
+            items.push_formatted(new.decorated("\n    ", ""));
+            items.set_trailing("\n");
+        }
         (Item::Value(Value::Array(items)), Some(new)) => items.push(new),
         _ => return None,
     }

@@ -53,24 +53,38 @@ impl Pose {
 }
 
 impl Object {
-    pub fn pose_at(&self, time: f64) -> Pose {
-        let mut pose = Pose {
+    /// Sorts the keys and fills in what each leaves out, so that a pose needs only the two round it.
+    pub(super) fn complete_keys(&mut self) {
+        self.key.sort_by(|a, b| a.time.total_cmp(&b.time));
+        let mut last = (None, None, None);
+        for key in &mut self.key {
+            last = (key.position.or(last.0), key.rotation.or(last.1), key.scale.or(last.2));
+            (key.position, key.rotation, key.scale) = last;
+        }
+    }
+
+    /// The time and the pose that the key with this index is approached from.
+    pub fn before_key(&self, index: usize) -> (f64, Pose) {
+        let start = Pose {
             position: self.position.into(),
             degrees: self.rotation.into(),
             scale: self.scale.into(),
         };
-        let mut since = 0.0;
-        for key in &self.key {
-            let next = pose.with(key.position, key.rotation, key.scale);
-            if time + SAME_TIME < key.time {
-                let share = ((time - since) / (key.time - since)).max(0.0);
-                let share =
-                    if key.ease { smoothstep(0.0, 1.0, share as f32).into() } else { share };
-                return if key.teleport { pose } else { pose.toward(next, share) };
-            }
-            (pose, since) = (next, key.time);
-        }
-        pose
+        let last = index.checked_sub(1).map(|last| &self.key[last]);
+        last.map_or((0.0, start), |key| {
+            (key.time, start.with(key.position, key.rotation, key.scale))
+        })
+    }
+
+    pub fn pose_at(&self, time: f64) -> Pose {
+        let next = self.key.partition_point(|key| key.time <= time + SAME_TIME);
+        let (since, pose) = self.before_key(next);
+        let Some(key) = self.key.get(next).filter(|key| !key.teleport) else {
+            return pose;
+        };
+        let share = ((time - since) / (key.time - since)).max(0.0);
+        let share = if key.ease { smoothstep(0.0, 1.0, share as f32).into() } else { share };
+        pose.toward(self.before_key(next + 1).1, share)
     }
 
     pub fn deforms(&self) -> bool {
@@ -91,7 +105,8 @@ impl Object {
     }
 
     pub fn teleports_in(&self, after: f64, until: f64) -> bool {
-        self.key.iter().any(|key| key.teleport && is_between(key.time, after, until))
+        let later = &self.key[self.key.partition_point(|key| key.time <= after + SAME_TIME)..];
+        later.iter().take_while(|key| is_between(key.time, after, until)).any(|key| key.teleport)
     }
 
     /// How far each copy is from the object's position.

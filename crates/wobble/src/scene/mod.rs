@@ -1,6 +1,8 @@
 //! Scene files: their format, and reading them.
 
+mod cast;
 mod check;
+mod clock;
 pub mod edit;
 mod format;
 mod gallery;
@@ -14,9 +16,10 @@ use std::path::Path;
 use crate::error::{Outcome, failure, suggestion};
 use crate::paths::resolve;
 
+pub use clock::Clock;
 pub use format::{Attach, Material, Object, Reaction, Scene, Stage, Units, Up};
 pub use gallery::{GALLERY, GalleryScene};
-pub use keys::is_between;
+pub use keys::{Pose, is_between};
 pub use parameters::{Kind, Parameter, SCHEMA, parameters};
 pub use shape::Shape;
 pub use showcase::effect_keys;

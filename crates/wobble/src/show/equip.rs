@@ -16,7 +16,7 @@ use crate::scene::{Material, Object, read_painting};
 
 /// The material that a mesh had before the scene changed it.
 #[derive(Component)]
-struct Original(Handle<StandardMaterial>);
+pub struct Original(Handle<StandardMaterial>);
 
 /// Can be called again when the object has changed; `restyles` says whether its material may have.
 pub(super) fn object(

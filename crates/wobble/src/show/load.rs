@@ -6,8 +6,7 @@ use bevy_wobble::{ComputedLiquid, EffectStatus, Pouring};
 
 use super::{Actor, OnShow, Phase, Show, equip, measure, spawn};
 use crate::error::{Outcome, failure};
-use crate::models::Model;
-use crate::stage;
+use crate::{models, stage};
 
 pub(super) fn advance(world: &mut World) {
     world.resource_scope(|world, mut show: Mut<Show>| {
@@ -27,12 +26,7 @@ pub(super) fn advance(world: &mut World) {
 
 fn load_models(world: &mut World, show: &mut Show) -> Outcome<Option<Phase>> {
     if show.models.is_empty() {
-        let models = show
-            .scene
-            .object
-            .iter()
-            .map(|object| Model::request(world, object, &show.scene.folder));
-        show.models = models.collect::<Outcome<_>>()?;
+        show.models = models::request(world, &show.scene)?;
     }
     let loaded = show.models.iter_mut().map(|model| model.is_loaded(world));
     if loaded.collect::<Outcome<Vec<bool>>>()?.contains(&false) {
@@ -42,7 +36,7 @@ fn load_models(world: &mut World, show: &mut Show) -> Outcome<Option<Phase>> {
         object.material = object
             .spare_material
             .take()
-            .filter(|_| model.has_no_materials())
+            .filter(|_| model.document.is_bare)
             .or(object.material.take());
     }
     spawn::actors(world, show);
@@ -84,8 +78,10 @@ fn start(world: &mut World, show: &mut Show) -> Outcome<Option<Phase>> {
         let open = world.query::<&ComputedLiquid>().iter(world).any(ComputedLiquid::is_open);
         show.scene.direct_showcase(first.bounds, open, first.spots);
     }
-    set_stage(world, show);
-    world.resource_mut::<Time<Virtual>>().unpause();
+    if show.replay.is_none() {
+        set_stage(world, show);
+        world.resource_mut::<Time<Virtual>>().unpause();
+    }
     Ok(Some(Phase::Playing))
 }
 

@@ -24,15 +24,21 @@ pub(super) struct Measured {
     parent: Affine3A,
 }
 
-/// The mesh entities of one object, without those of objects that it carries.
-pub fn mesh_entities(world: &World, entity: Entity) -> Vec<Entity> {
-    let children = world
-        .get::<Children>(entity)
-        .into_iter()
-        .flatten()
-        .filter(|&&child| world.get::<Actor>(child).is_none());
-    let own = world.get::<Mesh3d>(entity).map(|_| entity);
-    own.into_iter().chain(children.flat_map(|&child| mesh_entities(world, child))).collect()
+/// One object's entity and all under it, without the objects that it carries. Each is before its children.
+pub fn own_entities(world: &World, actor: Entity) -> Vec<Entity> {
+    let (mut found, mut pending) = (Vec::new(), vec![actor]);
+    while let Some(entity) = pending.pop() {
+        found.push(entity);
+        let children = world.get::<Children>(entity).into_iter().flat_map(|all| all.iter().rev());
+        pending.extend(children.filter(|&child| world.get::<Actor>(child).is_none()));
+    }
+    found
+}
+
+/// Those of them that have a mesh.
+pub fn mesh_entities(world: &World, actor: Entity) -> Vec<Entity> {
+    let all = own_entities(world, actor).into_iter();
+    all.filter(|&entity| world.get::<Mesh3d>(entity).is_some()).collect()
 }
 
 /// The names that select a mesh entity: its nodes' from the nearest up, its mesh's and its material's.
@@ -43,10 +49,13 @@ pub fn part_names(world: &World, mesh: Entity) -> Vec<String> {
     let nodes = lineage
         .take_while(|&entity| world.get::<Actor>(entity).is_none())
         .filter(|&entity| world.get::<GltfMeshName>(entity).is_none());
-    (nodes.filter_map(|entity| world.get::<Name>(entity)).map(Name::to_string))
-        .chain(world.get::<GltfMeshName>(mesh).map(|name| name.0.clone()))
-        .chain(world.get::<GltfMaterialName>(mesh).map(|name| name.0.clone()))
-        .collect()
+    let mut names: Vec<String> =
+        (nodes.filter_map(|entity| world.get::<Name>(entity)).map(Name::to_string))
+            .chain(world.get::<GltfMeshName>(mesh).map(|name| name.0.clone()))
+            .chain(world.get::<GltfMaterialName>(mesh).map(|name| name.0.clone()))
+            .collect();
+    names.dedup();
+    names
 }
 
 pub(super) fn objects(world: &mut World, scene: &Scene) -> Vec<Measured> {

@@ -5,6 +5,7 @@ mod load;
 mod measure;
 mod retune;
 mod script;
+mod seek;
 mod spawn;
 
 use bevy::prelude::*;
@@ -15,8 +16,10 @@ use crate::models::{Model, Pictures};
 use crate::scene::Scene;
 use crate::stage::OnShow;
 
-pub use measure::{mesh_entities, part_names};
+pub use equip::Original;
+pub use measure::{mesh_entities, own_entities, part_names};
 pub use script::Held;
+pub use seek::FastForward;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(
@@ -28,6 +31,7 @@ pub fn plugin(app: &mut App) {
             .chain()
             .run_if(resource_exists::<Show>),
     )
+    .add_plugins(seek::plugin)
     .add_observer(script::note_poke);
 }
 
@@ -49,8 +53,9 @@ pub struct Show {
     interactive: bool,
     /// The script's time in the last frame and in this one.
     span: (f64, f64),
+    replay: Option<seek::Replay>,
     /// For each of the scene's objects.
-    models: Vec<Model>,
+    pub models: Vec<Model>,
     measured: Vec<measure::Measured>,
     pictures: Pictures,
     /// The objects that were poked since this was last emptied, each with whether it was the first time.
@@ -61,13 +66,14 @@ pub struct Show {
 #[derive(Component, Clone)]
 pub struct Actor {
     pub object: usize,
-    grid_offset: Vec3,
+    pub grid_offset: Vec3,
     /// Seconds since its reaction was set off.
     reacting: Option<f32>,
 }
 
 impl Show {
     pub fn open(world: &mut World, scene: Scene, interactive: bool) {
+        bevy_wobble::tools::rewind(world);
         let old: Vec<Entity> = world
             .query_filtered::<Entity, (With<OnShow>, Without<ChildOf>)>()
             .iter(world)
@@ -83,6 +89,7 @@ impl Show {
             phase: Phase::LoadingModels,
             interactive,
             span: (-1.0, -1.0),
+            replay: None,
             models: Vec::new(),
             pokes: Vec::new(),
         });

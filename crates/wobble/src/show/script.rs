@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_wobble::{DeformedSurfaces, Liquid, Poke, Poked, Teleported};
 
-use super::{Actor, Show};
+use super::{Actor, FastForward, Show};
 use crate::scene::{Reaction, is_between};
 
 /// A held object trails the pointer by this many seconds, as a mouse moves in jerks that no hand makes.
@@ -25,10 +25,12 @@ pub(super) fn play(
     mut actors: Query<(Entity, &mut Actor, &mut Transform, Option<&mut Liquid>, Has<Held>)>,
     mut commands: Commands,
     time: Res<Time>,
+    fast_forward: Option<Res<FastForward>>,
 ) {
-    let last = show.span.1;
+    let (last, runs_freely) = (show.span.1, time.delta_secs() > 0.0 && fast_forward.is_none());
+    show.replay.take_if(|replay| runs_freely && replay.has_arrived());
     let untouched = || actors.iter().all(|(.., held)| !held);
-    let loops = show.interactive && last >= show.scene.duration && untouched();
+    let loops = show.interactive && runs_freely && last >= show.scene.duration && untouched();
     show.span =
         if last < 0.0 || loops { (-1.0, 0.0) } else { (last, last + time.delta_secs_f64()) };
     let (after, now) = show.span;
@@ -69,7 +71,7 @@ fn fallen(reaction: &Reaction, elapsed: f32) -> f32 {
 
 pub(super) fn poke(show: Res<Show>, surfaces: DeformedSurfaces, mut commands: Commands) {
     let due = show.scene.poke.iter().filter(|poke| is_between(poke.time, show.span.0, show.span.1));
-    for poke in due.filter(|poke| poke.in_window || !show.interactive) {
+    for poke in due.filter(|poke| poke.in_window || !show.interactive || show.replay.is_some()) {
         let direction = Dir3::new(Vec3::from(poke.toward) - Vec3::from(poke.from)).ok();
         match direction.and_then(|direction| {
             Some((direction, surfaces.cast_ray(Ray3d::new(poke.from.into(), direction))?))

@@ -14,11 +14,7 @@ pub(super) fn actors(world: &mut World, show: &Show) {
     for (index, (object, model)) in show.scene.object.iter().zip(&show.models).enumerate() {
         let start = object.pose_at(0.0).transform();
         for (copy, grid_offset) in object.grid_offsets().enumerate() {
-            let name = if object.grid == [1; 3] {
-                object.name.clone()
-            } else {
-                format!("{}[{copy}]", object.name)
-            };
+            let name = object.name_of_copy(copy);
             let actor = Actor { object: index, grid_offset, reacting: None };
             let place = start.with_translation(start.translation + grid_offset);
             let mut entity = world.spawn((

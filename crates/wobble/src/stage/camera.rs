@@ -17,6 +17,24 @@ const MARGIN: f32 = 1.05;
 #[derive(Component)]
 pub struct Focus(pub Vec3);
 
+/// Half of what the camera has to see across and up: in metres if it is orthographic, and else as slopes.
+#[derive(Component)]
+pub struct Framing(Vec2);
+
+impl Framing {
+    /// Widens the view where a picture of this shape would crop the objects' sides.
+    pub fn fit(&self, mut projection: Mut<Projection>, aspect: f32) {
+        let half = self.0.y.max(self.0.x / aspect);
+        match &mut *projection {
+            Projection::Perspective(own) => own.fov = 2.0 * half.atan(),
+            Projection::Orthographic(own) => {
+                own.scaling_mode = ScalingMode::FixedVertical { viewport_height: 2.0 * half };
+            }
+            Projection::Custom(_) => {}
+        }
+    }
+}
+
 /// Returns the camera's distance from the objects.
 pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Screen) -> f32 {
     let settings = &scene.camera;
@@ -60,6 +78,15 @@ pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Sc
         Some(_) => (Tonemapping::None, DebandDither::Disabled),
         None => (Tonemapping::KhronosPbrNeutral, DebandDither::Enabled),
     };
+    let place = Transform::from_translation(position)
+        .looking_at(focus, if straight_down { Vec3::NEG_Z } else { Vec3::Y });
+    let half_height = settings.ortho_height.map_or(half_height, |height| 0.5 * height);
+    let aside = |corner: Vec3| {
+        corner.x.abs() / settings.ortho_height.map_or((-corner.z).max(1e-6), |_| 1.0)
+    };
+    let widest = layout.bounds.corners(place.compute_affine().inverse()).map(aside);
+    // What a wide picture would crop was meant to be out of it.
+    let half_width = widest.into_iter().fold(0.0, f32::max).min(half_height * 16.0 / 9.0);
     let environment = environment::light(world, scene.stage.light);
     let mut camera = world.spawn((
         (OnShow, Camera3d::default(), screen.target, projection, Focus(focus)),
@@ -68,8 +95,7 @@ pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Sc
             clear_color: backdrop::clear_color(&scene.stage).into(),
             ..default()
         },
-        Transform::from_translation(position)
-            .looking_at(focus, if straight_down { Vec3::NEG_Z } else { Vec3::Y }),
+        (place, Framing(Vec2::new(half_width, half_height))),
         (
             Hdr,
             bloom,

@@ -13,6 +13,8 @@ const WIDEST_SLIDER: f64 = 200.0;
 
 pub(super) struct Form<'a> {
     pub document: &'a Document,
+    /// What Wobble has found for the keys that have no default, laid out as the file is.
+    pub worked_out: Json,
     /// Of the selected object.
     pub parts: Vec<String>,
     pub size: f64,
@@ -85,6 +87,9 @@ impl Form<'_> {
     fn row(&mut self, ui: &mut Ui, pointer: &str, parameter: &Parameter) {
         let given = self.document.get(pointer);
         let value = if given.is_null() { parameter.default } else { given };
+        let auto =
+            self.worked_out.pointer(pointer).filter(|it| value.is_null() && !it.is_null()).cloned();
+        let value = auto.as_ref().unwrap_or(value);
         let size = egui::vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
         ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
             ui.set_min_size(size);
@@ -92,6 +97,7 @@ impl Form<'_> {
             ui.label(if given.is_null() { label } else { label.strong() })
                 .on_hover_text(tooltip(parameter));
         });
+        ui.spacing_mut().slider_width = 84.0;
         let control = ui.scope(|ui| match &parameter.kind {
             Kind::Number => self.number(ui, parameter, value),
             Kind::Vector => self.vector(ui, parameter, value),
@@ -104,6 +110,9 @@ impl Form<'_> {
             _ => text(ui, value),
         });
         control.response.on_hover_text(tooltip(parameter));
+        if auto.is_some() {
+            ui.weak("auto").on_hover_text("Wobble works this out, until you change it");
+        }
         let resets =
             !given.is_null() && ui.small_button("⟲").on_hover_text("Back to the default").clicked();
         self.edits.extend(
@@ -125,7 +134,7 @@ impl Form<'_> {
 
     fn number(&self, ui: &mut Ui, parameter: &Parameter, value: &Json) -> Option<Json> {
         let (least, most) = (parameter.least.unwrap_or(-1e9), parameter.most.unwrap_or(1e9));
-        let shown = value.as_f64().unwrap_or(self.scale(parameter));
+        let shown = rounded(value.as_f64().unwrap_or(self.scale(parameter)));
         let mut number = shown;
         let label = |number: f64, _| {
             if value.is_null() && number == shown {
@@ -242,7 +251,7 @@ fn choice<'a>(
 fn text(ui: &mut Ui, value: &Json) -> Option<Json> {
     let (id, given) = (ui.id().with("typed"), value.as_str().unwrap_or_default());
     let mut typed: String = ui.data_mut(|data| data.remove_temp(id)).unwrap_or(given.into());
-    let width = (ui.available_width() - 40.0).clamp(40.0, 132.0);
+    let width = (ui.available_width() - 48.0).clamp(40.0, 132.0);
     let field =
         ui.add(egui::TextEdit::singleline(&mut typed).hint_text("auto").desired_width(width));
     if field.has_focus() {

@@ -133,9 +133,10 @@ impl Document {
         self.values.pointer(pointer).unwrap_or(&Json::Null)
     }
 
-    pub fn set(&mut self, pointer: &str, value: &Json) -> Outcome {
+    /// As one step, so that what is valid only together can be changed together.
+    pub fn set_all(&mut self, edits: &[(String, Json)]) -> Outcome {
         let mut draft = self.draft.clone();
-        draft.set(pointer, value)?;
+        edits.iter().try_for_each(|(pointer, value)| draft.set(pointer, value))?;
         self.commit(draft)
     }
 

@@ -63,6 +63,7 @@ impl Studio {
             (self.document, self.staging) = opened;
             (self.selected, self.notice, self.hands) =
                 (self.document.first_prop(), None, default());
+            (self.timeline, self.recording) = default();
             self.brush.put_away();
         }
     }

@@ -28,6 +28,13 @@ pub(super) struct Hands {
     pub picks_part: bool,
 }
 
+impl Hands {
+    /// The object that is being dragged or shaken.
+    pub fn in_hand(&self, is_dragging: bool) -> Option<Entity> {
+        self.grip.filter(|_| is_dragging).map(|grip| grip.0).or(self.shaking.map(|it| it.0))
+    }
+}
+
 fn held_pose(world: &World, entity: Entity) -> Option<Transform> {
     world.get::<Held>(entity).map(|held| held.0).or(world.get::<Transform>(entity).copied())
 }
@@ -35,6 +42,7 @@ fn held_pose(world: &World, entity: Entity) -> Option<Transform> {
 fn hold(world: &mut World, entity: Entity, pose: Transform) {
     if let Ok(mut entity) = world.get_entity_mut(entity) {
         entity.insert(Held(pose));
+        Show::end_replay(world);
     }
 }
 
@@ -59,7 +67,9 @@ impl Studio {
             self.hands.grip = None;
             view.hit(world, at).into_iter().for_each(|hit| self.press(hit, primary, world));
         }
-        let (Some(at), true) = (response.interact_pointer_pos(), response.dragged()) else {
+        // Two fingers zoom, and must not also turn anything.
+        let is_dragged = response.dragged() && response.ctx.multi_touch().is_none();
+        let (Some(at), true) = (response.interact_pointer_pos(), is_dragged) else {
             return;
         };
         let delta = Vec2::new(response.drag_delta().x, response.drag_delta().y);
@@ -86,6 +96,10 @@ impl Studio {
             pose.rotate_around(*grasp, Quat::from_scaled_axis(turn));
         }
         hold(world, *entity, pose);
+        // With time stopped it would never catch up with the hand.
+        if self.playback.paused && !self.recording.is_armed {
+            world.entity_mut(*entity).insert(pose);
+        }
     }
 
     fn press(&mut self, hit: Hit, primary: bool, world: &mut World) {
@@ -95,6 +109,7 @@ impl Studio {
             return self.set(&format!("/object/{}/part", hit.object), json!(name));
         }
         if primary && world.get::<Jelly>(hit.actor).is_some_and(|jelly| jelly.clickable) {
+            Show::end_replay(world);
             world.trigger(Poke::new(hit.actor, hit.point).with_direction(*hit.ray.direction));
             let show = world.resource::<Show>();
             let time = (show.time() % show.scene.duration.max(0.01) * 100.0).round() / 100.0;
@@ -105,7 +120,9 @@ impl Studio {
             world.get::<ChildOf>(entity).map(ChildOf::parent)
         });
         let root = lineage.last().map(|root| world.entity(root));
-        let movable = root.filter(|root| root.contains::<Liquid>() || root.contains::<Jelly>());
+        let movable = root.filter(|root| {
+            self.recording.is_armed || root.contains::<Liquid>() || root.contains::<Jelly>()
+        });
         self.hands.grip = movable.map(|root| (root.id(), hit.point));
     }
 
@@ -118,12 +135,12 @@ impl Studio {
     }
 
     pub(super) fn zoom(&self, response: &Response, view: &View, world: &mut World) {
-        let scroll = response.ctx.input(|input| input.smooth_scroll_delta.y);
+        let (scroll, pinch) = response.ctx.input(|it| (it.smooth_scroll_delta.y, it.zoom_delta()));
+        let factor = 0.9f32.powf((scroll / 40.0).clamp(-5.0, 5.0)) / pinch;
         let mut cameras = world.query::<(&mut Transform, &mut Projection, &Focus)>();
         if let (true, Ok((mut place, mut projection, focus))) =
-            (response.hovered() && scroll != 0.0, cameras.get_mut(world, view.entity))
+            (response.contains_pointer() && factor != 1.0, cameras.get_mut(world, view.entity))
         {
-            let factor = 0.9f32.powf((scroll / 40.0).clamp(-5.0, 5.0));
             match &mut *projection {
                 Projection::Orthographic(orthographic) => orthographic.scale *= factor,
                 _ => place.translation = focus.0.lerp(place.translation, factor),

@@ -5,10 +5,10 @@ use bevy_egui::egui::{self, Button, CollapsingHeader, Color32, ComboBox, Ui};
 use bevy_wobble::{ComputedLiquid, EffectStatus};
 use serde_json::{Value as Json, json};
 
-use super::Studio;
 use super::brush::{Brush, Masked};
 use super::controls::{Form, title};
 use super::hands::Hands;
+use super::{Studio, auto};
 use crate::scene::{Kind, effect_keys, parameters};
 use crate::show::{Show, mesh_entities, part_names};
 use crate::stage::Focus;
@@ -37,7 +37,10 @@ impl Studio {
         parts.sort();
         parts.dedup();
         let size = world.resource::<Show>().size_of(self.selected).into();
-        let mut form = Form { document: &self.document, parts, size, edits: Vec::new() };
+        let selected = actor.filter(|_| !objects.is_empty()).map(|actor| (self.selected, actor));
+        let worked_out = auto::worked_out(world, &self.document, selected);
+        let mut form =
+            Form { document: &self.document, worked_out, parts, size, edits: Vec::new() };
         ui.add_space(6.0);
         if !objects.is_empty() {
             ui.horizontal(|ui| {

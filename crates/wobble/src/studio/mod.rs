@@ -1,6 +1,8 @@
 //! The studio: a scene that the mouse handles, beside a panel of its settings.
 
+mod auto;
 mod brush;
+mod chooser;
 mod controls;
 mod dialogs;
 mod document;
@@ -9,8 +11,10 @@ mod hands;
 mod inspector;
 mod overlays;
 mod playback;
+mod recording;
 mod staging;
 mod storage;
+mod timeline;
 mod toolbar;
 mod viewport;
 mod window;
@@ -28,17 +32,23 @@ use document::Document;
 
 pub use window::{has_display, open};
 
+/// A web page can open and save none.
+const HAS_FILES: bool = !cfg!(target_family = "wasm");
+
 #[derive(Resource)]
 pub struct Studio {
     document: Document,
     staging: staging::Staging,
     playback: playback::Playback,
+    timeline: timeline::Timeline,
+    recording: recording::Recording,
     hands: hands::Hands,
     brush: brush::Brush,
     dialog: Option<dialogs::Dialog>,
     /// The object whose settings are in the panel.
     selected: usize,
-    shows_panel: bool,
+    /// Until the user says, it shows where there is room beside the scene.
+    shows_panel: Option<bool>,
     shows_findings: bool,
     /// The last thing that happened, good or bad.
     notice: Option<Outcome<String>>,
@@ -57,11 +67,12 @@ impl Studio {
             document,
             staging,
             playback: default(),
+            timeline: default(),
+            recording: default(),
             hands: default(),
             brush: default(),
             dialog: None,
-
-            shows_panel: true,
+            shows_panel: None,
             shows_findings: false,
             notice: None,
             baking: None,
@@ -74,29 +85,46 @@ impl Studio {
     pub fn frame(&mut self, ui: &mut Ui, world: &mut World) {
         self.watch_files(ui, world);
         self.shortcuts(ui, world);
-        Panel::top("toolbar").show_inside(ui, |ui| self.toolbar(ui, world));
+        let is_narrow = ui.available_width() < 2.0 * inspector::WIDTH;
+        Panel::top("toolbar").show_inside(ui, |ui| self.toolbar(ui, is_narrow, world));
         Panel::bottom("playback").show_inside(ui, |ui| self.playback_bar(ui, world));
-        if self.shows_panel {
-            Panel::right("inspector").resizable(false).exact_size(inspector::WIDTH).show_inside(
-                ui,
-                |ui| {
-                    egui::ScrollArea::vertical()
-                        .auto_shrink(false)
-                        .show(ui, |ui| self.inspector(ui, world));
-                },
-            );
+        if self.shows_panel.unwrap_or(!is_narrow) {
+            let panel = match is_narrow {
+                true => Panel::bottom("sheet").exact_size(0.5 * ui.available_height()),
+                false => Panel::right("inspector").exact_size(inspector::WIDTH),
+            };
+            panel.resizable(false).show_inside(ui, |ui| {
+                egui::ScrollArea::vertical()
+                    .auto_shrink(false)
+                    .show(ui, |ui| self.inspector(ui, world));
+            });
         }
         self.viewport(ui, world);
         self.dialogs(ui, world);
-        if !ui.input(|input| input.pointer.any_down()) {
+        let is_dragging = ui.input(|input| input.pointer.any_down());
+        self.record(is_dragging, world);
+        if !is_dragging {
             self.document.end_gesture();
         }
         self.restage(world);
+        self.seek(world);
+        self.playback.set_clock(world);
     }
 
     /// Sets the value at a JSON pointer into the scene file; null removes it.
     fn set(&mut self, pointer: &str, value: Json) {
-        let outcome = self.document.set(pointer, &value);
+        // An object has a model or a shape, and its part and its clip were the other's.
+        let (owner, key) = pointer.rsplit_once('/').unwrap_or_default();
+        let outdated: &[&str] = match key {
+            "model" if self.document.get(owner)["shape"].is_string() => &["shape", "part"],
+            "shape" if self.document.get(owner)["model"].is_string() => {
+                &["model", "part", "animation"]
+            }
+            _ => &[],
+        };
+        let cleared = outdated.iter().map(|key| (format!("{owner}/{key}"), Json::Null));
+        let edits: Vec<_> = cleared.chain([(pointer.to_owned(), value)]).collect();
+        let outcome = self.document.set_all(&edits);
         self.complain(outcome);
     }
 

@@ -72,7 +72,7 @@ impl Staging {
 impl Studio {
     pub(super) fn restart(&mut self, world: &mut World) {
         self.staging.keep_view(world);
-        self.staging.is_noted = false;
+        (self.staging.is_noted, self.timeline.wanted) = (false, None);
         Show::open(world, world.resource::<Show>().scene.clone(), true);
     }
 
@@ -83,6 +83,9 @@ impl Studio {
                 self.staging.keep_view(world);
             }
             (self.staging.awaits_showcase, self.staging.is_noted) = (false, false);
+            // A show that was scrubbed to a time is taken there again, as the edit may change how it got there.
+            let time = Show::end_replay(world);
+            self.timeline.wanted = self.timeline.wanted.or(time).filter(|_| self.playback.paused);
             self.staging.problem = Show::retune(world, scene).err();
         }
         match world.resource::<Show>().phase.clone() {

@@ -3,16 +3,14 @@
 use bevy::prelude::World;
 use bevy_egui::egui::{self, Button, Key, Modifiers, Ui};
 
-use super::Studio;
 use super::dialogs::Purpose;
 use super::files::Departure;
 use super::storage::stem;
+use super::{HAS_FILES, Studio};
 use crate::scene::GALLERY;
 
-const HAS_FILES: bool = !cfg!(target_family = "wasm");
-
 impl Studio {
-    pub(super) fn toolbar(&mut self, ui: &mut Ui, world: &mut World) {
+    pub(super) fn toolbar(&mut self, ui: &mut Ui, is_narrow: bool, world: &mut World) {
         ui.add_space(3.0);
         ui.horizontal_wrapped(|ui| {
             if HAS_FILES {
@@ -39,13 +37,14 @@ impl Studio {
                 let is_open =
                     self.document.home.is_none() && stem(&self.document.path) == entry.name;
                 if ui.selectable_label(is_open, entry.name).clicked() {
-                    // A page cannot save, so it has nothing to ask.
-                    let leave = if HAS_FILES { Self::ask_to } else { Self::depart };
-                    leave(self, Departure::Gallery(entry), world);
+                    self.ask_to(Departure::Gallery(entry), world);
                 }
             }
             ui.separator();
-            ui.toggle_value(&mut self.shows_panel, "Settings");
+            let is_shown = self.shows_panel.unwrap_or(!is_narrow);
+            if ui.selectable_label(is_shown, "Settings").clicked() {
+                self.shows_panel = Some(!is_shown);
+            }
         });
         ui.add_space(1.0);
     }
@@ -78,11 +77,11 @@ impl Studio {
             ui.input_mut(|input| input.consume_key(modifiers, key))
         };
         let (command, shifted) = (Modifiers::COMMAND, Modifiers::COMMAND | Modifiers::SHIFT);
-        if HAS_FILES && pressed(shifted, Key::S) {
+        if pressed(shifted, Key::S) {
             self.choose_file(Purpose::Save(None));
-        } else if HAS_FILES && pressed(command, Key::S) {
+        } else if pressed(command, Key::S) {
             self.save(None, world);
-        } else if HAS_FILES && pressed(command, Key::O) {
+        } else if pressed(command, Key::O) {
             self.choose_file(Purpose::Open);
         }
         if egui::Context::egui_wants_keyboard_input(ui.ctx()) {

@@ -8,13 +8,17 @@ use bevy::picking::mesh_picking::ray_cast::{
 };
 use bevy::prelude::*;
 use bevy::render::render_resource::Extent3d;
+use bevy::render::renderer::RenderDevice;
 use bevy_egui::egui::{self, Align2, Color32, Pos2, Rect, Sense, Ui};
 use bevy_wobble::DeformedSurfaces;
 
 use super::Studio;
 use crate::screen::Screen;
 use crate::show::{Actor, Phase, Show};
-use crate::stage::Focus;
+use crate::stage::{Focus, Framing};
+
+/// The longest side of the picture. A larger window shows it stretched.
+const LARGEST: u32 = 4096;
 
 /// The stage's camera, and where its picture is in the window.
 pub(super) struct View {
@@ -126,6 +130,7 @@ impl Studio {
         self.keep_shaking(world);
 
         let loading = !matches!(world.resource::<Show>().phase, Phase::Playing | Phase::Failed(_));
+        let loading = loading && !world.resource::<Show>().is_seeking();
         let hint = if loading { "Loading…".into() } else { self.hint() };
         caption(ui, rect, Align2::CENTER_BOTTOM, |ui| _ = ui.label(hint));
         if self.staging.problem.is_some() || self.notice.is_some() {
@@ -137,6 +142,9 @@ impl Studio {
         if self.brush.is_out() {
             return "Drag on the model to paint  |  Hold Ctrl to erase  |  Esc puts the brush away"
                 .into();
+        }
+        if self.recording.is_armed {
+            return "Recording: drag an object to move it, right-drag to turn it".into();
         }
         let objects = &self.document.scene.object;
         let hints = [
@@ -179,7 +187,12 @@ fn caption(ui: &Ui, rect: Rect, corner: Align2, contents: impl FnOnce(&mut Ui)) 
 }
 
 fn resize_screen(world: &mut World, size: egui::Vec2) {
-    let size = Vec2::new(size.x, size.y).round().as_uvec2().max(UVec2::splat(16));
+    let largest = world.resource::<RenderDevice>().limits().max_texture_dimension_2d.min(LARGEST);
+    let size = Vec2::new(size.x, size.y) * (largest as f32 / size.max_elem()).min(1.0);
+    let size = size.round().as_uvec2().clamp(UVec2::splat(16), UVec2::splat(largest));
+    for (framing, projection) in world.query::<(&Framing, &mut Projection)>().iter_mut(world) {
+        framing.fit(projection, size.x as f32 / size.y as f32);
+    }
     let mut screen = world.resource_mut::<Screen>();
     if std::mem::replace(&mut screen.size, size) != size
         && let Some(picture) = screen.target.as_image().cloned()

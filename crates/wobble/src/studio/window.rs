@@ -22,6 +22,7 @@ use crate::app::{base_plugins, require_adapter};
 use crate::error::{Outcome, failure};
 use crate::scene::Source;
 use crate::screen::Screen;
+use crate::show::FastForward;
 
 const SIZE: UVec2 = UVec2::new(1200, 720);
 
@@ -60,6 +61,15 @@ pub fn open(source: Source) -> Outcome {
         .insert_resource(FrameStart(Instant::now()))
         .add_systems(First, |mut start: ResMut<FrameStart>| start.0 = Instant::now())
         .configure_sets(PostUpdate, EguiPostUpdateSet::EndPass.before(WobbleSystems::Bind))
+        .configure_sets(
+            PostUpdate,
+            (
+                EguiPostUpdateSet::EndPass,
+                EguiPostUpdateSet::ProcessOutput,
+                EguiPostUpdateSet::PostProcessOutput,
+            )
+                .run_if(not(resource_exists::<FastForward>)),
+        )
         .add_systems(EguiPrimaryContextPass, draw)
         .add_systems(PostUpdate, show_mask.after(WobbleSystems::Step).before(AssetEventSystems))
         .add_systems(Last, (note_cost, show_title));

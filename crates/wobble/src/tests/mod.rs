@@ -1,14 +1,20 @@
 //! Tests that draw, and read the pixels. They fail where there is no graphics adapter.
 
+mod artist;
 mod crowds;
 mod custom;
 mod deformers;
 mod docs;
 mod every_deformer;
 mod gallery;
+mod in_a_game;
 mod liquid;
+mod mutations;
+#[path = "../../tests/program/rigged.rs"]
+mod rigged;
 mod shaders;
 mod studio;
+mod timeline;
 
 use std::path::Path;
 use std::time::Duration;

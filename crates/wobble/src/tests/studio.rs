@@ -1,186 +1,16 @@
-//! The studio, worked by a scripted mouse and keyboard that find its controls by their text.
+//! The studio, from opening a model to baking it.
 
-use std::path::PathBuf;
+use bevy_egui::egui::{self, Key, Modifiers};
+use bevy_wobble::{ComputedLiquid, EffectStatus, Pulse, SavedEffects};
 
-use bevy_egui::egui::{self, Event, Key, Modifiers, PointerButton, Pos2, pos2};
-use bevy_wobble::{ComputedLiquid, DeformedSurfaces, EffectStatus, Pulse, SavedEffects};
-
+use super::artist::{Artist, MIDDLE};
 use super::*;
-use crate::scene::{GALLERY, Source};
-use crate::show::{Actor, Phase, Show, mesh_entities};
-use crate::studio::Studio;
-
-/// The middle of the picture, beside the panel.
-const MIDDLE: Pos2 = pos2(430.0, 500.0);
-
-struct Artist {
-    easel: Easel,
-    studio: Studio,
-    context: egui::Context,
-    texts: Vec<(String, Pos2)>,
-    modifiers: Modifiers,
-    folder: tempfile::TempDir,
-}
-
-impl Artist {
-    fn new() -> Self {
-        let mut easel = Easel::new();
-        let studio = Studio::new(easel.world(), Source::Gallery(&GALLERY[0])).unwrap();
-        let context = egui::Context::default();
-        context.all_styles_mut(|style| style.animation_time = 0.0);
-        let mut artist = Self {
-            easel,
-            studio,
-            context,
-            texts: Vec::new(),
-            modifiers: default(),
-            folder: tempfile::tempdir().unwrap(),
-        };
-        artist.settle();
-        artist
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
-    }
-
-    fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.path(name)).unwrap()
-    }
-
-    fn frame(&mut self, events: Vec<Event>, seconds: f64) {
-        let screen_rect = Some(egui::Rect::from_min_max(Pos2::ZERO, pos2(1200.0, 1000.0)));
-        let input = egui::RawInput { events, screen_rect, modifiers: self.modifiers, ..default() };
-        let output = self.context.run_ui(input, |ui| self.studio.frame(ui, self.easel.world()));
-        let mut shapes: Vec<egui::Shape> =
-            output.shapes.into_iter().map(|clipped| clipped.shape).collect();
-        self.texts.clear();
-        while let Some(shape) = shapes.pop() {
-            match shape {
-                egui::Shape::Vec(inner) => shapes.extend(inner),
-                egui::Shape::Text(text) => self
-                    .texts
-                    .push((text.galley.text().into(), text.visual_bounding_rect().center())),
-                _ => {}
-            }
-        }
-        self.easel.headless.update(Duration::from_secs_f64(seconds));
-    }
-
-    /// Time stands still until all is loaded, prepared and baked.
-    fn settle(&mut self) {
-        let (start, mut calm) = (std::time::Instant::now(), 0);
-        while calm < 4 {
-            assert!(start.elapsed().as_secs() < 200, "the studio never settled: {:?}", self.texts);
-            self.frame(Vec::new(), 0.0);
-            let world = self.easel.world();
-            let preparing = world
-                .query::<&EffectStatus>()
-                .iter(world)
-                .any(|status| *status == EffectStatus::Preparing);
-            let busy = preparing
-                || world.resource::<Show>().phase != Phase::Playing
-                || self.sees("Baking");
-            calm = if busy { 0 } else { calm + 1 };
-        }
-    }
-
-    fn sees(&self, words: &str) -> bool {
-        self.texts.iter().any(|(text, _)| text.contains(words))
-    }
-
-    /// The highest, if there are several.
-    #[track_caller]
-    fn find(&self, label: &str) -> Pos2 {
-        let found = self
-            .texts
-            .iter()
-            .filter(|(text, _)| text == label)
-            .min_by(|a, b| a.1.y.total_cmp(&b.1.y));
-        found.unwrap_or_else(|| panic!("no {label:?} among {:?}", self.texts)).1
-    }
-
-    fn drag(&mut self, path: &[Pos2]) {
-        let button = |pos: Pos2, pressed: bool| Event::PointerButton {
-            pos,
-            button: PointerButton::Primary,
-            pressed,
-            modifiers: default(),
-        };
-        self.frame(vec![Event::PointerMoved(path[0])], 0.0);
-        self.frame(vec![button(path[0], true)], 0.0);
-        path[1..].iter().for_each(|&at| self.frame(vec![Event::PointerMoved(at)], 0.0));
-        self.frame(vec![button(path[path.len() - 1], false)], 0.0);
-        self.settle();
-    }
-
-    #[track_caller]
-    fn click(&mut self, label: &str) {
-        self.drag(&[self.find(label)]);
-    }
-
-    fn press(&mut self, modifiers: Modifiers, key: Key) {
-        self.modifiers = modifiers;
-        self.frame(
-            [true, false]
-                .map(|pressed| Event::Key {
-                    key,
-                    physical_key: None,
-                    pressed,
-                    repeat: false,
-                    modifiers,
-                })
-                .into(),
-            0.0,
-        );
-        self.modifiers = default();
-        self.settle();
-    }
-
-    fn enter(&mut self, text: &str) {
-        self.press(Modifiers::COMMAND, Key::A);
-        self.frame(vec![Event::Text(text.into())], 0.0);
-        self.press(Modifiers::NONE, Key::Enter);
-    }
-
-    fn choose(&mut self, button: &str, name: &str) {
-        self.click(button);
-        self.enter(&self.path(name).display().to_string());
-    }
-
-    fn open_text(&mut self, text: &str) {
-        std::fs::write(self.path("scene.toml"), text).unwrap();
-        self.choose("Open", "scene.toml");
-    }
-
-    fn picture_a_second_in(&mut self) -> Picture {
-        self.click("Restart");
-        (0..10).for_each(|_| self.frame(Vec::new(), 0.1));
-        self.easel.after(0.0)
-    }
-
-    fn actor(&mut self) -> EntityWorldMut<'_> {
-        let world = self.easel.world();
-        let actor = world.query_filtered::<Entity, With<Actor>>().single(world).unwrap();
-        world.entity_mut(actor)
-    }
-
-    fn vertices(&mut self) -> Vec<Vec3> {
-        let drawn = |In(actor): In<Entity>, world: &World, surfaces: DeformedSurfaces| {
-            mesh_entities(world, actor)
-                .into_iter()
-                .flat_map(|mesh| surfaces.mesh(mesh).unwrap().positions)
-                .collect::<Vec<_>>()
-        };
-        let actor = self.actor().id();
-        self.easel.world().run_system_cached_with(drawn, actor).unwrap()
-    }
-}
+use crate::show::{Actor, Show};
 
 /// From a model to a painted pulse that is saved, reopened, baked and put in a game.
 fn walk(mut artist: Artist, model: &Path) {
     artist.click("Open");
-    artist.enter(&model.display().to_string());
+    artist.type_path(model);
     let plain = artist.picture_a_second_in();
     artist.click("+ Pulse");
     artist.click("Paint mask");
@@ -306,4 +136,46 @@ fn a_scene_to_fall_back_on_is_tried_only_once() {
     std::fs::write(artist.path("scene.toml"), "[[object]]\nmodel = 'b.obj'").unwrap();
     (0..50).for_each(|_| artist.frame(Vec::new(), 0.0));
     assert!(matches!(&artist.studio.ending, Some(Err(failure)) if failure.0.contains("a.obj")));
+}
+
+#[test]
+fn a_control_on_auto_shows_what_was_worked_out_and_starts_from_it() {
+    let mut artist = Artist::new();
+    artist.open_text("[[object]]\nshape = 'cube'\nscale = [3, 3, 3]\npulse = {}");
+    // A pulse swells by 2.5% of its model's size.
+    let amplitude = artist.find("0.075");
+    artist.drag(&[amplitude, amplitude + egui::vec2(8.0, 0.0), amplitude + egui::vec2(12.0, 0.0)]);
+    let dragged = artist.actor().get::<Pulse>().unwrap().amplitude.unwrap();
+    assert!(dragged > 0.075 && dragged < 0.09, "{dragged}");
+}
+
+#[test]
+fn s3_a_model_takes_the_place_of_a_shape() {
+    let mut artist = Artist::new();
+    std::fs::write(artist.path("a.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
+    artist.open_text("[[object]]\nshape = 'flask'\npart = 'Glass'");
+    artist.click("Object");
+    artist.drag(&[artist.find("Model") + egui::vec2(120.0, 0.0)]);
+    artist.enter("a.obj");
+    let object = &artist.easel.world().resource::<Show>().scene.object[0];
+    assert_eq!((object.model.as_deref(), object.shape), (Some("a.obj"), None));
+}
+
+#[test]
+fn s2_a_narrow_window_has_every_button_in_it_and_a_pinch_zooms() {
+    let mut artist = Artist::new();
+    artist.size = egui::vec2(390.0, 800.0);
+    artist.settle();
+    assert!(!artist.sees("Pick part"));
+    for label in ["Settings", "crowd", "Restart", "Record", "Findings"] {
+        assert!(artist.find(label).x < 370.0, "{label}");
+    }
+    let distance = |artist: &mut Artist| {
+        let camera = artist.easel.camera();
+        camera.get::<Transform>().unwrap().translation.distance(camera.get::<Focus>().unwrap().0)
+    };
+    let before = distance(&mut artist);
+    artist.frame(vec![egui::Event::PointerMoved(egui::pos2(200.0, 300.0))], 0.0);
+    artist.frame(vec![egui::Event::Zoom(2.0)], 0.0);
+    assert_near(distance(&mut artist) / before, 0.5, 1e-3);
 }

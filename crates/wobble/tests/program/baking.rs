@@ -8,13 +8,6 @@ use crate::glb::{Baked, farthest_apart, volume_below};
 const WAVE: &str = "duration = 1.5\n[[object]]\nshape = 'plane'\nmaterial = { texture = 'builtin:banner' }\n[object.wave]\n\
     amplitude = 0.1\nwavelength = 0.8\nfrequency = 1.5\ntravel = [1, 0, 0]\ndisplace = [0, 0, 1]\nmask = {}\n";
 
-fn bake(desk: &Desk, scene: &str, options: &[&str]) -> (Baked, String) {
-    let report =
-        desk.write("scene.toml", scene)
-            .ok(&[&["bake", "scene.toml", "-o", "out.glb"], options].concat());
-    (Baked::new(&desk.read("out.glb")), report)
-}
-
 fn targets(baked: &Baked) -> usize {
     baked
         .0
@@ -40,7 +33,7 @@ fn a_still_has_the_wave_s_positions_and_normals() {
 
 #[test]
 fn a_sine_takes_two_targets_keeps_its_texture_and_loops() {
-    let (baked, report) = bake(&Desk::new(), WAVE, &[]);
+    let (baked, report) = Desk::new().bake(WAVE, &[]);
     assert!(
         targets(&baked) == 2 && report.contains("2 morph targets") && baked.0.images().count() == 1
     );
@@ -59,7 +52,7 @@ fn a_sine_takes_two_targets_keeps_its_texture_and_loops() {
 fn a_poked_jelly_plays_within_the_bound_or_says_that_it_does_not() {
     let scene = "duration = 1\n[[object]]\nshape = 'gumdrop'\njelly = {}\nkey = [{ time = 1, position = [0.1, 0, 0], rotation = [0, 40, 0] }]\n[[poke]]\ntime = 0.1\n[[object]]\nshape = 'plane'\nposition = [5, 0, 0]\nrefine = false\nwave = {}\n";
     let desk = Desk::new();
-    let (baked, report) = bake(&desk, scene, &[]);
+    let (baked, report) = desk.bake(scene, &[]);
     assert!(report.contains("Not baked: clicks") && !report.contains("over the bound"), "{report}");
     let unpoked = scene.replace("jelly = {}", "jelly = { amplitude = 0, sway = 0 }");
     let truth = [0.2, 0.35, 0.9].map(|time| (time, desk.still(scene, time).whole_at(0.0)));
@@ -71,7 +64,7 @@ fn a_poked_jelly_plays_within_the_bound_or_says_that_it_does_not() {
     truth.iter().for_each(|(time, mesh)| {
         assert_near(farthest_apart(&baked.whole_at(*time), mesh) / motion, 0.0, 0.015)
     });
-    let (few, report) = bake(&desk, scene, &["--targets", "2"]);
+    let (few, report) = desk.bake(scene, &["--targets", "2"]);
     assert!(targets(&few) == 2 && report.contains("over the bound"));
 }
 
@@ -80,7 +73,7 @@ fn liquid_is_a_mesh_of_the_right_volume_and_a_core_glows() {
     let desk = Desk::new();
     desk.write("cube.obj", CUBE_OBJ);
     let scene = "duration = 1\n[[object]]\nmodel = 'cube.obj'\nliquid = { fill = 0.4, wall = 0, vessel = 'hidden' }\nkey = [{ time = 0.5, rotation = [0, 0, 20] }]";
-    let (baked, _) = bake(&desk, scene, &[]);
+    let (baked, _) = desk.bake(scene, &[]);
     assert!(targets(&baked) > 0);
     assert_near(baked.whole_at(0.0).bounds().max.y, 0.4, 0.005);
     // Its slices round the cube's corners off a little.
@@ -88,7 +81,7 @@ fn liquid_is_a_mesh_of_the_right_volume_and_a_core_glows() {
         assert_near(volume_below(&baked.whole_at(time), Vec3::Y, Vec3::Y * 9.0), 0.39, 0.012);
     }
     let (shell, _) =
-        bake(&desk, "[[object]]\nshape = 'sphere'\npulse = { shell = { glow = '#00ff00' } }", &[]);
+        desk.bake("[[object]]\nshape = 'sphere'\npulse = { shell = { glow = '#00ff00' } }", &[]);
     assert!(shell.0.materials().any(|material| material.emissive_factor() == [0.0, 1.0, 0.0]));
 }
 

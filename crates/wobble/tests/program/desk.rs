@@ -80,17 +80,20 @@ impl Desk {
         lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
+    /// With the report.
+    #[track_caller]
+    pub fn bake(&self, scene: &str, options: &[&str]) -> (Baked, String) {
+        let report = self.write("scene.toml", scene).ok(&[
+            &["bake", "scene.toml", "-o", "out.glb"],
+            options,
+        ]
+        .concat());
+        (Baked::new(&self.read("out.glb")), report)
+    }
+
     #[track_caller]
     pub fn still(&self, scene: &str, time: f32) -> Baked {
-        self.write("scene.toml", scene).ok(&[
-            "bake",
-            "scene.toml",
-            "-o",
-            "still.glb",
-            "--time",
-            &time.to_string(),
-        ]);
-        Baked::new(&self.read("still.glb"))
+        self.bake(scene, &["--time", &time.to_string()]).0
     }
 
     pub fn picture(&self, name: &str) -> image::RgbImage {

@@ -3,7 +3,7 @@ use crate::desk::*;
 #[test]
 fn a_mistake_in_a_scene_is_pointed_at_by_its_line() {
     let desk = Desk::new();
-    let cases: [(&str, &[&str]); 12] = [
+    let cases: [(&str, &[&str]); 15] = [
         ("[object.liquid]\nfil = 0.5", &["bad.toml:4", "did you mean `fill`"]),
         ("[object.liquid]\nfill = 60", &["bad.toml:4", "from 0 to 1"]),
         ("[object.liquid]\nfill = nan", &["bad.toml:4", "NaN"]),
@@ -12,6 +12,12 @@ fn a_mistake_in_a_scene_is_pointed_at_by_its_line() {
         ("position = [0, inf, 0]", &["bad.toml:3", "inf"]),
         ("position = [0, 1]", &["bad.toml:3", "3"]),
         ("grid = [1000, 1000, 1000]", &["bad.toml:1", "200000 objects"]),
+        (
+            "grid = [2, 1, 1]\n[[object]]\nshape = 'cube'\nname = 'flask[1]'",
+            &["bad.toml:4", "`flask[1]`"],
+        ),
+        (r#"material.texture = "maps\bark.png""#, &["bad.toml:3", "backslash"]),
+        (r#"material.texture = "maps\oak.png""#, &["bad.toml:3", "backslash"]),
         ("parent = 'flask'", &["bad.toml:1", "own ancestor"]),
         ("part = 'Glas'\nliquid = {}", &["did you mean `Glass`"]),
         ("[object.wave]\nmask = { texture = 'gone.png' }", &["gone.png", "check the path"]),
@@ -55,48 +61,4 @@ fn with_no_driver_a_render_says_what_to_install() {
         .unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(text(&output.stderr).contains("mesa-vulkan-drivers"));
-}
-
-#[test]
-fn a_failure_leaves_an_older_output_as_it_was_and_nothing_beside_it() {
-    let desk = Desk::new();
-    desk.write("bad.toml", "[[object]]\nmodel = 'gone.glb'");
-    for (command, output) in [("render", "old.png"), ("render", "old.gif"), ("bake", "old.glb")] {
-        desk.write(output, "older").fails(&[command, "bad.toml", "-o", output], &["gone.glb"]);
-        assert_eq!(desk.read(output), b"older");
-        desk.fails(&[command, "potion", "-o", &format!("nowhere/{output}")], &["cannot write"]);
-    }
-    assert_eq!(desk.path("").read_dir().unwrap().count(), 4);
-}
-
-#[test]
-fn f4_no_output_replaces_a_file_that_the_scene_reads_however_its_path_is_spelt() {
-    let desk = Desk::new();
-    desk.write("sub/cube.obj", format!("mtllib cube.mtl\nusemtl skin\n{CUBE_OBJ}"));
-    desk.ok(&["bake", "sub/cube.obj", "--effect", "wave", "--time", "0", "-o", "cube.glb"]);
-    let (model, absolute) = (desk.read("cube.glb"), desk.path("cube.glb"));
-    std::fs::hard_link(&absolute, desk.path("twin.glb")).unwrap();
-    let mut spellings =
-        vec!["cube.glb", "./cube.glb", "sub/../cube.glb", absolute.to_str().unwrap(), "twin.glb"];
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink(desk.path(""), desk.path("here")).unwrap();
-        std::os::unix::fs::symlink(&absolute, desk.path("link.glb")).unwrap();
-        spellings.extend(["here/cube.glb", "link.glb"]);
-    }
-    for output in spellings {
-        desk.fails(&["bake", "cube.glb", "--effect", "wave", "-o", output], &["would replace"]);
-    }
-    desk.write("sub/both.toml", "[[object]]\nshape = 'cube'\n[[object]]\nmodel = '../cube.glb'");
-    desk.fails(&["bake", "sub/both.toml", "-o", "cube.glb"], &["another name"]);
-    assert_eq!(desk.read("cube.glb"), model);
-
-    // A picture that only the model's material names, as a still and as one of a folder's frames.
-    desk.write("sub/cube.mtl", "newmtl skin\nmap_Kd 0001.png");
-    image::RgbImage::new(2, 2).save(desk.path("sub/0001.png")).unwrap();
-    let picture = desk.read("sub/0001.png");
-    for output in ["sub/0001.png", "sub/"] {
-        desk.fails(&["render", "sub/cube.obj", "--effect", "wave", "-o", output], &["0001.png"]);
-    }
-    assert_eq!(desk.read("sub/0001.png"), picture);
 }

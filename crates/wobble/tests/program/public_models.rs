@@ -195,6 +195,27 @@ fn a_running_character_breathes_in_its_animated_pose() {
 
 #[test]
 #[ignore = "needs the public models"]
+fn f9_a_character_keeps_its_clips_and_its_mug_keeps_its_liquid() {
+    let (desk, path) = (Desk::new(), model("characters/kaykit_barbarian.glb"));
+    let scene = format!(
+        "duration = 1\n[[object]]\nmodel = '{path}'\nanimation = 'Cheer'\npart = 'Mug'\nliquid = {{ open = false }}"
+    );
+    let (baked, _) = desk.bake(&scene, &[]);
+    assert_eq!((baked.0.animations().count(), baked.0.skins().count()), (77, 1));
+    let (baked, trace) = (Baked(baked.0, baked.1, Some("Cheer")), desk.trace(&scene));
+    let surface =
+        |line: usize| vector(&trace[line]["objects"]["kaykit_barbarian"]["liquid"]["point"]);
+    let mug = baked.named_at(&["Mug"], 0.5).bounds();
+    assert!(surface(0).distance(surface(30)) > 0.2);
+    assert!(surface(30).cmpgt(mug.min).all() && surface(30).cmplt(mug.max).all());
+    assert!(
+        baked.named_at(&["liquid"], 0.5).bounds().center().distance(mug.center())
+            < 0.4 * mug.size()
+    );
+}
+
+#[test]
+#[ignore = "needs the public models"]
 fn real_plants_bend_and_keep_their_area_and_their_pot() {
     let desk = Desk::new();
     for (name, pot) in [("wheat", 0.0), ("houseplant", 0.25)] {

@@ -5,8 +5,10 @@ use meshopt_rs::index::{buffer::decode_index_buffer, sequence::decode_index_sequ
 use meshopt_rs::vertex::{buffer::decode_vertex_buffer, filter};
 use serde_json::Value;
 
-use super::source::{Source, Values, component, width};
-use super::{Checked, damaged, index};
+use super::source::{Source, component, width};
+use super::{Checked, damaged};
+use crate::glb::Values;
+use crate::glb::json::index;
 
 pub(super) struct Draco(Mesh);
 
@@ -30,7 +32,7 @@ impl Draco {
         source.spend(count, width)?;
         let most = if accessor["normalized"] == true { component(accessor)?.2 } else { 1.0 };
         let numbers = attribute.read_f32s(count, width).into_iter();
-        Ok(Values { width, numbers: numbers.map(|number| f64::from(number) / most).collect() })
+        Ok(Values { width, numbers: numbers.map(|number| number / most as f32).collect() })
     }
 }
 

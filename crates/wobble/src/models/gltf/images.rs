@@ -1,32 +1,44 @@
-//! Puts each picture inside the file, and leaves out those that cannot be had.
+//! Puts each picture inside the file as it is, and leaves out those that cannot be had.
 
 use bevy::log::warn;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::Checked;
 use super::source::{Source, read_uri};
-use super::{Checked, index, items, items_mut};
-use crate::glb::Glb;
-use crate::limits::decode;
+use crate::glb::json::{index, items, items_mut, pick, retain_slots, take};
+use crate::glb::{Document, Glb};
 
-pub(super) fn copy(source: &Source, glb: &mut Glb) {
+pub(super) fn copy(source: &Source, document: &mut Document) {
     let mut copies = Vec::new();
     for (at, image) in items(&source.json["images"]).iter().enumerate() {
-        let copy = embed(source, glb, image).inspect_err(|cause| {
+        let copy = embed(source, &mut document.glb, image).inspect_err(|cause| {
             warn!("{}: its texture {at} is left out: {cause}", source.path.display());
+            document.left_out.push(format!("its texture {at}, as {cause}"));
         });
         copies.push(copy.ok());
     }
-    // Each old texture's new index, if it still has a picture.
-    let mut kept = Vec::new();
-    glb.root["textures"] = json!([]);
-    for texture in items(&source.json["textures"]) {
-        kept.push(index(&texture["source"]).and_then(|at| *copies.get(at)?).map(|image| {
-            let mut texture = texture.clone();
-            texture["source"] = image.into();
-            glb.add("textures", texture)
-        }));
+    // Extensions such as EXT_texture_webp give a texture another picture.
+    let renumber = |owner: &mut Value| {
+        let copy = index(&take(owner, "source")).and_then(|at| *copies.get(at)?);
+        copy.map(|copy| owner["source"] = copy.into()).is_some()
+    };
+    let samplers = document.glb.list("samplers").len();
+    let mut has_picture = Vec::new();
+    for texture in items_mut(&mut document.glb.root, "textures") {
+        if index(&texture["sampler"]).is_some_and(|at| at >= samplers) {
+            take(texture, "sampler");
+        }
+        let others = texture.get_mut("extensions").and_then(Value::as_object_mut).map(|others| {
+            others.retain(|_, other| renumber(other));
+            others.len()
+        });
+        has_picture.push(renumber(texture) || others > Some(0));
     }
-    items_mut(&mut glb.root, "materials").iter_mut().for_each(|material| renumber(material, &kept));
+    for material in items_mut(&mut document.glb.root, "materials") {
+        retain_slots(material, &mut |_, slot| {
+            index(&slot["index"]).and_then(|at| has_picture.get(at)) == Some(&true)
+        });
+    }
 }
 
 fn embed(source: &Source, glb: &mut Glb, image: &Value) -> Checked<usize> {
@@ -34,26 +46,10 @@ fn embed(source: &Source, glb: &mut Glb, image: &Value) -> Checked<usize> {
         Some(uri) => read_uri(uri, source.path, source.inputs)?,
         None => source.view(&image["bufferView"])?.to_vec(),
     };
-    decode(&bytes)?;
-    let kind = image::guess_format(&bytes).map_err(|error| error.to_string())?.to_mime_type();
-    let view = glb.view(&bytes, None);
-    Ok(glb.add("images", json!({ "bufferView": view, "mimeType": kind })))
-}
-
-/// Every texture slot, in a material or in its extensions, has a name that ends in "Texture".
-fn renumber(owner: &mut Value, kept: &[Option<usize>]) {
-    let Some(fields) = owner.as_object_mut() else {
-        return;
+    let kind = match image::guess_format(&bytes) {
+        Ok(format) => format.to_mime_type(),
+        Err(_) if bytes.starts_with(b"\xabKTX 20") => "image/ktx2",
+        Err(error) => return Err(format!("{error}; save it as PNG or JPEG")),
     };
-    fields.retain(|name, field| {
-        match index(&field["index"]).filter(|_| name.ends_with("Texture")) {
-            Some(old) => {
-                kept.get(old).copied().flatten().map(|new| field["index"] = new.into()).is_some()
-            }
-            None => {
-                renumber(field, kept);
-                true
-            }
-        }
-    });
+    Ok(glb.image(pick(image, &["name", "extras"]), &bytes, kind))
 }

@@ -6,7 +6,9 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
-use super::{Checked, compression, damaged, index, items, items_mut};
+use super::{Checked, compression, damaged};
+use crate::glb::Values;
+use crate::glb::json::{fields, index, items, items_mut, number};
 use crate::inputs::Inputs;
 use crate::limits::{MOST_TRIANGLES, too_many_triangles};
 use crate::paths::resolve;
@@ -18,39 +20,13 @@ pub(super) struct Source<'a> {
     pub json: Value,
     pub path: &'a Path,
     pub inputs: &'a Inputs,
+    /// How many channels that move materials or lights have been taken out.
+    pub pointer_channels: usize,
     /// One that cannot be read matters only if it is used.
     buffers: Vec<Checked<Vec<u8>>>,
     /// For each view that meshopt has compressed.
     unpacked: Vec<OnceCell<Checked<Vec<u8>>>>,
     numbers_read: Cell<usize>,
-}
-
-/// An accessor's numbers, `width` to an element.
-pub(super) struct Values {
-    pub width: usize,
-    pub numbers: Vec<f64>,
-}
-
-impl Values {
-    pub fn len(&self) -> usize {
-        self.numbers.len() / self.width
-    }
-
-    pub fn floats<const N: usize>(&self) -> Checked<Vec<[f32; N]>> {
-        if self.width != N || self.numbers.is_empty() {
-            return Err(damaged("an accessor is empty or of the wrong type"));
-        }
-        if self.numbers.iter().any(|&number| !(number as f32).is_finite()) {
-            return Err(damaged("it holds a number that is not finite"));
-        }
-        Ok(self
-            .numbers
-            .as_chunks::<N>()
-            .0
-            .iter()
-            .map(|element| element.map(|x| x as f32))
-            .collect())
-    }
 }
 
 impl<'a> Source<'a> {
@@ -65,13 +41,21 @@ impl<'a> Source<'a> {
             return Err("it is not glTF 2.0; export it as that".into());
         }
         // Channels that move materials or lights have no node.
+        let mut pointer_channels = 0;
         for animation in items_mut(&mut json, "animations") {
             if let Some(channels) = animation.get_mut("channels").and_then(Value::as_array_mut) {
-                channels.retain(|channel| !channel["target"]["node"].is_null());
+                let has_node = |channel: &Value| !channel["target"]["node"].is_null();
+                pointer_channels += channels.iter().filter(|it| !has_node(it)).count();
+                channels.retain(has_node);
             }
+        }
+        // gltf-json wants a list where glTF allows a scene to have none.
+        for scene in items_mut(&mut json, "scenes").iter_mut().filter_map(Value::as_object_mut) {
+            scene.entry("nodes").or_insert(Value::Array(Vec::new()));
         }
         // From here on, each list and object is known to be one.
         serde_json::from_value::<gltf::json::Root>(json.clone()).map_err(damaged)?;
+        check_objects("", &json)?;
 
         let buffer = |buffer: &Value| match buffer["uri"].as_str() {
             Some(uri) => read_uri(uri, path, inputs),
@@ -83,6 +67,7 @@ impl<'a> Source<'a> {
             buffers: items(&json["buffers"]).iter().map(buffer).collect(),
             unpacked: items(&json["bufferViews"]).iter().map(|_| OnceCell::new()).collect(),
             numbers_read: Cell::new(0),
+            pointer_channels,
             json,
             path,
             inputs,
@@ -124,8 +109,21 @@ impl<'a> Source<'a> {
         }
     }
 
-    pub fn accessor(&self, at: usize) -> Checked<Values> {
-        let accessor = &self.json["accessors"][at];
+    /// An accessor that has elements of one of these widths, all finite.
+    pub fn accessor(&self, at: &Value, widths: &[usize]) -> Checked<Values> {
+        let (width, numbers) = self.exactly(at)?;
+        checked(
+            Values { width, numbers: numbers.into_iter().map(|it| it as f32).collect() },
+            widths,
+        )
+    }
+
+    pub fn indices(&self, at: &Value) -> Checked<Vec<u32>> {
+        Ok(self.exactly(at)?.1.into_iter().map(|index| index as u32).collect())
+    }
+
+    fn exactly(&self, at: &Value) -> Checked<(usize, Vec<f64>)> {
+        let accessor = &self.json["accessors"][index(at).unwrap_or(usize::MAX)];
         let (width, count) = (width(accessor)?, index(&accessor["count"]).unwrap_or(0));
         self.spend(count, width)?;
         let mut numbers = match accessor["bufferView"].is_null() {
@@ -144,7 +142,7 @@ impl<'a> Source<'a> {
                     .copy_from_slice(value);
             }
         }
-        Ok(Values { width, numbers })
+        Ok((width, numbers))
     }
 
     /// Reads where `place` says, as the type that `kind` says.
@@ -173,6 +171,42 @@ impl<'a> Source<'a> {
             numbers.iter_mut().for_each(|number| *number = (*number / most).max(-1.0));
         }
         Ok(numbers)
+    }
+}
+
+pub(super) fn checked(values: Values, widths: &[usize]) -> Checked<Values> {
+    if !widths.contains(&values.width) || values.numbers.is_empty() {
+        return Err(damaged("an accessor is empty or of the wrong type"));
+    }
+    if !values.numbers.iter().all(|number| number.is_finite()) {
+        return Err(damaged("it holds a number that is not finite"));
+    }
+    Ok(values)
+}
+
+/// Serde would also take a list for an object, and a number too large for a float.
+fn check_objects(key: &str, value: &Value) -> Checked {
+    let holds_objects = "accessors animations bufferViews cameras channels images materials meshes \
+        primitives samplers scenes skins targets textures";
+    let is_object = ["asset", "extensions", "pbrMetallicRoughness", "target"].contains(&key)
+        || key.ends_with("Texture");
+    match value {
+        Value::Number(_) if number(value).is_some_and(f32::is_infinite) => {
+            Err(damaged(format!("its `{key}` is too large a number")))
+        }
+        Value::Array(_) if is_object => Err(damaged(format!("its `{key}` is a list"))),
+        Value::Array(items) => items.iter().try_for_each(|item| {
+            match item.is_array()
+                && (key == "nodes" || holds_objects.split(' ').any(|it| it == key))
+            {
+                true => Err(damaged(format!("one of its `{key}` is a list"))),
+                false => check_objects(key, item),
+            }
+        }),
+        // Extras are the user's own, and the bounds of an accessor are worked out again.
+        _ => fields(value)
+            .filter(|(key, _)| !["extras", "min", "max"].contains(&key.as_str()))
+            .try_for_each(|(key, field)| check_objects(key, field)),
     }
 }
 

@@ -1,8 +1,12 @@
 //! A game's own shader and its own deformer, as they are drawn.
 
 use bevy::asset::uuid_handle;
+use bevy::core_pipeline::prepass::{DeferredPrepass, DepthPrepass};
 use bevy::mesh::MeshVertexBufferLayoutRef;
-use bevy::pbr::{MaterialPipeline, MaterialPipelineKey};
+use bevy::pbr::{
+    DefaultOpaqueRendererMethod, ExtendedMaterial, MaterialExtension, MaterialExtensionKey,
+    MaterialExtensionPipeline, MaterialPipeline, MaterialPipelineKey,
+};
 use bevy::render::render_resource::{
     AsBindGroup, RenderPipelineDescriptor, SpecializedMeshPipelineError,
 };
@@ -77,6 +81,51 @@ fn a_shader_that_imports_the_released_modules_still_waves_and_reads_the_beat() {
     }
     easel.world().get_mut::<Pulse>(sheet).unwrap().phase = Some(0.5);
     assert!(is_blue(easel.after(0.0).at(0.0, 0.0)));
+}
+
+/// Set up as the manual says, so it names no deferred vertex stage.
+#[derive(Asset, AsBindGroup, TypePath, Clone)]
+struct Own {
+    #[texture(100, sample_type = "float", filterable = false)]
+    table: Handle<Image>,
+}
+
+impl MaterialExtension for Own {
+    fn vertex_shader() -> ShaderRef {
+        custom::vertex_shader()
+    }
+
+    fn prepass_vertex_shader() -> ShaderRef {
+        custom::vertex_shader()
+    }
+
+    fn specialize(
+        _: &MaterialExtensionPipeline,
+        descriptor: &mut RenderPipelineDescriptor,
+        layout: &MeshVertexBufferLayoutRef,
+        _: MaterialExtensionKey<Self>,
+    ) -> Result<(), SpecializedMeshPipelineError> {
+        custom::specialize(descriptor, layout)
+    }
+}
+
+#[test]
+fn g13_a_game_s_own_material_deforms_on_the_deferred_path() {
+    type Whole = ExtendedMaterial<StandardMaterial, Own>;
+    let mut easel = Easel::with(|app| {
+        app.add_plugins((MaterialPlugin::<Whole>::default(), custom::plugin::<Whole>))
+            .insert_resource(DefaultOpaqueRendererMethod::deferred());
+    });
+    easel.show(&format!("{WHITE}{FRONT}[[object]]\nshape = 'cube'\nposition = [9, 0, 0]"));
+    easel.camera().insert((Msaa::Off, DepthPrepass, DeferredPrepass));
+    let world = easel.world();
+    let mesh = Mesh3d(world.resource_mut::<Assets<Mesh>>().add(Sphere::new(0.5)));
+    let material =
+        Whole { base: Color::srgb(1.0, 0.0, 0.0).into(), extension: Own { table: custom::TABLE } };
+    let material = MeshMaterial3d(world.resource_mut::<Assets<Whole>>().add(material));
+    let ball =
+        world.spawn((mesh, material, Pulse::default().with_amplitude(0.3).with_phase(0.5))).id();
+    assert_near(easel.when_ready(ball).top_of(0.0, |color| color.y < 0.8), 0.8, 2.0 * PIXEL);
 }
 
 /// Lifts a model at a steady speed.

@@ -2,6 +2,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use bevy_color::LinearRgba;
+use glam::Affine3;
 use wobble_core::internal::Plane;
 use wobble_core::internal::mesh::directions;
 use wobble_core::internal::vessel::Vessel;
@@ -25,7 +26,8 @@ pub struct ComputedLiquid {
 }
 
 struct Reading {
-    pose: Affine3A,
+    /// Unpadded, as every vessel of a crowd has one.
+    pose: Affine3,
     /// The mean surface in the vessel's space. Heights above it are metres in the world.
     surface: Plane,
     normal: Vec3,
@@ -46,7 +48,7 @@ impl Reading {
     fn of(state: &LiquidState) -> Self {
         let (slosh, top) = (&state.slosh, state.contents.top());
         Self {
-            pose: state.pose,
+            pose: state.pose.into(),
             surface: state.surface,
             normal: slosh.normal(),
             color: top.color,
@@ -122,7 +124,7 @@ impl ComputedLiquid {
 
     /// How far a point is under the surface, or `None` if it is not in the liquid.
     pub fn depth_at(&self, point: Vec3) -> Option<f32> {
-        let local = super::to_local(&self.now.pose, point);
+        let local = super::to_local(&self.pose(), point);
         let depth = -self.now.surface.height(local);
         (self.fill() > 0.0 && depth >= 0.0 && self.vessel().field().sample(local).1 <= 0.0)
             .then_some(depth)
@@ -161,7 +163,7 @@ impl ComputedLiquid {
     /// The triangles of the walls that hold it.
     #[doc(hidden)]
     pub fn walls(&self) -> Vec<[Vec3; 3]> {
-        self.vessel().walls().transformed(self.now.pose).faces().collect()
+        self.vessel().walls().transformed(self.pose()).faces().collect()
     }
 
     /// Triangles that cover the mouth that it pours from.
@@ -175,7 +177,7 @@ impl ComputedLiquid {
     /// From the vessel's space to the world.
     #[doc(hidden)]
     pub fn pose(&self) -> Affine3A {
-        self.now.pose
+        self.now.pose.into()
     }
 
     /// Liquids that hash alike have the same [`Self::stand_in`].

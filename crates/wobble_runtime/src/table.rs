@@ -129,15 +129,6 @@ mod tests {
     }
 
     #[test]
-    fn g13_a_tall_table_holds_a_scene_s_most_props_with_the_longest_record() {
-        let kinds = crate::World::new().deformers().to_vec();
-        let longest = kinds.iter().map(crate::deform::Kind::texels).max().unwrap();
-        let texels = longest + crate::deform::wgsl::HEADER_TEXELS;
-        let mut table = Table { most_rows: 8192, ..Table::default() };
-        assert!((0..200_000).all(|_| table.allocate(texels).is_some()));
-    }
-
-    #[test]
     fn records_never_overlap_or_cross_a_row() {
         let mut table = Table::default();
         let slots: Vec<Slot> = (0..900).map(|i| table.allocate(6 + i % 55).unwrap()).collect();

@@ -61,7 +61,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             PostUpdate,
             (
-                rider::ride.in_set(StepSystems::Ride),
+                rider::ride.run_if(any_with_component::<Rider>).in_set(StepSystems::Ride),
                 detail::choose
                     .in_set(StepSystems::Upload)
                     .after(CameraUpdateSystems)

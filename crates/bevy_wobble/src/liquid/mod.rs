@@ -12,7 +12,7 @@ use wobble_runtime::Liquid;
 use wobble_runtime::liquid::{ComputedLiquid, wgsl, wgsl_readers};
 
 use crate::carry::Carried;
-use crate::holder::place_helpers;
+use crate::holder::{PlacedBy, place_helpers};
 use crate::materials::{Extended, derived_plugin, table_reader_plugin};
 use crate::prop::{effect_plugin, require};
 use crate::runtime::{Link, Runtime};
@@ -43,9 +43,17 @@ pub(crate) fn plugin(app: &mut App) {
             PostUpdate,
             (
                 pouring::set_floor.in_set(StepSystems::Floor),
-                floating::float::<false>.in_set(StepSystems::Float),
-                floating::float::<true>.in_set(StepSystems::FloatInCarried),
-                (report, pouring::report, stream::draw, place_helpers)
+                (
+                    floating::float::<false>.in_set(StepSystems::Float),
+                    floating::float::<true>.in_set(StepSystems::FloatInCarried),
+                )
+                    .distributive_run_if(any_with_component::<Floating>),
+                (
+                    report,
+                    pouring::report,
+                    stream::draw,
+                    place_helpers.run_if(any_with_component::<PlacedBy>),
+                )
                     .chain()
                     .in_set(StepSystems::Report),
             ),

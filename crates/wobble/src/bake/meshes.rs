@@ -248,6 +248,12 @@ impl Bake<'_> {
             "COLOR_0" if is_core => None,
             _ if is_target => Some(mix(&values)),
             "POSITION" | "NORMAL" => None,
+            // glTF refuses a colour over 1, which a mix of whites can round to.
+            "COLOR_0" => {
+                let mut colors = mix(&values);
+                colors.numbers.iter_mut().for_each(|it| *it = it.clamp(0.0, 1.0));
+                Some(colors)
+            }
             "TANGENT" => {
                 let rest = source.read(&given["attributes"]["NORMAL"]).map(|rest| mix(&rest));
                 Some(turned(

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use bevy::prelude::*;
-use bevy_wobble::Pouring;
+use bevy_wobble::{ComputedLiquid, Pouring};
 use wobble_runtime::deform::Timing;
 
 use crate::error::Outcome;
@@ -172,10 +172,10 @@ pub(super) fn omissions(
 ) -> Vec<String> {
     let any = |has: fn(&Object) -> bool| scene.object.iter().any(has);
     let pouring = world.resource::<Pouring>();
-    let poured = pouring.in_flight() > 0.0
-        || (!is_still
-            && (pouring.spilled() > 0.0
-                || any(|it| it.effects.liquid.is_some() && !it.key.is_empty())));
+    let liquids = world.try_query::<&ComputedLiquid>();
+    let may_pour = liquids.is_some_and(|mut all| all.iter(world).any(ComputedLiquid::is_open))
+        && any(|it| it.effects.liquid.is_some() && !it.key.is_empty());
+    let poured = pouring.in_flight() > 0.0 || (!is_still && (pouring.spilled() > 0.0 || may_pour));
     let deformers = scene.object.iter().flat_map(|object| object.effects.deformers());
     let notes = deformers.filter(|_| !is_still).filter_map(|deformer| deformer.not_baked);
     let others = [

@@ -85,8 +85,8 @@ pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Sc
         corner.x.abs() / settings.ortho_height.map_or((-corner.z).max(1e-6), |_| 1.0)
     };
     let widest = layout.bounds.corners(place.compute_affine().inverse()).map(aside);
-    // What a wide picture would crop was meant to be out of it.
-    let half_width = widest.into_iter().fold(0.0, f32::max).min(half_height * 16.0 / 9.0);
+    // What a render of the usual shape would crop was meant to be out of it.
+    let half_width = widest.into_iter().fold(0.0, f32::max).min(half_height * 4.0 / 3.0);
     let environment = environment::light(world, scene.stage.light);
     let mut camera = world.spawn((
         (OnShow, Camera3d::default(), screen.target, projection, Focus(focus)),

@@ -115,7 +115,9 @@ impl Studio {
             if response.is_pointer_button_down_on() {
                 self.timeline.chosen = Some(pointer.clone());
             }
-            if let Some(to) = response.interact_pointer_pos().filter(|_| response.dragged()) {
+            // A slow frame may hold both the last move and the release.
+            let is_dragged = response.dragged() || response.drag_stopped();
+            if let Some(to) = response.interact_pointer_pos().filter(|_| is_dragged) {
                 self.set(&format!("{pointer}/time"), ruler.time(to).into());
             }
             let is_chosen = self.timeline.chosen.as_ref() == Some(&pointer);

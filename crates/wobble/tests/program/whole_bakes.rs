@@ -197,3 +197,15 @@ fn f12_copies_and_like_objects_share_a_mesh() {
     assert_eq!((baked.0.meshes().count(), baked.parts_at(0.0).len()), (1, 401));
     assert_eq!(report.matches("morph target").count(), 1);
 }
+
+#[test]
+fn colours_of_split_triangles_stay_in_range_and_a_corked_flask_reports_no_stream() {
+    let scene = "duration = 0.2\n[[object]]\nshape = 'face'\npulse.shell = {}\n\
+        [[object]]\nshape = 'flask'\npart = 'Glass'\nliquid = {}\nkey = [{ time = 0.2, position = [0.1, 0, 0] }]";
+    let (baked, report) = Desk::new().bake(scene, &[]);
+    let primitives = baked.0.meshes().flat_map(|mesh| mesh.primitives());
+    let colors = primitives.filter_map(|it| it.reader(|_| baked.blob()).read_colors(0));
+    let numbers: Vec<f32> = colors.flat_map(|all| all.into_rgba_f32().flatten()).collect();
+    assert!(!numbers.is_empty() && numbers.iter().all(|it| (0.0..=1.0).contains(it)));
+    assert!(!report.contains("streams"), "{report}");
+}

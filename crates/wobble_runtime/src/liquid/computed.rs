@@ -48,7 +48,7 @@ impl Reading {
     fn of(state: &LiquidState) -> Self {
         let (slosh, top) = (&state.slosh, state.contents.top());
         Self {
-            pose: state.pose.into(),
+            pose: state.pose,
             surface: state.surface,
             normal: slosh.normal(),
             color: top.color,

@@ -29,7 +29,7 @@ impl Drift {
         dt: f32,
     ) -> Affine3A {
         let (linear, normal, dt) = (state.linear(), state.slosh.normal(), dt.min(0.1));
-        let (scale, radius) = (mean_scale(&state.pose), within(radius, 0.0..=1e6).unwrap_or(0.0));
+        let (scale, radius) = (mean_scale(&state.pose()), within(radius, 0.0..=1e6).unwrap_or(0.0));
         let middle = state.middle();
         let start = self.position.unwrap_or(own.translation.into());
         let downhill = -state.slosh.up().reject_from_normalized(normal) * gravity.length() * SLIDE;

@@ -77,7 +77,7 @@ pub(super) fn record(state: &LiquidState, gravity: f32) -> Fluid {
     let (vessel, linear, slosh, froth) =
         (state.vessel(), state.linear(), &state.slosh, &state.froth);
     let (fill, top) = (state.fill(), state.contents.top());
-    let extent = vessel.bounds().extent() * axis_lengths(&state.pose);
+    let extent = vessel.bounds().extent() * axis_lengths(&state.pose());
     let width = extent
         .min_element()
         .midpoint(extent.element_sum() - extent.min_element() - extent.max_element());

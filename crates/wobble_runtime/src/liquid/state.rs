@@ -27,7 +27,7 @@ pub(crate) struct LiquidState {
     /// A volume that becomes a fill at the next step, when the vessel's size is known.
     litres: Option<f32>,
     /// The last pose that had a volume, and the one before it.
-    pub pose: Affine3A,
+    pub pose: Affine3,
     pub last_pose: Affine3,
     is_placed: bool,
     pub slosh: Slosh,
@@ -69,7 +69,7 @@ impl LiquidState {
             contents: Contents::new(settings.substances(), fill.into()),
             host_fill: fill,
             litres: settings.limited_litres(),
-            pose: Affine3A::IDENTITY,
+            pose: Affine3::IDENTITY,
             last_pose: Affine3::IDENTITY,
             is_placed: false,
             modes: Modes::of(&shape.vessel, Mat3::IDENTITY, Vec3::Y, 0.5),
@@ -110,7 +110,7 @@ impl LiquidState {
 
     /// Its settings, with the values that were left to Wobble filled in.
     pub fn worked_out(&self) -> Liquid {
-        let (given, scale) = (&*self.settings, mean_scale(&self.pose));
+        let (given, scale) = (&*self.settings, mean_scale(&self.pose()));
         let look = Liquid { layers: Vec::new(), ..given.clone() }.substances()[0].0;
         let color = |rgb: Vec3| Some(LinearRgba::from_vec3(rgb).into());
         Liquid {
@@ -133,8 +133,12 @@ impl LiquidState {
         &self.shape.vessel
     }
 
+    pub fn pose(&self) -> Affine3A {
+        self.pose.into()
+    }
+
     pub fn linear(&self) -> Mat3 {
-        self.pose.matrix3.into()
+        self.pose.matrix3
     }
 
     pub fn capacity(&self) -> f32 {
@@ -156,13 +160,13 @@ impl LiquidState {
 
     /// Returns whether a volume in litres has become a fill, which the host has to be told.
     pub fn step(&mut self, pose: &Affine3A, movement: Movement, gravity: Vec3, dt: f32) -> bool {
-        self.last_pose = self.pose.into();
+        self.last_pose = self.pose;
         // A vessel that is scaled to nothing waits as it was.
         if pose.translation.is_finite() && pose.matrix3.determinant().is_normal() {
-            self.pose = *pose;
+            self.pose = (*pose).into();
         }
         if !std::mem::replace(&mut self.is_placed, true) {
-            self.last_pose = self.pose.into();
+            self.last_pose = self.pose;
         }
         let litres = self.litres.take();
         if let Some(litres) = litres {

@@ -31,9 +31,10 @@ impl Pouring {
                 let state = prop.liquid().filter(|state| state.is_open() && state.is_placed())?;
                 let opening = state.vessel().opening()?;
                 let center = state.pose.transform_point3(opening.center);
-                lowest = lowest
-                    .min(center.dot(up) - state.vessel().bounds().size() * mean_scale(&state.pose));
-                Some((id, center, opening.radius * axis_lengths(&state.pose).max_element()))
+                lowest = lowest.min(
+                    center.dot(up) - state.vessel().bounds().size() * mean_scale(&state.pose()),
+                );
+                Some((id, center, opening.radius * axis_lengths(&state.pose()).max_element()))
             })
             .collect();
         let grid = MouthGrid::new(&mouths);
@@ -85,16 +86,16 @@ impl Pouring {
 
 /// Whether a path in the world goes in through the mouth, or ends inside.
 fn catches(state: &LiquidState, [from, to]: [Vec3; 2]) -> bool {
-    let path = [state.last_pose.inverse().transform_point3(from), to_local(&state.pose, to)];
+    let path = [state.last_pose.inverse().transform_point3(from), to_local(&state.pose(), to)];
     state.vessel().opening().is_some_and(|opening| opening.is_entered(path))
         || state.vessel().field().sample(path[1]).1 < 0.0
 }
 
 /// Takes in a parcel that has reached the surface or the wall, and leaves it where it landed.
 fn receive(state: &mut LiquidState, parcel: &mut Parcel, from: Vec3) {
-    let at = to_local(&state.pose, parcel.position);
+    let at = to_local(&state.pose(), parcel.position);
     let (start, end) =
-        (state.surface.height(to_local(&state.pose, from)), state.surface.height(at));
+        (state.surface.height(to_local(&state.pose(), from)), state.surface.height(at));
     if end > 0.0 && state.vessel().field().sample(at).1 < state.vessel().field().cell() * 0.5 {
         return;
     }

@@ -80,3 +80,19 @@ impl World {
         Some(prop.stack()?.shape.pinned_edge()?.map(|end| prop.pose.transform_point3(end)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::World;
+    use crate::deform::{Kind, wgsl};
+
+    #[test]
+    fn g13_a_tall_table_holds_a_scene_s_most_props_with_the_longest_record() {
+        let mut world = World::new();
+        let longest = world.deformers().iter().map(Kind::texels).max().unwrap();
+        world.allow_table_height(8192);
+        assert!(
+            (0..200_000).all(|_| world.table.allocate(longest + wgsl::HEADER_TEXELS).is_some())
+        );
+    }
+}

@@ -221,7 +221,7 @@ impl World {
         let pose = drift.step(state, own, radius, gravity, self.clock.dt);
         // A carried vessel has been moved on since its last step.
         Some(match prop.is_carried {
-            true => Affine3A::from(prop.pose) * state.pose.inverse() * pose,
+            true => Affine3A::from(prop.pose) * state.pose().inverse() * pose,
             false => pose,
         })
     }

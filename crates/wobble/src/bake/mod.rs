@@ -2,12 +2,15 @@
 //! adds the effects to it as morph targets and clips.
 
 mod clips;
+mod credits;
 mod fit;
 mod import;
 mod materials;
 mod meshes;
+mod names;
 mod nodes;
 mod poses;
+mod primitives;
 mod sample;
 mod timeline;
 

@@ -1,7 +1,7 @@
 //! Puts each copy of each object in the bake: a node for it, and its model's own nodes under that.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -10,12 +10,13 @@ use serde_json::{Value, json};
 
 use super::import::Import;
 use super::meshes::BakedMesh;
+use super::names::make_unique;
 use super::sample::Take;
 use super::timeline::Plan;
 use super::{Bake, clips};
 use crate::error::{Outcome, failure};
 use crate::glb::Glb;
-use crate::glb::json::{fields, find_extensions, index, indices, items, pick, push, take};
+use crate::glb::json::{index, indices, items, push, take};
 use crate::show::Show;
 
 /// Nodes and channels, which each take most of a kilobyte until they are written.
@@ -122,7 +123,7 @@ impl<'a> Bake<'a> {
         Ok(length)
     }
 
-    fn scene_item(&mut self) -> &mut Value {
+    pub(super) fn scene_item(&mut self) -> &mut Value {
         if self.glb.list("scenes").is_empty() {
             self.glb.root["scene"] = self.glb.add("scenes", json!({})).into();
         }
@@ -209,112 +210,4 @@ impl<'a> Bake<'a> {
             push(&mut self.glb.root["nodes"][holder]["children"], node);
         }
     }
-
-    /// Bevy and Unity find what a clip moves by the names on the way down to it, so those must differ.
-    fn part_namesakes(&mut self) {
-        let nodes = self.glb.list("nodes");
-        let families: Vec<Vec<usize>> = (nodes.iter().map(|node| &node["children"]))
-            .chain([&self.glb.root["scenes"][0]["nodes"]])
-            .map(|list| indices(list).collect())
-            .collect();
-        let mut parents = vec![None; nodes.len()];
-        for (parent, family) in families[..nodes.len()].iter().enumerate() {
-            family.iter().for_each(|&child| parents[child] = Some(parent));
-        }
-        let channels = self.glb.list("animations").iter().flat_map(|clip| items(&clip["channels"]));
-        let mut matters = HashSet::new();
-        for channel in channels {
-            let lineage =
-                std::iter::successors(index(&channel["target"]["node"]), |&at| parents[at]);
-            lineage.take_while(|&at| matters.insert(at)).for_each(drop);
-        }
-        for family in families.iter().filter(|family| family.iter().any(|at| matters.contains(at)))
-        {
-            let name = |at: &usize| self.glb.root["nodes"][at]["name"].as_str().map(str::to_owned);
-            let (moved, others): (Vec<usize>, Vec<usize>) =
-                family.iter().partition(|at| matters.contains(*at));
-            let mut names: HashSet<String> = others.iter().filter_map(name).collect();
-            for at in moved {
-                if make_unique(&mut self.glb.root["nodes"][at], &mut names) {
-                    self.left_out.insert(
-                        "names that moving nodes shared with their siblings, which get a number"
-                            .into(),
-                    );
-                }
-            }
-        }
-    }
-
-    /// What the models' files say of themselves.
-    fn add_credits(&mut self, imports: &mut [(Import, &String)], named: &HashMap<&String, usize>) {
-        let (mut credits, mut used, mut required) =
-            (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-        let is_alone = imports.len() == 1;
-        self.glb.root["asset"] = json!({ "version": "2.0", "generator": "Wobble" });
-        for (import, object) in imports {
-            let root = &import.source.root;
-            credits.extend(root["asset"]["copyright"].as_str());
-            required.extend(items(&root["extensionsRequired"]).iter().filter_map(Value::as_str));
-            let mut scene = import.item(import.document.scene(), &["name"]);
-            if scene["name"] == "" {
-                take(&mut scene, "name");
-            }
-            let parts = [
-                ("file", pick(root, &["extras"])),
-                ("asset", pick(&root["asset"], &["extras"])),
-                ("scene", scene),
-            ];
-            for (place, (key, value)) in
-                parts.iter().flat_map(|(place, own)| fields(own).map(move |it| (*place, it)))
-            {
-                // One file's go where they were. Those of several go with their objects.
-                let owner = match (is_alone, place) {
-                    (true, "file") => &mut self.glb.root,
-                    (true, "asset") => &mut self.glb.root["asset"],
-                    (true, _) => self.scene_item(),
-                    (false, _) => &mut self.glb.root["nodes"][named[*object]]["extras"][place],
-                };
-                owner[key] = value.clone();
-            }
-            let has_motion =
-                ["animations", "skins"].iter().any(|list| !import.source.list(list).is_empty())
-                    || import
-                        .source
-                        .list("meshes")
-                        .iter()
-                        .any(|mesh| mesh["primitives"][0]["targets"].is_array());
-            if self.is_still && has_motion {
-                import
-                    .left_out
-                    .insert("its clips, skins and morph targets, as a still holds one pose".into());
-            }
-            let notes =
-                import.left_out.iter().map(|note| format!("of {}, {note}", object.escape_debug()));
-            self.left_out.extend(notes);
-        }
-        if self.film.has_gaps {
-            self.left_out
-                .insert("frames of a mesh that was split anew as its scale changed".into());
-        }
-        if !credits.is_empty() {
-            self.glb.root["asset"]["copyright"] = Vec::from_iter(credits).join("; ").into();
-        }
-        find_extensions(&self.glb.root, &mut used);
-        for name in used {
-            if required.contains(name.as_str()) {
-                self.glb.add("extensionsRequired", name.as_str().into());
-            }
-            self.glb.add("extensionsUsed", name.into());
-        }
-    }
-}
-
-/// Numbers an item's name if that is taken, and returns whether it was.
-fn make_unique(item: &mut Value, taken: &mut HashSet<String>) -> bool {
-    let Some(name) = item["name"].as_str().filter(|&name| !taken.insert(name.into())) else {
-        return false;
-    };
-    let mut numbered = (taken.len()..).map(|count| format!("{name}.{count:03}"));
-    item["name"] = numbered.find(|name| taken.insert(name.clone())).into();
-    true
 }

@@ -35,6 +35,16 @@ impl Framing {
     }
 }
 
+/// Bevy scales a picture to this height to bloom it, which can make a low one wider than a texture may be.
+/// `None` for one that is too low to bloom at all.
+pub fn bloom_height(picture: UVec2) -> Option<u32> {
+    /// The most that every device allows.
+    const WIDEST: u32 = 2048;
+    let usual = if picture.y < 256 { 128 } else { 256 };
+    // Under 8, Bevy's bloom has one level, and turns the picture black.
+    Some((WIDEST * picture.y / picture.x).min(usual)).filter(|&height| height >= 8)
+}
+
 /// Returns the camera's distance from the objects.
 pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Screen) -> f32 {
     let settings = &scene.camera;
@@ -67,13 +77,13 @@ pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Sc
     };
     let straight_down = (position - focus).xz().length() < 1e-4 * position.distance(focus);
     // Only what is brighter than white blooms, so a plain background keeps its colour.
-    let bloom = Bloom {
+    let bloom = bloom_height(screen.size).map(|max_mip_dimension| Bloom {
         intensity: 0.14,
         prefilter: BloomPrefilter { threshold: 1.05, threshold_softness: 0.0 },
         composite_mode: BloomCompositeMode::Additive,
-        max_mip_dimension: if screen.size.y < 256 { 128 } else { 256 },
+        max_mip_dimension,
         ..Bloom::NATURAL
-    };
+    });
     let (tonemapping, dither) = match scene.stage.background {
         Some(_) => (Tonemapping::None, DebandDither::Disabled),
         None => (Tonemapping::KhronosPbrNeutral, DebandDither::Enabled),
@@ -96,15 +106,9 @@ pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Sc
             ..default()
         },
         (place, Framing(Vec2::new(half_width, half_height))),
-        (
-            Hdr,
-            bloom,
-            tonemapping,
-            dither,
-            environment,
-            AmbientLight { brightness: 0.0, ..default() },
-        ),
+        (Hdr, tonemapping, dither, environment, AmbientLight { brightness: 0.0, ..default() }),
     ));
+    bloom.into_iter().for_each(|bloom| _ = camera.insert(bloom));
     // With depth to hand, liquid does not refract what stands in front of it. WebGL2 cannot
     // have that with MSAA, which matters more.
     if !cfg!(target_family = "wasm")

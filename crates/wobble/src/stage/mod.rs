@@ -11,7 +11,7 @@ use wobble_core::internal::Bounds;
 use crate::scene::{Scene, Stage};
 use crate::screen::Screen;
 
-pub use camera::{Focus, Framing};
+pub use camera::{Focus, Framing, bloom_height};
 
 /// Toward the key light.
 const KEY: Vec3 = Vec3::new(-0.55, 0.8, 0.5);

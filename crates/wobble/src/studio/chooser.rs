@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use bevy_egui::egui::Context;
 
 /// What a file is picked for.
+#[cfg_attr(target_family = "wasm", expect(dead_code))]
 pub(super) struct Wanted<'a> {
     pub title: &'a str,
     pub extensions: &'a [&'static str],
@@ -48,7 +49,7 @@ pub(super) enum Chooser {}
 
 #[cfg(target_family = "wasm")]
 impl Chooser {
-    pub fn new(Wanted { title: _, extensions: _, folder: _, name: _ }: Wanted) -> Option<Self> {
+    pub fn new(_: Wanted) -> Option<Self> {
         None
     }
 

@@ -6,6 +6,7 @@ use bevy::math::bounding::Aabb3d;
 use bevy::picking::mesh_picking::ray_cast::{
     Backfaces, ray_aabb_intersection_3d, ray_mesh_intersection,
 };
+use bevy::post_process::bloom::Bloom;
 use bevy::prelude::*;
 use bevy::render::render_resource::Extent3d;
 use bevy::render::renderer::RenderDevice;
@@ -15,7 +16,7 @@ use bevy_wobble::DeformedSurfaces;
 use super::Studio;
 use crate::screen::Screen;
 use crate::show::{Actor, Phase, Show};
-use crate::stage::{Focus, Framing};
+use crate::stage::{Focus, Framing, bloom_height};
 
 /// The longest side of the picture. A larger window shows it stretched.
 const LARGEST: u32 = 4096;
@@ -190,8 +191,10 @@ fn resize_screen(world: &mut World, size: egui::Vec2) {
     let largest = world.resource::<RenderDevice>().limits().max_texture_dimension_2d.min(LARGEST);
     let size = Vec2::new(size.x, size.y) * (largest as f32 / size.max_elem()).min(1.0);
     let size = size.round().as_uvec2().clamp(UVec2::splat(16), UVec2::splat(largest));
-    for (framing, projection) in world.query::<(&Framing, &mut Projection)>().iter_mut(world) {
+    let mut cameras = world.query::<(&Framing, &mut Projection, &mut Bloom)>();
+    for (framing, projection, mut bloom) in cameras.iter_mut(world) {
         framing.fit(projection, size.x as f32 / size.y as f32);
+        bloom.max_mip_dimension = bloom_height(size).unwrap_or(bloom.max_mip_dimension);
     }
     let mut screen = world.resource_mut::<Screen>();
     if std::mem::replace(&mut screen.size, size) != size

@@ -179,3 +179,12 @@ fn s2_a_narrow_window_has_every_button_in_it_and_a_pinch_zooms() {
     artist.frame(vec![egui::Event::Zoom(2.0)], 0.0);
     assert_near(distance(&mut artist) / before, 0.5, 1e-3);
 }
+
+#[test]
+fn s1_a_picture_that_is_very_low_or_very_narrow_is_drawn() {
+    for size in [UVec2::new(2048, 4), UVec2::new(2048, 8), UVec2::new(4, 2048)] {
+        let scene = format!("{WHITE}{FRONT}[[object]]\nshape = 'cube'\nmaterial.color = '#ff0000'");
+        let mut easel = Easel(Capture::new(size).unwrap());
+        assert!(is_red(easel.show(&scene).at(0.0).pixel(size.x / 2, size.y / 2)), "{size}");
+    }
+}

@@ -1,7 +1,7 @@
 //! Whole frames, beside the same meshes with Bevy's own material.
 
 use bevy::prelude::*;
-use bevy_wobble::{Jelly, Liquid, WobblePlugin};
+use bevy_wobble::{Jelly, WobblePlugin};
 
 use crate::props::{self, Kind};
 use crate::rig::{Rig, race};
@@ -64,37 +64,4 @@ pub fn distance() {
     let [own, other] = race([&mut live, &mut plain], 5);
     let work = "200 refined jellies, 10 pixels wide";
     table::times(work, own.frame, "plain, at full detail", other.frame, Target::None);
-}
-
-pub fn refraction() {
-    let bottle = |mut rig: Rig, material: StandardMaterial, liquid: Option<Liquid>| {
-        let look = (
-            Mesh3d(rig.add(props::smooth(props::bottle(48, 4)))),
-            MeshMaterial3d::<StandardMaterial>(rig.add(material)),
-        );
-        // The camera sees only the bottle's body, below the surface.
-        let mut entity = rig.world_mut().spawn((look, Transform::from_xyz(0.0, 0.05, 0.0)));
-        liquid.into_iter().for_each(|liquid| _ = entity.insert(liquid));
-        rig.look(0.075);
-        rig
-    };
-    let transmissive = StandardMaterial {
-        base_color: Color::srgb(0.9, 0.1, 0.1),
-        specular_transmission: 1.0,
-        thickness: 0.14,
-        perceptual_roughness: 0.1,
-        ior: 1.33,
-        ..default()
-    };
-    let mut live =
-        bottle(Rig::drawing_with(WobblePlugin), default(), Some(Liquid::wine().with_fill(0.9)));
-    let mut plain = bottle(Rig::drawing(), transmissive, None);
-    let [own, other] = race([&mut live, &mut plain], 31);
-    table::times(
-        "A refracting bottle that fills the screen",
-        own.frame,
-        "Bevy's transmission",
-        other.frame,
-        Target::AtMost(2.0),
-    );
 }

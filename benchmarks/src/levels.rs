@@ -3,13 +3,13 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use bevy::math::Vec3;
+use bevy::math::{Affine3A, Vec3};
 use parry3d::mass_properties::MassProperties;
 use parry3d::math::Vector;
 use parry3d::query::SplitResult;
 use parry3d::shape::TriMeshFlags;
 use wobble_core::internal::mesh::{TriMesh, revolve};
-use wobble_core::internal::vessel::{Vessel, VesselHints};
+use wobble_core::internal::vessel::{Glass, Vessel, VesselHints, WallFields};
 
 use crate::props;
 use crate::table::{self, Target, median};
@@ -119,5 +119,29 @@ pub fn preparing() {
             &aim,
             time <= limit && bytes <= 1_000_000,
         );
+        for (name, stretch) in [("round", 1.0), ("oval", 1.4)] {
+            let mesh = mesh.transformed(Affine3A::from_scale(Vec3::new(stretch, 1.0, 1.0)));
+            let glass = Glass::creased(&mesh);
+            let prepare = || WallFields::new(&glass, Some(&vessel(&mesh)));
+            let timed = |_| {
+                let start = Instant::now();
+                black_box(prepare());
+                start.elapsed()
+            };
+            let time = median((0..3).map(timed));
+            // A node of each of two fields is four 16-bit floats.
+            let figure = format!(
+                "{}, {} kB on the GPU",
+                table::text(time),
+                16 * prepare().outer.len() / 1000
+            );
+            let aim = format!("{} ms", limit.as_millis());
+            table::figure(
+                &format!("With its walls' fields, if it is {name}"),
+                &figure,
+                &aim,
+                time <= limit,
+            );
+        }
     }
 }

@@ -5,6 +5,7 @@ mod alternatives;
 mod drawing;
 mod levels;
 mod props;
+mod refraction;
 mod rig;
 mod stepping;
 mod table;
@@ -24,7 +25,7 @@ fn main() {
         ("materials", &alternatives::material_per_object),
         ("rewriting", &alternatives::rewritten_meshes),
         ("distance", &drawing::distance),
-        ("refraction", &drawing::refraction),
+        ("refraction", &refraction::bottles),
         ("levels", &levels::queries),
         ("preparing", &levels::preparing),
         ("scaling", &stepping::scaling),

@@ -188,6 +188,7 @@ impl Rig {
                 };
                 std::iter::successors(Some(0), next)
                     .take_while(|&index| index < phase.items.len())
+                    .filter(|&index| !phase.items[index].batch_range().is_empty())
                     .count()
             });
         binned::<Opaque3d>(world) + binned::<AlphaMask3d>(world) + sorted.sum::<usize>()

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 /// These open the gallery, and the rest follow by name.
-const FIRST: [&str; 8] = ["potion", "globe", "shelf", "pour", "wave", "flag", "pulse", "jelly"];
+const FIRST: [&str; 9] =
+    ["potion", "table", "globe", "shelf", "pour", "wave", "flag", "pulse", "jelly"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=gallery");

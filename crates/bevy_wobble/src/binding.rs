@@ -8,7 +8,9 @@ use bevy::asset::{AssetPath, LoadState};
 use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
 use wobble_runtime::deform::Refinement;
+use wobble_runtime::deformers::Jelly;
 use wobble_runtime::liquid::ComputedLiquid;
+use wobble_runtime::optics::Lens;
 use wobble_runtime::{Error, Liquid, Meshes, Picture, PropId, Recipe, Shape, mean_scale};
 
 use crate::deform::{Deformed, DeformedAssets};
@@ -21,6 +23,7 @@ use crate::prop::{
 use crate::runtime::{Link, Runtime};
 use crate::schedule::BindSystems;
 use crate::sight::InSight;
+use crate::traced::is_clear;
 use crate::warnings::warn_once;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -136,6 +139,12 @@ fn attach(
     let versions = world.resource::<Versions>();
     key.extend(parts.iter().map(|part| part.signature(versions)));
     key.extend(prop.images.iter().map(|image| versions.of(image.id()).to_string()));
+    let is_jelly = !is_vessel && world.get::<Jelly>(entity).is_some();
+    let material =
+        |part: &Part| world.resource::<Assets<StandardMaterial>>().get(part.material.as_ref()?);
+    let clear: Vec<bool> =
+        parts.iter().map(|part| is_jelly && material(part).is_some_and(is_clear)).collect();
+    key.extend(clear.iter().map(|&is_clear| if is_clear { 'c' } else { '-' }));
 
     let materials: Vec<_> =
         parts.iter().map(|part| (part.entity, part.material.as_ref().map(Handle::id))).collect();
@@ -156,7 +165,7 @@ fn attach(
                 .try_for_each(|mask| mask.read_images(&mut |image| picture(world, image)))?;
             let meshes = parts.iter().map(|part| Ok((part.clone(), part.copy_mesh(world)?)));
             let meshes = meshes.collect::<Result<Vec<(Part, Mesh)>, BindError>>()?;
-            Ok(move || prepare(&recipe, &meshes))
+            Ok(move || prepare(&recipe, &meshes, &clear))
         })
     })?;
 
@@ -193,8 +202,12 @@ fn attach(
     Ok(())
 }
 
-/// Runs off the main thread.
-fn prepare(recipe: &Recipe, meshes: &[(Part, Mesh)]) -> Result<Upload<Uploaded>, BindError> {
+/// Runs off the main thread. `clear` says which meshes are jelly that refracts.
+fn prepare(
+    recipe: &Recipe,
+    meshes: &[(Part, Mesh)],
+    clear: &[bool],
+) -> Result<Upload<Uploaded>, BindError> {
     let parts: Vec<_> = meshes.iter().map(|(part, mesh)| part.for_runtime(mesh)).collect();
     let prepared = recipe.prepare(&parts)?;
     Ok(match prepared.meshes {
@@ -202,8 +215,13 @@ fn prepare(recipe: &Recipe, meshes: &[(Part, Mesh)]) -> Result<Upload<Uploaded>,
             let upload = LiquidAssets::convert(vessel);
             Box::new(|world| Uploaded(prepared.shape, ShapeAssets::Liquid(upload(world).into())))
         }
-        Meshes::Deformed(parts) => {
-            let upload = DeformedAssets::convert(parts, meshes.iter().map(|(_, mesh)| mesh))?;
+        Meshes::Deformed(deformed) => {
+            let lenses = parts
+                .iter()
+                .zip(clear)
+                .map(|(part, &is_clear)| is_clear.then(|| Lens::of_solid(part)).flatten());
+            let upload =
+                DeformedAssets::convert(deformed, meshes.iter().map(|(_, mesh)| mesh).zip(lenses))?;
             Box::new(|world| Uploaded(prepared.shape, ShapeAssets::Deformed(upload(world))))
         }
     })

@@ -18,7 +18,8 @@ pub use wobble_runtime::deform::{
 };
 pub use wobble_runtime::{Bounds, Record, record};
 
-pub use crate::deform::{deformer_plugin, specialize};
+pub use crate::attributes::specialize;
+pub use crate::deform::deformer_plugin;
 pub use crate::materials::table_reader_plugin as plugin;
 pub use crate::table::TABLE;
 

@@ -34,6 +34,7 @@
 //! - **A child is deformed too.** Give it [`Unaffected`], [`Rider`] or [`Floating`].
 //! - **Liquid sloshes when I move it a short way at once.** Insert [`Teleported`] with the move.
 
+mod attributes;
 mod binding;
 mod carry;
 mod changes;
@@ -54,6 +55,7 @@ mod sight;
 mod surroundings;
 mod table;
 pub mod tools;
+mod traced;
 mod warnings;
 
 pub use wobble_runtime::deform::Refinement;

@@ -6,7 +6,7 @@ use bevy::mesh::{
 };
 use bevy::prelude::*;
 use wobble_runtime::Bounds;
-use wobble_runtime::liquid::ShadedMesh;
+use wobble_runtime::optics::ShadedMesh;
 
 /// The triangles of a mesh whose data is on the CPU. Points and lines have none, and a triangle
 /// with an index out of range is left out.

@@ -5,6 +5,7 @@ use crate::runtime::Runtime;
 use crate::warnings::Warnings;
 use crate::{
     binding, deform, liquid, motion, prop, saved, schedule, shaders, sight, surroundings, table,
+    traced,
 };
 
 /// Runs every effect. Add it after `DefaultPlugins`; an app with no renderer needs `AssetPlugin`
@@ -35,6 +36,7 @@ impl Plugin for WobblePlugin {
             surroundings::plugin,
             motion::plugin,
             sight::plugin,
+            traced::plugin,
             liquid::plugin,
             deform::plugin,
             saved::plugin,

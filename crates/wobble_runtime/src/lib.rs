@@ -34,6 +34,7 @@ mod event;
 mod limits;
 pub mod liquid;
 mod mask;
+pub mod optics;
 mod part;
 mod pouring;
 mod prelude;

@@ -93,7 +93,9 @@ impl Recipe {
     /// What else decides how the shape is drawn. When it differs, the prop needs other materials.
     pub fn style(&self) -> String {
         match &self.family {
-            Family::Liquid(liquid) => format!("{:?}", (Tier::of(liquid), liquid.vessel)),
+            Family::Liquid(liquid) => {
+                format!("{:?}", (Tier::of(liquid), liquid.vessel, liquid.frost))
+            }
             Family::Deform(_) => String::new(),
         }
     }

@@ -2,21 +2,24 @@
 
 use std::sync::Arc;
 
-use bevy::mesh::morph::MorphAttributes;
+use bevy::mesh::morph::{MeshMorphWeights, MorphAttributes};
+use bevy::mesh::skinning::SkinnedMesh;
 use bevy::mesh::{Indices, MeshTag, PrimitiveTopology, VertexAttributeValues as Values};
 use bevy::prelude::*;
 use smallvec::SmallVec;
 use wobble_runtime::Bounds;
 use wobble_runtime::deform::{DeformedPart, PreparedMesh, Sides};
+use wobble_runtime::optics::LensParts;
 
-use super::attributes::{MOST_ATTRIBUTES, mesh_attribute};
 use super::detail::{Detail, Levels};
 use super::material::Deforming;
-use crate::materials::{extend, unprepared_material};
+use crate::attributes::{MOST_ATTRIBUTES, mesh_attribute};
+use crate::materials::{derive, extend, unprepared_material};
 use crate::meshes::vectors;
 use crate::prop::{Appearance, BindError, Part, Replacements, Upload, insert_some};
 use crate::sight::Shows;
 use crate::table::TABLE;
+use crate::traced::{LensAssets, Traced};
 
 /// A prop whose deformers are running.
 #[derive(Component)]
@@ -51,16 +54,18 @@ struct PartAssets {
     core: Option<Arc<Levels>>,
     sides: Sides,
     bounds: Bounds,
+    /// If it is a clear jelly.
+    lens: Option<LensAssets>,
 }
 
 impl DeformedAssets {
-    /// `sources` are the user's meshes that the parts were prepared from.
+    /// `sources` are the user's meshes that the parts were prepared from, each with its lens if it refracts.
     pub fn convert<'a>(
         parts: Vec<Option<DeformedPart>>,
-        sources: impl Iterator<Item = &'a Mesh>,
+        sources: impl Iterator<Item = (&'a Mesh, Option<LensParts>)>,
     ) -> Result<Upload<Self>, BindError> {
         let convert = |part: DeformedPart,
-                       source: &Mesh|
+                       (source, lens): (&Mesh, Option<LensParts>)|
          -> Result<Upload<PartAssets>, BindError> {
             let skin = Levels::upload(levels(source, &part.skin, part.drops_colors)?, &part.skin);
             // The vertex shader writes the core's light to its colour.
@@ -75,6 +80,9 @@ impl DeformedAssets {
             let (core, sides, bounds) = (core.transpose()?, part.sides, part.bounds);
             Ok(Box::new(move |world| PartAssets {
                 skin: skin(world),
+                lens: lens
+                    .filter(|_| core.is_none())
+                    .map(|it| LensAssets::new(world, it.lens, it.walls)),
                 core: core.map(|core| core(world)),
                 sides,
                 bounds,
@@ -122,10 +130,18 @@ impl DeformedAssets {
             let material = |world: &mut World, source: &Handle<StandardMaterial>, is_core: bool| {
                 extend(world, source, Deforming { table: TABLE, sides: assets.sides, is_core })
             };
-            // A game's own kind of material is left in place, to read the record itself.
-            let skin = part.material.as_ref().map(|source| material(world, source, false));
             let mesh = Some((assets.skin.finest().clone(), MeshTag(record)));
-            replacements.replace::<_, (PieceOf, Detail)>(world, prop, part, skin, mesh);
+            if let Some((source, lens)) = part.material.as_ref().zip(assets.lens.as_ref()) {
+                let own = world.entity(part.entity);
+                let is_posed = own.contains::<SkinnedMesh>() || own.contains::<MeshMorphWeights>();
+                let skin = Traced::jelly(world, lens, !is_posed);
+                let skin = derive(world, source, skin);
+                replacements.replace::<_, (PieceOf, Detail)>(world, prop, part, Some(skin), mesh);
+            } else {
+                // A game's own kind of material is left in place, to read the record itself.
+                let skin = part.material.as_ref().map(|source| material(world, source, false));
+                replacements.replace::<_, (PieceOf, Detail)>(world, prop, part, skin, mesh);
+            }
             let marks = |levels: &Arc<Levels>| {
                 let (levels, at_rest) = (levels.clone(), assets.bounds);
                 (PieceOf { prop, levels, at_rest, scale: Vec3::ZERO }, Shows::prop(prop))

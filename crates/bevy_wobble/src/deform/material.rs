@@ -9,7 +9,7 @@ use bevy::render::render_resource::{
 use bevy::shader::ShaderRef;
 use wobble_runtime::deform::Sides;
 
-use super::specialize;
+use crate::attributes::specialize;
 use crate::materials::{Adaptation, define, is_solid};
 use crate::shaders;
 

@@ -1,7 +1,6 @@
 //! Draws, picks and rides deformed meshes. All the deformers share a mesh, a material and a record.
 
 mod attach;
-mod attributes;
 mod bounds;
 mod detail;
 mod material;
@@ -30,8 +29,6 @@ use crate::runtime::Runtime;
 use crate::schedule::StepSystems;
 
 pub(crate) use attach::{Deformed, DeformedAssets, PieceOf};
-pub(crate) use attributes::mesh_attribute;
-pub use attributes::specialize;
 pub use poke::{Poke, Poked};
 pub use rider::Rider;
 pub use surfaces::{DeformedMesh, DeformedSurfaces, SurfaceHit};

@@ -7,7 +7,8 @@ use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
 use wobble_runtime::deform::{Deformation, MeshDeformation};
 
-use super::{PieceOf, mesh_attribute};
+use super::PieceOf;
+use crate::attributes::mesh_attribute;
 
 /// What it takes to put a mesh in its animated pose.
 #[derive(SystemParam)]

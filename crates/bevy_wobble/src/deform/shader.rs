@@ -5,7 +5,7 @@ use std::fmt::Write;
 use bevy::prelude::*;
 use wobble_runtime::deform::{Attribute, Kind, wgsl};
 
-use super::attributes::{note_deformer, shader_def};
+use crate::attributes::{note_deformer, shader_def};
 use crate::runtime::Runtime;
 use crate::shaders::add_module;
 

@@ -6,35 +6,64 @@ use bevy::mesh::MeshTag;
 use bevy::mesh::morph::MeshMorphWeights;
 use bevy::mesh::skinning::SkinnedMesh;
 use bevy::prelude::*;
-use wobble_runtime::liquid::{Liquid, PartFacts, VesselLook, VesselMeshes};
+use wobble_runtime::liquid::{Liquid, PartFacts, PartPlan, Tier, VesselLook, VesselMeshes};
 
 use super::glass::{self, Glass, GlassColor};
+use super::glow::GlowOf;
+use super::labels::Labels;
 use super::material::LiquidMaterial;
 use crate::holder::{HeldBy, PlacedBy};
 use crate::materials::{derive, extend};
 use crate::meshes::shaded;
 use crate::prop::{Appearance, Part, Replacements, Upload};
 use crate::sight::Shows;
+use crate::traced::{LensAssets, Traced};
 
 /// What copies of one vessel share.
 pub(crate) struct LiquidAssets {
     vessel: VesselMeshes,
-    /// The cavity's walls, without and with the grid of a meshed top.
-    bodies: [Handle<Mesh>; 2],
+    /// The cavity's walls.
+    body: Handle<Mesh>,
     shell: Option<Handle<Mesh>>,
-    /// What each tier's material starts from.
-    material: LiquidMaterial,
+    drawing: Drawing,
+}
+
+enum Drawing {
+    Cheap {
+        /// What each tier's material starts from.
+        material: LiquidMaterial,
+        /// The cavity's walls with the grid of a meshed top.
+        meshed: Handle<Mesh>,
+    },
+    Traced {
+        lens: LensAssets,
+        hull: Option<Handle<Mesh>>,
+        labels: Labels,
+    },
 }
 
 impl LiquidAssets {
-    pub fn convert(vessel: VesselMeshes) -> Upload<Self> {
-        let bodies = [false, true].map(|meshed| shaded(vessel.body(meshed)));
-        let shell = vessel.shell().cloned().map(shaded);
+    pub fn convert(mut vessel: VesselMeshes) -> Upload<Self> {
+        let (body, shell) = (shaded(vessel.body(false)), vessel.shell().cloned().map(shaded));
+        let mut lens = vessel.take_lens();
+        let hull = lens.as_mut().and_then(|lens| lens.hull.take()).map(shaded);
+        let meshed = lens.is_none().then(|| shaded(vessel.body(true)));
         Box::new(move |world| {
             let mut meshes = world.resource_mut::<Assets<Mesh>>();
-            let (bodies, shell) =
-                (bodies.map(|mesh| meshes.add(mesh)), shell.map(|mesh| meshes.add(mesh)));
-            Self { material: LiquidMaterial::new(world, vessel.field()), vessel, bodies, shell }
+            let body = meshes.add(body);
+            let [shell, hull, meshed] =
+                [shell, hull, meshed].map(|mesh| mesh.map(|mesh| meshes.add(mesh)));
+            let drawing = match lens {
+                Some(parts) => {
+                    let lens = LensAssets::new(world, parts.lens, parts.walls);
+                    Drawing::Traced { lens, hull, labels: Labels::new(parts.wrap) }
+                }
+                None => Drawing::Cheap {
+                    material: LiquidMaterial::new(world, vessel.field()),
+                    meshed: meshed.unwrap_or_default(),
+                },
+            };
+            Self { vessel, body, shell, drawing }
         })
     }
 
@@ -51,15 +80,15 @@ impl LiquidAssets {
         let (tier, plans) = self
             .vessel
             .plan(liquid, &parts.iter().map(|part| facts(world, part)).collect::<Vec<_>>());
-        let holder = parts.iter().zip(&plans).find(|(_, plan)| plan.holds).map(|(part, _)| part);
-        let mut is_first_wall = true;
-        for (index, (part, plan)) in parts.iter().zip(plans).enumerate() {
+        let holder = plans.iter().position(|plan| plan.holds).unwrap_or(0);
+        let (mut is_first_wall, mut stain) = (true, None);
+        for (index, (part, plan)) in parts.iter().zip(&plans).enumerate() {
             let Some(source) = part.material.as_ref().filter(|_| plan.look != VesselLook::Keep)
             else {
                 continue;
             };
             let glass = (plan.look != VesselLook::Hidden)
-                .then(|| Glass::of(world, prop, source, &self.vessel, index));
+                .then(|| Glass::of(world, prop, source, &self.vessel, index, plan.in_hull));
             if let Some(labels) = glass.as_ref().and_then(Glass::labels) {
                 let marks = (Appearance::Labels, GlassColor(labels.usual().xyz()));
                 let labels = (Mesh3d(part.mesh.clone()), extend(world, source, labels));
@@ -67,28 +96,29 @@ impl LiquidAssets {
             }
             let mut appearance =
                 if glass.is_some() { Appearance::Glass } else { Appearance::Hidden };
-            if plan.carries_liquid {
-                let material =
-                    self.material.in_tier(tier).on_skin(part.prop_from_mesh, glass.as_ref());
+            if let (true, Drawing::Cheap { material, .. }) = (plan.carries_liquid, &self.drawing) {
+                let material = material.in_tier(tier).on_skin(part.prop_from_mesh, glass.as_ref());
                 let material = Some(derive(world, source, material));
-                replacements.replace::<_, ()>(
-                    world,
-                    prop,
-                    part,
-                    material,
-                    Some((part.mesh.clone(), MeshTag(record))),
-                );
+                let tagged = Some((part.mesh.clone(), MeshTag(record)));
+                replacements.replace::<_, ()>(world, prop, part, material, tagged);
                 world.entity_mut(part.entity).insert(Shows::prop(prop));
                 if std::mem::take(&mut is_first_wall) {
                     appearance = glass.map_or(Appearance::Liquid, |_| Appearance::LiquidInGlass);
                 }
             } else {
-                let glass = glass.map(|glass| extend(world, source, glass));
+                if let Some(glass) = glass.as_ref().filter(|_| plan.in_hull) {
+                    stain.get_or_insert((
+                        source,
+                        glass.usual().xyz() * self.vessel.vertex_color(index),
+                    ));
+                }
+                let glass =
+                    glass.filter(|_| !plan.in_hull).map(|glass| extend(world, source, glass));
                 replacements.replace::<_, ()>(world, prop, part, glass, None);
             }
             world.entity_mut(part.entity).insert(appearance);
         }
-        let holder = holder.or(parts.first())?;
+        let holder = parts.get(holder)?;
         let held = HeldBy::part(world, holder);
         match held.holder == prop {
             true => world.entity_mut(prop).remove::<HeldBy>(),
@@ -96,20 +126,29 @@ impl LiquidAssets {
         };
         let mut in_vessel = Vec::new();
         if let Some(shell) = self.shell.clone().filter(|_| liquid.vessel != VesselLook::Hidden) {
-            let clear = extend(world, &glass::CLEAR, Glass::default());
-            let shell = (Mesh3d(shell), clear, Appearance::Glass);
-            in_vessel.push(replacements.add_helper(world, holder.entity, shell));
+            let shell =
+                replacements.add_helper(world, holder.entity, (Mesh3d(shell), Appearance::Glass));
+            if !tier.glazed {
+                let clear = extend(world, &glass::CLEAR, Glass::default());
+                world.entity_mut(shell).insert(clear);
+            }
+            in_vessel.push(shell);
         }
         if !tier.on_skin {
-            let material = derive(world, &glass::CLEAR, self.material.in_tier(tier));
-            let body =
-                (Mesh3d(self.bodies[usize::from(tier.meshed)].clone()), material, MeshTag(record));
-            let bounds = (
-                Aabb::from_min_max(self.vessel.bounds().min, self.vessel.bounds().max),
-                NoAutoAabb,
+            let marks = (MeshTag(record), NoAutoAabb, Appearance::Liquid, Shows::prop(prop));
+            let body = replacements.add_helper(world, holder.entity, marks);
+            self.draw_body(
+                world,
+                body,
+                tier,
+                liquid,
+                (parts, &plans),
+                stain.unwrap_or((&glass::CLEAR, Vec3::ONE)),
             );
-            let body = (body, bounds, Appearance::Liquid, Shows::prop(prop));
-            in_vessel.push(replacements.add_helper(world, holder.entity, body));
+            if tier.refracts {
+                world.entity_mut(body).insert(GlowOf { prop, lamp: None });
+            }
+            in_vessel.push(body);
         }
         let place = Transform::from_matrix(held.holder_from_vessel.into());
         let slack = 1e-4 * place.scale.abs().max_element();
@@ -123,6 +162,37 @@ impl LiquidAssets {
         }
         Some(holder.entity)
     }
+
+    /// Gives a helper the liquid's mesh and material. `glass` is the material of any glass that it
+    /// draws too, with the colour that its texture and vertices give that.
+    fn draw_body(
+        &self,
+        world: &mut World,
+        body: Entity,
+        tier: Tier,
+        liquid: &Liquid,
+        (parts, plans): (&[Part], &[PartPlan]),
+        glass: (&Handle<StandardMaterial>, Vec3),
+    ) {
+        let (mesh, bounds) = match &self.drawing {
+            Drawing::Cheap { material, meshed } => {
+                let material = derive(world, &glass::CLEAR, material.in_tier(tier));
+                world.entity_mut(body).insert(material);
+                (if tier.meshed { meshed } else { &self.body }, self.vessel.bounds())
+            }
+            Drawing::Traced { lens, hull, labels } => {
+                let labels =
+                    tier.glazed.then(|| labels.paint(world, &self.vessel, parts, plans)).flatten();
+                let material = Traced::vessel(world, lens, tier, labels, glass.1, liquid.frost);
+                let material = derive(world, glass.0, material);
+                world.entity_mut(body).insert(material);
+                (hull.as_ref().filter(|_| tier.glazed).unwrap_or(&self.body), lens.lens.bounds())
+            }
+        };
+        world
+            .entity_mut(body)
+            .insert((Mesh3d(mesh.clone()), Aabb::from_min_max(bounds.min, bounds.max)));
+    }
 }
 
 fn facts<'a>(world: &World, part: &'a Part) -> PartFacts<'a> {
@@ -134,9 +204,9 @@ fn facts<'a>(world: &World, part: &'a Part) -> PartFacts<'a> {
         (world.resource::<Assets<Mesh>>().get(&part.mesh), world.entity(part.entity));
     let mut facts = PartFacts::default();
     facts.names = &part.names;
-    facts.is_opaque_and_textured = material.is_some_and(|material| {
-        material.base_color_texture.is_some() && crate::materials::is_solid(material)
-    });
+    facts.is_opaque = material.is_none_or(crate::materials::is_solid);
+    facts.is_textured = material.is_some_and(|material| material.base_color_texture.is_some());
+    facts.can_be_replaced = part.material.is_some() && !entity.contains::<MeshMorphWeights>();
     // The skin's shader needs normals, and neither morphs nor follows joints. A tag is the game's.
     facts.can_carry_liquid = part.material.is_some()
         && mesh.is_some_and(|mesh| mesh.try_attribute(Mesh::ATTRIBUTE_NORMAL).is_ok())

@@ -27,6 +27,8 @@ pub(super) struct Glass {
     #[uniform(100)]
     usual: Vec4,
     draws_labels: bool,
+    /// Whether rays find the backs of its labels, which then need not be drawn.
+    is_traced: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -52,6 +54,20 @@ pub(crate) fn read_label_textures(world: &World, parts: &mut [Part]) -> Vec<Hand
     parts.iter_mut().filter_map(texture).collect()
 }
 
+/// What gives the linear colour of a material's texture at a UV, if it has one that can be read.
+pub(super) fn texture_reader<'a>(
+    world: &'a World,
+    material: &'a StandardMaterial,
+) -> Option<impl Fn(Vec2) -> Vec3 + 'a> {
+    let image = world.resource::<Assets<Image>>().get(material.base_color_texture.as_ref()?)?;
+    (image.data.is_some() && image.get_color_at(0, 0).is_ok()).then_some(move |uv| {
+        let at = (material.uv_transform.transform_point2(uv).fract_gl() * image.size_f32())
+            .as_uvec2()
+            .min(image.size() - 1);
+        image.get_color_at(at.x, at.y).map_or(Vec3::ONE, |color| color.to_linear().to_vec3())
+    })
+}
+
 impl Glass {
     pub fn of(
         world: &mut World,
@@ -59,28 +75,22 @@ impl Glass {
         source: &Handle<StandardMaterial>,
         vessel: &VesselMeshes,
         part: usize,
+        is_traced: bool,
     ) -> Self {
-        let textured =
-            world.resource::<Assets<StandardMaterial>>().get(source).and_then(|material| {
-                Some((
-                    material,
-                    world.resource::<Assets<Image>>().get(material.base_color_texture.as_ref()?)?,
-                ))
-            });
-        let is_readable = |image: &Image| image.data.is_some() && image.get_color_at(0, 0).is_ok();
-        let readable = textured.filter(|(_, image)| is_readable(image));
-        let usual = vessel.glass_color(part, |uv| {
-            let (material, image) = readable?;
-            let at = (material.uv_transform.transform_point2(uv).fract_gl() * image.size_f32())
-                .as_uvec2();
-            Some(image.get_color_at(at.x, at.y).ok()?.to_linear().to_vec3())
-        });
-        if textured.is_some() && readable.is_none() {
+        let material = world.resource::<Assets<StandardMaterial>>().get(source);
+        let texture = material.and_then(|material| material.base_color_texture.as_ref());
+        let is_textured =
+            texture.is_some_and(|texture| world.resource::<Assets<Image>>().contains(texture));
+        let (usual, is_readable) = {
+            let reader = material.and_then(|material| texture_reader(world, material));
+            (vessel.glass_color(part, |uv| reader.as_ref().map(|read| read(uv))), reader.is_some())
+        };
+        if is_textured && !is_readable {
             let problem = "its vessel's texture cannot be read on the CPU, so any label or cork in it is drawn \
                 as glass; load it uncompressed with RenderAssetUsages::all(), or make those parts meshes of their own";
             warn_once(world, prop, problem);
         }
-        Self { usual, draws_labels: false }
+        Self { usual, draws_labels: false, is_traced }
     }
 
     pub fn usual(&self) -> Vec4 {
@@ -102,8 +112,8 @@ impl Adaptation for Glass {
                 AlphaMode::Premultiplied
             },
             opaque_render_method: bevy::material::OpaqueRendererMethod::Forward,
-            double_sided: true,
-            cull_mode: None,
+            double_sided: !self.is_traced || source.double_sided,
+            cull_mode: source.cull_mode.filter(|_| self.is_traced),
             specular_transmission: 0.0,
             diffuse_transmission: 0.0,
             ..source

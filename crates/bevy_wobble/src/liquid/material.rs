@@ -1,4 +1,4 @@
-//! The liquid's material: one for each shape and tier, and for each glass that it also draws. Its
+//! Cheap liquid's material: one for each shape and tier, and for each glass that it also draws. Its
 //! look is in the table.
 
 use bevy::asset::RenderAssetUsages;
@@ -8,8 +8,8 @@ use bevy::mesh::{MeshVertexBufferLayoutRef, UvChannel};
 use bevy::pbr::{MaterialPipeline, MaterialPipelineKey, MeshPipelineKey};
 use bevy::prelude::*;
 use bevy::render::render_resource::{
-    AsBindGroup, BlendComponent, BlendState, Extent3d, Face, FrontFace, RenderPipelineDescriptor,
-    ShaderType, SpecializedMeshPipelineError, TextureDimension, TextureFormat,
+    AsBindGroup, Extent3d, Face, FrontFace, RenderPipelineDescriptor, ShaderType,
+    SpecializedMeshPipelineError, TextureDimension, TextureFormat,
 };
 use bevy::shader::ShaderRef;
 use wobble_runtime::liquid::{CavityField, Tier};
@@ -18,9 +18,7 @@ use super::glass::Glass;
 use crate::materials::{Derived, define};
 use crate::shaders;
 use crate::table::TABLE;
-
-/// Sorts blended liquids before all else that is blended. Glass then never parts their batches.
-const DRAW_FIRST: f32 = -4096.0;
+use crate::traced::DRAW_FIRST;
 
 /// As in `cavity.wgsl`.
 #[derive(Clone, Default, PartialEq, ShaderType)]
@@ -132,15 +130,11 @@ impl Material for LiquidMaterial {
     }
 
     fn alpha_mode(&self) -> AlphaMode {
-        if self.tier.refracts { AlphaMode::Mask(0.5) } else { AlphaMode::Premultiplied }
-    }
-
-    fn reads_view_transmission_texture(&self) -> bool {
-        self.tier.refracts
+        AlphaMode::Premultiplied
     }
 
     fn depth_bias(&self) -> f32 {
-        if self.tier.refracts || self.tier.on_skin { 0.0 } else { DRAW_FIRST }
+        if self.tier.on_skin { 0.0 } else { DRAW_FIRST }
     }
 
     fn specialize(
@@ -166,17 +160,6 @@ impl Material for LiquidMaterial {
             .depth_stencil
             .iter_mut()
             .for_each(|depth| depth.depth_write_enabled = Some(true));
-        // Refracting liquid's alpha is its coverage at the waterline, and must leave an opaque picture so.
-        let targets = descriptor
-            .fragment
-            .iter_mut()
-            .flat_map(|fragment| fragment.targets.iter_mut().flatten());
-        for target in targets.filter(|_| key.bind_group_data.refracts) {
-            target.blend =
-                Some(BlendState { color: BlendComponent::REPLACE, alpha: BlendComponent::OVER });
-            descriptor.multisample.alpha_to_coverage_enabled = descriptor.multisample.count > 1;
-        }
-        define(descriptor, "WOBBLE_REFRACTS", key.bind_group_data.refracts);
         define(descriptor, "WOBBLE_FLAT", key.bind_group_data.flat);
         define(descriptor, "WOBBLE_MESHED", key.bind_group_data.meshed);
         Ok(())

@@ -3,13 +3,16 @@
 mod attach;
 mod floating;
 mod glass;
+mod glow;
+mod labels;
 mod material;
+mod motion;
 mod pouring;
 mod stream;
 
 use bevy::prelude::*;
 use wobble_runtime::Liquid;
-use wobble_runtime::liquid::{ComputedLiquid, wgsl, wgsl_readers};
+use wobble_runtime::liquid::ComputedLiquid;
 
 use crate::carry::Carried;
 use crate::holder::{PlacedBy, place_helpers};
@@ -17,7 +20,6 @@ use crate::materials::{Extended, derived_plugin, table_reader_plugin};
 use crate::prop::{effect_plugin, require};
 use crate::runtime::{Link, Runtime};
 use crate::schedule::StepSystems;
-use crate::shaders::add_module;
 
 pub(crate) use attach::LiquidAssets;
 pub use floating::Floating;
@@ -25,9 +27,6 @@ pub(crate) use glass::{GlassColor, read_label_textures};
 pub use pouring::{Pouring, Spilled};
 
 pub(crate) fn plugin(app: &mut App) {
-    let imports = "#import wobble::{fluid::{Fluid, FluidLayer, unpack_fluid, unpack_fluid_layer}, table::texel}";
-    add_module(app.world_mut(), "fluid", &wgsl());
-    add_module(app.world_mut(), "liquid_record", &format!("{imports}\n{}", wgsl_readers()));
     require::<Floating, Carried>(app);
     require::<Floating, floating::Drifting>(app);
     app.init_resource::<Pouring>()
@@ -38,6 +37,7 @@ pub(crate) fn plugin(app: &mut App) {
             table_reader_plugin::<material::LiquidMaterial>,
             derived_plugin::<Extended<glass::Glass>>,
             effect_plugin::<Liquid>,
+            motion::plugin,
         ))
         .add_systems(
             PostUpdate,
@@ -53,6 +53,7 @@ pub(crate) fn plugin(app: &mut App) {
                     pouring::report,
                     stream::draw,
                     place_helpers.run_if(any_with_component::<PlacedBy>),
+                    glow::light.run_if(any_with_component::<glow::GlowOf>),
                 )
                     .chain()
                     .in_set(StepSystems::Report),

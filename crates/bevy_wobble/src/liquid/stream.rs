@@ -52,7 +52,9 @@ pub(super) fn draw(
                     emissive: LinearRgba::from_vec3(tube.glow),
                     perceptual_roughness: tube.roughness,
                     reflectance: tube.reflectance,
-                    alpha_mode: AlphaMode::Premultiplied,
+                    // This draws it before the vessels, so that it shows through their glass.
+                    specular_transmission: tube.transmission,
+                    thickness: tube.thickness,
                     ..default()
                 };
                 let look = (Mesh3d(meshes.add(mesh)), MeshMaterial3d(materials.add(material)));

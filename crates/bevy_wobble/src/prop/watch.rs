@@ -5,12 +5,14 @@ use std::collections::{HashMap, HashSet};
 use bevy::asset::UntypedAssetId;
 use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
+use wobble_runtime::deformers::Jelly;
 use wobble_runtime::{Liquid, Recipe, mean_scale};
 
 use super::{BoundScale, Helper, Prop, Replaced, SourceMaterial, Stale, Unaffected};
 use crate::carry::Carried;
 use crate::changes::Changes;
 use crate::runtime::Link;
+use crate::traced::is_clear;
 
 /// How often each mesh or picture has been edited or reloaded.
 #[derive(Resource, Default)]
@@ -84,8 +86,8 @@ pub(super) fn watch_assets(
     mut images: MessageReader<AssetEvent<Image>>,
     mut materials: MessageReader<AssetEvent<StandardMaterial>>,
     assets: Res<Assets<StandardMaterial>>,
-    mut textures: Local<HashMap<AssetId<StandardMaterial>, Option<AssetId<Image>>>>,
-    (sources, vessels): (Query<&SourceMaterial>, Query<(), With<Liquid>>),
+    mut textures: Local<HashMap<AssetId<StandardMaterial>, (Option<AssetId<Image>>, bool)>>,
+    (sources, vessels): (Query<&SourceMaterial>, Query<(), Or<(With<Liquid>, With<Jelly>)>>),
     mut versions: ResMut<Versions>,
     props: Query<(Entity, &Prop)>,
     mut stale: ResMut<Stale>,
@@ -93,12 +95,15 @@ pub(super) fn watch_assets(
     let mut edited = HashSet::new();
     versions.note(&mut meshes, &mut edited);
     versions.note(&mut images, &mut edited);
-    // A vessel's labels are found again when its material gets another texture.
+    // A vessel's labels are found again when its material gets another texture, and a jelly may turn clear.
     for event in materials.read() {
         match *event {
             AssetEvent::Added { id } | AssetEvent::Modified { id } => {
-                let now = assets.get(id).and_then(|it| Some(it.base_color_texture.as_ref()?.id()));
-                if textures.insert(id, now).flatten() != now {
+                let look = |it: &StandardMaterial| {
+                    (it.base_color_texture.as_ref().map(Handle::id), is_clear(it))
+                };
+                let now = assets.get(id).map(look).unwrap_or_default();
+                if textures.insert(id, now).unwrap_or_default() != now {
                     edited.insert(id.untyped());
                 }
             }

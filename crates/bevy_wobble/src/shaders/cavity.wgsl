@@ -40,6 +40,13 @@ fn wall_at(local: vec3<f32>) -> vec4<f32> {
     return vec4(stored.xyz * 2.0 - 1.0, mix(field_map.range.x, field_map.range.y, stored.w));
 }
 
+// The wall's unit direction and how far a point is beyond it, in the world's axes and in metres.
+fn shore_at(point: vec3<f32>, to_local: mat3x3<f32>) -> vec4<f32> {
+    let wall = wall_at(to_local * point);
+    let slope = wall.xyz * to_local + vec3(0.0, 1e-9, 0.0);
+    return vec4(normalize(slope), min(wall.w * cell() * length(wall.xyz) / length(slope), select(-1e9, 1e9, wall.w > -4.0)));
+}
+
 // How far a ray from inside runs before it meets the wall, up to `limit`, in metres.
 fn run_to_wall(start: vec3<f32>, ray: vec3<f32>, limit: f32) -> f32 {
     let metres_per_cell = field_map.scale.w / length(ray);

@@ -62,6 +62,12 @@ struct VertexOutput {
 #ifdef VISIBILITY_RANGE_DITHER
     @location(7) @interpolate(flat) visibility_range_dither: i32,
 #endif
+#ifdef WOBBLE_TRACED
+    // The rows of the matrix from the world's axes to the mesh's, with the vertex's place at rest in w.
+    @location(8) to_mesh_x: vec4<f32>,
+    @location(9) to_mesh_y: vec4<f32>,
+    @location(10) to_mesh_z: vec4<f32>,
+#endif
 #endif
 }
 
@@ -177,6 +183,11 @@ fn vertex(in: Vertex, baked: Inputs) -> VertexOutput {
     let last = deformed(previous, last_model, morphed(in, true), baked);
     out.previous_world_position = vec4(last.position, 1.0);
 #endif
+#else ifdef WOBBLE_TRACED
+    let volume = dot(model[0].xyz, cross(model[1].xyz, model[2].xyz));
+    out.to_mesh_x = vec4(cross(model[1].xyz, model[2].xyz) / volume, in.position.x);
+    out.to_mesh_y = vec4(cross(model[2].xyz, model[0].xyz) / volume, in.position.y);
+    out.to_mesh_z = vec4(cross(model[0].xyz, model[1].xyz) / volume, in.position.z);
 #endif
     return out;
 }

@@ -6,7 +6,7 @@
     pbr_fragment::pbr_input_from_standard_material,
     pbr_functions,
 }
-#import wobble::{fluid, glazing}
+#import wobble::{fluid, glazing, glimpse, glimpse::Glimpse, lighting}
 
 // The glass's colour in the texture, and 1 if the texture has labels.
 @group(#{MATERIAL_BIND_GROUP}) @binding(100) var<uniform> glass: vec4<f32>;
@@ -33,15 +33,15 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     if !label {
         discard;
     }
-    return glazing::finish(pbr, pbr_functions::apply_pbr_lighting(pbr).rgb, 1.0);
+    return pbr_functions::main_pass_post_lighting_processing(pbr, vec4(pbr_functions::apply_pbr_lighting(pbr).rgb, 1.0));
 #else
     if label {
         discard;
     }
-    let toward_eye = select(-1.0, 1.0, dot(pbr.N, pbr.V) > 0.0);
-    pbr.N *= toward_eye;
-    pbr.world_normal *= toward_eye;
-    let veil = fluid::veil(color, saturate(dot(pbr.N, pbr.V)));
-    return glazing::finish(pbr, glazing::glints(pbr, veil.rgb, curvature, select(0.3, 0.5, is_front)), veil.a);
+    let point = in.world_position.xyz;
+    let normal = pbr.N * select(-1.0, 1.0, dot(pbr.N, pbr.V) > 0.0);
+    lighting::begin(point, in.position.xy, pbr.flags);
+    let seen = Glimpse(point, vec3(0.0), -pbr.V, normal, curvature, glazing::pixel_size(in.position.z), color, 1.0);
+    return glazing::finish_blended(point, in.position, glimpse::glimpse_of_glass(seen));
 #endif
 }

@@ -20,7 +20,7 @@ fn cut_out(in: VertexOutput) {
 #ifdef WOBBLE_LABELS
     let solid = fluid::is_label(texel, glass);
 #else
-    let solid = fluid::shades(in.position.xy, 0.2);
+    let solid = fluid::shades(in.position.xy, fluid::SHADE_OF_GLASS);
 #endif
     if !solid {
         discard;

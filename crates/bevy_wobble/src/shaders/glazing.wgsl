@@ -1,27 +1,37 @@
-// The lighting that glass and liquid share.
+// The camera and its fog, for the pixels of glass and liquid.
 
-#import bevy_pbr::{pbr_functions, pbr_types::PbrInput}
-#import wobble::fluid
+#import bevy_pbr::{mesh_view_bindings::view, pbr_functions, pbr_types}
 
-// The light that glass sends back. `curvature` is how far its normal turns across a pixel.
-fn glints(surface: PbrInput, scattered: vec3<f32>, curvature: f32, reflectance: f32) -> vec3<f32> {
-    var pbr = surface;
-    pbr.material.base_color = vec4(scattered, 1.0);
-    pbr.material.metallic = 0.0;
-    // Where the normal turns fast, a sharp reflection would sparkle.
-    pbr.material.perceptual_roughness = min(0.09 + 0.9 * curvature, 0.4);
-    pbr.material.reflectance = vec3(reflectance);
-    pbr.material.emissive = vec4(0.0);
-    pbr.diffuse_occlusion = vec3(1.0);
-    pbr.specular_occlusion = 1.0;
-    return fluid::tamed(pbr_functions::apply_pbr_lighting(pbr).rgb);
+fn is_orthographic() -> bool {
+    return view.clip_from_view[3].w == 1.0;
 }
 
-// Fog and tone mapping for a premultiplied colour. What shows through has had its fog already.
-fn finish(pbr: PbrInput, color: vec3<f32>, alpha: f32) -> vec4<f32> {
-    var finished = pbr_functions::main_pass_post_lighting_processing(pbr, vec4(color, alpha)).rgb;
+// The way that the eye looks at a point of the world.
+fn sight_to(point: vec3<f32>) -> vec3<f32> {
+    return -pbr_functions::calculate_view(vec4(point, 1.0), is_orthographic());
+}
+
+// In metres, at a depth from 0 to 1.
+fn pixel_size(depth: f32) -> f32 {
+    // A fragment's own w is the reciprocal of this on DirectX 12.
+    let nearness = view.view_from_clip[2].w * depth + view.view_from_clip[3].w;
+    return 2.0 / (nearness * abs(view.clip_from_view[1][1]) * view.viewport.w);
+}
+
+// Fog and tone mapping for the light of a point, beside a share `through` of what has had them already.
+fn finish(point: vec3<f32>, pixel: vec4<f32>, light: vec3<f32>, through: vec3<f32>) -> vec3<f32> {
+    var pbr = pbr_types::pbr_input_new();
+    pbr.material.flags = pbr_types::STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
+    pbr.frag_coord = pixel;
+    pbr.world_position = vec4(point, 1.0);
+    var finished = pbr_functions::main_pass_post_lighting_processing(pbr, vec4(light, 1.0)).rgb;
 #ifdef DISTANCE_FOG
-    finished -= pbr_functions::main_pass_post_lighting_processing(pbr, vec4(vec3(0.0), alpha)).rgb * (1.0 - alpha);
+    finished -= pbr_functions::main_pass_post_lighting_processing(pbr, vec4(0.0, 0.0, 0.0, 1.0)).rgb * through;
 #endif
-    return vec4(max(finished, vec3(0.0)), alpha);
+    return finished;
+}
+
+// The same for a premultiplied colour.
+fn finish_blended(point: vec3<f32>, pixel: vec4<f32>, color: vec4<f32>) -> vec4<f32> {
+    return vec4(max(finish(point, pixel, color.rgb, vec3(1.0 - color.a)), vec3(0.0)), color.a);
 }

@@ -1,14 +1,13 @@
-// Draws liquid from its cavity's walls. Below the surface, a front face is the liquid's side, and a
+// Draws cheap liquid from its cavity's walls. Below the surface, a front face is the liquid's side, and a
 // back face that shows is seen through the top. The meshed top is a grid in the same mesh.
 
 #import bevy_pbr::{
     mesh_bindings::mesh,
     mesh_functions,
     mesh_view_bindings::view,
-    pbr_functions,
     view_transformations::position_world_to_clip,
 }
-#import wobble::{cavity, fluid, glazing, liquid_light, liquid_light::Entry, liquid_record, table::texel}
+#import wobble::{cavity, fluid, glazing, glimpse, glimpse::Glimpse, lighting, liquid_record, soak, table::texel}
 
 struct Vertex {
     @builtin(instance_index) instance_index: u32,
@@ -68,7 +67,7 @@ fn vertex(in: Vertex) -> Varyings {
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(0) vec4<f32> {
     // Derivatives are taken before any pixel is discarded.
-    let across_pixel = mat2x3(dpdx(in.point), dpdy(in.point));
+    let curvature = length(fwidth(in.normal));
     let liquid = fluid::unpack_fluid(
         in.record_and_flags.x,
         array(in.first_texel, in.second_texel, in.third_texel, in.fourth_texel, in.fifth_texel, in.sixth_texel, in.seventh_texel),
@@ -77,18 +76,14 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
     let width = liquid.width;
     let origin = vec3(in.x.w, in.y.w, in.z.w);
     let to_local = transpose(mat3x3(in.x.xyz, in.y.xyz, in.z.xyz));
-    let orthographic = view.clip_from_view[3].w == 1.0;
-    let sight = -pbr_functions::calculate_view(vec4(origin + in.point, 1.0), orthographic);
+    let sight = glazing::sight_to(origin + in.point);
 
     // Where the eye's ray enters the liquid.
     let on_grid = all(in.normal == vec3(0.0));
     var entry = in.point;
     var normal = -sight;
     var on_top = on_grid;
-    var depth = -fluid::height_above(liquid, entry);
-    // With multisampling, this smooths the waterline, which `discard` alone would leave jagged.
-    let depth_of_pixel = dot(abs(up * across_pixel), vec2(1.0));
-    let coverage = select(saturate(depth / max(depth_of_pixel, 1e-9)), 1.0, on_grid);
+    let depth = -fluid::height_above(liquid, entry);
 
     if on_grid {
         if cavity::wall_at(to_local * entry).w > 0.0 {
@@ -100,21 +95,16 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
         normal = normalize(in.normal);
     } else {
         let lens = view.world_position - origin + sight * view.clip_from_view[3].z;
-        if !orthographic && fluid::height_above(liquid, lens) < 0.0 && cavity::wall_at(to_local * lens).w < 0.0 {
+        if !glazing::is_orthographic() && fluid::height_above(liquid, lens) < 0.0 && cavity::wall_at(to_local * lens).w < 0.0 {
             entry = lens;
-            // Bevy's lighting gives NaN where rounding takes a normal's dot with the view past 1.
-            normal = normalize(normal + 0.02 * up);
-            depth = width;
         } else {
             let descent = max(-dot(sight, up), 1e-4);
             entry -= sight * (depth / descent);
             entry += sight * (fluid::height_above(liquid, entry) / max(descent, 0.35));
             on_top = true;
-            // A front face covers this pixel. Blending must not count both; depth sorts out the rest.
+            // A front face covers this pixel. Blending must not count both.
             let outside = cavity::wall_at(to_local * entry).w;
-#ifdef WOBBLE_REFRACTS
-            let covered = outside > 1.5;
-#else ifdef WOBBLE_MESHED
+#ifdef WOBBLE_MESHED
             let covered = outside > 0.3 || outside < -0.3;
 #else
             let covered = outside > 0.3;
@@ -125,24 +115,24 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
         }
     }
 
-    let seen = liquid_light::seen_at(in.record_and_flags.y, in.position, origin + entry);
 #ifdef WOBBLE_FLAT
-    let layer = liquid_light::layer_at(liquid, entry);
-    return glazing::finish(seen, select(layer.color, liquid.top_color, on_top) * layer.opacity, layer.opacity);
+    let layer = soak::layer_at(liquid, entry);
+    let light = vec4(select(layer.color, liquid.top_color, on_top), 1.0) * layer.opacity;
 #else
-    let way_in = Entry(entry, normal, select(depth, 0.0, on_top), on_top);
-#ifdef WOBBLE_REFRACTS
-    let light = liquid_light::from_near(seen, liquid, way_in, to_local);
-    return vec4(glazing::finish(seen, light.rgb, 1.0).rgb, coverage);
-#else
-    var light: vec4<f32>;
-    if liquid_light::is_far(liquid, in.position) {
-        let air = fluid::Passage(vec3(0.0), vec3(0.0), vec3(1.0));
-        light = liquid_light::from_afar(seen, liquid, way_in, 0.8, air);
-    } else {
-        light = liquid_light::from_near(seen, liquid, way_in, to_local);
+    let pixel = glazing::pixel_size(in.position.z);
+    let detail = glimpse::nearness(liquid, pixel);
+    var shore = vec4(0.0, 0.0, 0.0, -1e9);
+    if on_top && detail > 0.0 {
+        shore = cavity::shore_at(entry, to_local);
     }
-    return glazing::finish(seen, light.rgb, light.a);
+    var path = glimpse::dip_in(liquid, entry, normal, on_top, shore, sight);
+    var reach = 0.8 * width;
+    if detail > 0.0 {
+        reach = mix(reach, cavity::run_to_wall(to_local * entry, to_local * path.wet.heading, path.wet.reach), detail);
+    }
+    path.wet.reach = max(reach, 1e-4 * width);
+    lighting::begin(origin + in.point, in.position.xy, in.record_and_flags.y);
+    let light = glimpse::glimpse_through(Glimpse(origin, entry, sight, path.wet_normal, curvature, pixel, vec3(1.0), 0.0), liquid, path);
 #endif
-#endif
+    return glazing::finish_blended(origin + entry, in.position, light);
 }

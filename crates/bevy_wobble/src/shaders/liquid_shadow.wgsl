@@ -1,20 +1,39 @@
-// The liquid in shadow maps: its present shape, and paler the clearer it is.
+// Liquid, glass and jelly in shadow maps: their present shape, and paler the clearer they are.
 
 #import bevy_pbr::{mesh_functions, prepass_io::VertexOutput}
-#import wobble::{cavity, fluid, liquid_record}
+#import wobble::{fluid, liquid_record}
+#ifdef WOBBLE_TRACED
+#import wobble::lens
+#else
+#import wobble::cavity
+#endif
+
+fn darkness(in: VertexOutput, is_front: bool) -> f32 {
+#ifdef WOBBLE_OUTWARD
+    return fluid::shade_of_jelly(lens::own_lens().haze, lens::HAS_DEPTH && #{WOBBLE_CAUSTIC});
+#else
+    let record = mesh_functions::get_tag(in.instance_index);
+    let liquid = liquid_record::read_fluid(record);
+    let layer = liquid_record::read_fluid_layers(record, 0u);
+#ifdef WOBBLE_TRACED
+    let point = in.world_position.xyz - mesh_functions::get_world_from_local(in.instance_index)[3].xyz;
+    // Only the side away from the light, or the glass would shade its own liquid.
+    let is_far = is_front != (liquid.handedness > 0.0);
+    let glass = select(0.0, fluid::SHADE_OF_GLASS, lens::GLAZED && !lens::HAS_DEPTH);
+    return f32(is_far) * max(fluid::shade_of_liquid(liquid, layer, point, lens::HAS_DEPTH), glass);
+#else
+    return fluid::shade_of_liquid(liquid, layer, in.world_position.xyz - cavity::origin(in.instance_index), false);
+#endif
+#endif
+}
 
 @fragment
 #ifdef PREPASS_FRAGMENT
-fn fragment(in: VertexOutput) -> bevy_pbr::prepass_io::FragmentOutput {
+fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> bevy_pbr::prepass_io::FragmentOutput {
 #else
-fn fragment(in: VertexOutput) {
+fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) {
 #endif
-    let record = mesh_functions::get_tag(in.instance_index);
-    let liquid = liquid_record::read_fluid(record);
-    let point = in.world_position.xyz - cavity::origin(in.instance_index);
-    let layer = liquid_record::read_fluid_layers(record, 0u);
-    let darkness = 1.0 - 0.7 * (1.0 - layer.opacity) * dot(layer.color, vec3(0.3, 0.5, 0.2));
-    if liquid.layer_count == 0.0 || fluid::height_above(liquid, point) > 0.0 || !fluid::shades(in.position.xy, darkness) {
+    if !fluid::shades(in.position.xy, darkness(in, is_front)) {
         discard;
     }
 #ifdef PREPASS_FRAGMENT

@@ -2,7 +2,7 @@
 // the near side, or the far one of a mirrored or inside-out model.
 
 #import bevy_pbr::{forward_io::Vertex, mesh_bindings::mesh, mesh_functions, view_transformations::position_world_to_clip}
-#import wobble::{cavity, fluid, fluid::{Fluid, Passage}, glazing, liquid_light, liquid_light::Entry, liquid_record}
+#import wobble::{cavity, fluid, glazing, glimpse, glimpse::Glimpse, lighting, liquid_record}
 
 struct Glaze {
     // The glass's colour, and 0 where no glass is drawn.
@@ -101,47 +101,39 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     let record = in.instance_and_record.y;
     let liquid = liquid_record::read_fluid(record);
     let up = liquid.normal;
-    var seen = liquid_light::seen_at(mesh[instance].flags, in.position, in.origin + in.point);
-    let sight = -seen.V;
+    let sight = glazing::sight_to(in.origin + in.point);
     let normal = select(outward, reflect(outward, sight), dot(outward, sight) > 0.0);
     let descent = max(-dot(sight, up), 1e-5);
-    let glass = fluid::veil(color, saturate(dot(normal, seen.V))) * glaze.color.a;
-
-    var light = vec4(0.0);
-    if liquid_light::is_far(liquid, in.position) {
-        // The vessel is taken to be round.
-        let chord = 0.1 + 0.9 * dot(normal, seen.V);
-        let depth = liquid.level - dot(up, in.point);
-        let widths = max(chord - max(-depth, 0.0) / (descent * liquid.width), 0.0) * sign(liquid.layer_count);
-        if widths + glass.a == 0.0 {
-            discard;
-        }
-        let entry = Entry(in.point, normal, max(depth, 0.0), depth < 0.0 && widths > 0.0);
-        let front = Passage(glass.rgb, vec3(0.0), vec3(1.0 - glass.a));
-        light = liquid_light::from_afar(seen, liquid, entry, widths, front);
-        return glazing::finish(seen, light.rgb, light.a);
-    }
-
+    let pixel = glazing::pixel_size(in.position.z);
+    let detail = glimpse::nearness(liquid, pixel);
     let to_local = cavity::to_local(instance);
-    let side = into_cavity(in.point, sight, to_local);
-    var entry = Entry(side.xyz, normal, -fluid::height_above(liquid, side.xyz), false);
-    var is_wet = side.w * liquid.layer_count > 0.0;
-    if is_wet && entry.depth < 0.0 {
-        let to_top = -entry.depth / descent;
-        is_wet = cavity::run_to_wall(to_local * side.xyz, to_local * sight, to_top) >= to_top;
-        entry.point += sight * to_top;
-        entry.point += sight * (fluid::height_above(liquid, entry.point) / max(descent, 0.35));
-        entry = Entry(entry.point, normal, 0.0, true);
+
+    // From afar, the vessel is taken to be round, and to have no wall.
+    let chord = (0.1 - 0.9 * dot(normal, sight)) * liquid.width;
+    var side = vec4(in.point, 1.0);
+    if detail > 0.0 {
+        let found = into_cavity(in.point, sight, to_local);
+        side = mix(side, vec4(select(in.point, found.xyz, found.w > 0.0), found.w), detail);
     }
-    if is_wet {
-        var inside = seen;
-        inside.world_position = vec4(in.origin + entry.point, 1.0);
-        light = liquid_light::from_near(inside, liquid, entry, to_local);
+    let to_top = max(fluid::height_above(liquid, side.xyz), 0.0) / descent;
+    let on_top = to_top > 0.0;
+    var entry = side.xyz + sight * min(to_top, 8.0 * liquid.width);
+    var reach = max(chord - to_top, 0.0);
+    var shore = vec4(0.0, 0.0, 0.0, -1e9);
+    if on_top && detail > 0.0 {
+        entry += sight * (fluid::height_above(liquid, entry) / max(descent, 0.35));
+        shore = cavity::shore_at(entry, to_local);
     }
-    if glaze.color.a > 0.0 {
-        seen.N = normal;
-        seen.world_normal = normal;
-        light = vec4(glazing::glints(seen, glass.rgb, curvature, 0.5), glass.a) + light * (1.0 - glass.a);
+    var path = glimpse::dip_in(liquid, entry, normal, on_top, shore, sight);
+    if detail > 0.0 {
+        let is_wet = !on_top || shore.w < 0.0;
+        reach = mix(reach, f32(is_wet) * cavity::run_to_wall(to_local * entry, to_local * path.wet.heading, path.wet.reach), detail);
     }
-    return glazing::finish(seen, light.rgb, light.a);
+    path.wet.reach = reach * side.w * sign(liquid.layer_count);
+    if path.wet.reach + glaze.color.a == 0.0 {
+        discard;
+    }
+    lighting::begin(in.origin + in.point, in.position.xy, mesh[instance].flags);
+    let seen = Glimpse(in.origin, in.point, sight, normal, curvature, pixel, color, 2.0 * glaze.color.a);
+    return glazing::finish_blended(in.origin + in.point, in.position, glimpse::glimpse_through(seen, liquid, path));
 }

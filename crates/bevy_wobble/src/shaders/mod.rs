@@ -1,46 +1,90 @@
 //! The WGSL, built into the program so that a game has no assets to copy.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::fmt::Write;
 
 use bevy::asset::uuid_handle;
 use bevy::prelude::*;
+use wobble_runtime::{liquid, optics};
 
-pub(crate) const DEFORM_VERTEX: Handle<Shader> =
-    uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c301");
-pub(crate) const LIQUID: Handle<Shader> = uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c302");
-pub(crate) const LIQUID_SHADOW: Handle<Shader> =
-    uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c303");
-pub(crate) const GLASS: Handle<Shader> = uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c304");
-pub(crate) const GLASS_PREPASS: Handle<Shader> =
-    uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c305");
+/// Declares a handle for each shader that a pipeline starts from, and `ENTRIES`, which lists them.
+macro_rules! entries {
+    ($($handle:ident = $name:literal $uuid:literal),+ $(,)?) => {
+        $(pub(crate) const $handle: Handle<Shader> = uuid_handle!($uuid);)+
+        const ENTRIES: &[(Handle<Shader>, &str, &str)] = &[$(($handle, $name, include_str!(concat!($name, ".wgsl")))),+];
+    };
+}
 
-pub(crate) const LIQUID_SKIN: Handle<Shader> = uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c306");
+entries! {
+    DEFORM_VERTEX = "deform_vertex" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c301",
+    LIQUID = "liquid" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c302",
+    LIQUID_SHADOW = "liquid_shadow" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c303",
+    GLASS = "glass" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c304",
+    GLASS_PREPASS = "glass_prepass" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c305",
+    LIQUID_SKIN = "liquid_skin" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c306",
+    LIQUID_MOTION = "liquid_motion" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c307",
+    TRACED = "traced" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c308",
+    TRACED_JELLY = "traced_jelly" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c309",
+    COPY = "copy" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c30a",
+    BEAM_RAYS = "beam_rays" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c30b",
+    BEAM_SPLATS = "beam_splats" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c30c",
+    BEAM_SHADOW = "beam_shadow" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c30d",
+}
+
+/// The modules that define what the runtime's ask of an adapter.
+const HOOKS: [(&str, &str); 5] = [
+    ("table", include_str!("table.wgsl")),
+    ("lighting", include_str!("lighting.wgsl")),
+    ("lens", include_str!("lens.wgsl")),
+    ("screen", include_str!("screen.wgsl")),
+    ("beams", include_str!("beams.wgsl")),
+];
 
 /// The modules that other shaders import, by name, which this keeps loaded.
 #[derive(Resource, Default)]
 struct Modules(HashMap<&'static str, Handle<Shader>>);
 
 pub(crate) fn plugin(app: &mut App) {
-    let mut shaders = app.world_mut().resource_mut::<Assets<Shader>>();
-    for (handle, name, source) in [
-        (DEFORM_VERTEX, "deform_vertex", include_str!("deform_vertex.wgsl")),
-        (LIQUID, "liquid", include_str!("liquid.wgsl")),
-        (LIQUID_SHADOW, "liquid_shadow", include_str!("liquid_shadow.wgsl")),
-        (LIQUID_SKIN, "liquid_skin", include_str!("liquid_skin.wgsl")),
-        (GLASS, "glass", include_str!("glass.wgsl")),
-        (GLASS_PREPASS, "glass_prepass", include_str!("glass_prepass.wgsl")),
-    ] {
+    let world = app.world_mut();
+    for (handle, name, source) in ENTRIES {
         // Inserting fails only for a stale index, and these are UUIDs.
-        let _ = shaders.insert(&handle, Shader::from_wgsl(source, format!("wobble/{name}.wgsl")));
+        let _ = (world.resource_mut::<Assets<Shader>>())
+            .insert(handle, Shader::from_wgsl(*source, format!("wobble/{name}.wgsl")));
     }
-    for (name, source) in [
-        ("table", include_str!("table.wgsl")),
+    let own = [
         ("cavity", include_str!("cavity.wgsl")),
-        ("liquid_light", include_str!("liquid_light.wgsl")),
         ("glazing", include_str!("glazing.wgsl")),
-    ] {
-        add_module(app.world_mut(), name, source);
+        ("traced_pixel", include_str!("traced_pixel.wgsl")),
+    ];
+    for (name, source) in HOOKS.into_iter().chain(own) {
+        add_module(world, name, source);
     }
+    let mut known: Vec<(&str, String)> =
+        HOOKS.map(|(name, source)| (name, source.to_owned())).into();
+    let liquid = [("fluid", liquid::wgsl()), ("liquid_record", liquid::wgsl_readers())];
+    for (name, source) in liquid.into_iter().chain(optics::wgsl()) {
+        add_module(world, name, &format!("{}{source}", imports(&source, &known)));
+        known.push((name, source));
+    }
+}
+
+/// A line that imports whatever plain WGSL names of the `known` modules' functions, structs and constants.
+fn imports(source: &str, known: &[(&str, String)]) -> String {
+    let is_gap = |letter: char| !(letter.is_alphanumeric() || letter == '_');
+    let code = source.lines().filter_map(|line| line.split("//").next());
+    let used: BTreeSet<&str> = code.flat_map(|line| line.split(is_gap)).collect();
+    let mut items = String::new();
+    for (module, source) in known {
+        let declared = source.lines().filter_map(|line| {
+            let rest =
+                ["fn ", "struct ", "const "].iter().find_map(|word| line.strip_prefix(word))?;
+            rest.split(is_gap).next()
+        });
+        declared
+            .filter(|name| used.contains(name))
+            .for_each(|name| _ = write!(items, "{module}::{name}, "));
+    }
+    if items.is_empty() { items } else { format!("#import wobble::{{{items}}}\n") }
 }
 
 /// Makes `wobble::<name>` importable, or replaces it. It is named here, so that the runtime's

@@ -6,7 +6,7 @@ use wobble_runtime::Effect;
 use wobble_runtime::deform::Attribute;
 use wobble_runtime::liquid::ComputedLiquid;
 
-use crate::deform::mesh_attribute;
+use crate::attributes::mesh_attribute;
 use crate::meshes;
 use crate::prop::Prop;
 use crate::runtime::{Link, Runtime};

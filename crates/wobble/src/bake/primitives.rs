@@ -46,7 +46,7 @@ impl Bake<'_> {
             _ if is_target => Some(mix(&values)),
             "POSITION" | "NORMAL" => None,
             // glTF refuses a colour over 1, which a mix of whites can round to.
-            "COLOR_0" => {
+            _ if name.starts_with("COLOR_") => {
                 let mut colors = mix(&values);
                 colors.numbers.iter_mut().for_each(|it| *it = it.clamp(0.0, 1.0));
                 Some(colors)

@@ -181,7 +181,7 @@ pub(super) fn omissions(
     let others = [
         (
             any(|object| object.effects.liquid.is_some()),
-            "ripples, bubbles, foam, layers and changes of colour in liquid, which need Wobble's shaders",
+            "ripples, bubbles, foam, films, layers and changes of colour in liquid, and its caustics, frost and the light that it throws, which need Wobble's shaders",
         ),
         (poured, "streams of poured liquid"),
         (

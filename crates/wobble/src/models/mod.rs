@@ -9,6 +9,7 @@ mod patterns;
 mod pictures;
 mod piece;
 mod shapes;
+mod still_life;
 mod wheat;
 
 use std::path::PathBuf;

@@ -12,7 +12,7 @@ const SIDES: u32 = 48;
 
 pub(super) fn pieces(shape: Shape) -> Vec<Piece> {
     let solid = |mesh: Mesh| vec![piece("Body", mesh, matt(0xc8c4bc, 0.5))];
-    let glass = |profile: &[[f32; 2]]| piece("Glass", turned(profile), matt(0xf4f8f8, 0.2));
+    let glass = |profile: &[[f32; 2]]| piece("Glass", turned(profile), matt(0xf9fbfa, 0.2));
     let cork = |bottom: f32, radius: f32| {
         let profile = [
             [0.0, 0.0],
@@ -47,7 +47,7 @@ pub(super) fn pieces(shape: Shape) -> Vec<Piece> {
             piece(
                 "Glass",
                 Sphere::new(0.11).mesh().uv(64, 40).translated_by(Vec3::Y * 0.142),
-                matt(0xf4f8f8, 0.2),
+                matt(0xf9fbfa, 0.2),
             ),
             piece("Stand", turned(STAND), brass()),
         ],
@@ -71,9 +71,34 @@ pub(super) fn pieces(shape: Shape) -> Vec<Piece> {
             piece("Cloth", pennant(), cloth()),
             piece("Pole", coarse(STICK, 5), matt(0x6b4a32, 0.55)),
         ],
-        Shape::Vial => vec![piece("Glass", coarse(VIAL, 12), matt(0xf4f8f8, 0.2))],
+        Shape::Vial => vec![piece("Glass", coarse(VIAL, 12), matt(0xf9fbfa, 0.2))],
         Shape::Gumdrop => solid(coarse(GUMDROP, 14)),
         Shape::Wheat => super::wheat::pieces(),
+        Shape::WineBottle => {
+            let band = |radius: f32, heights: [f32; 2]| {
+                coarse(&heights.map(|height| [radius, height]), SIDES)
+            };
+            vec![
+                piece("Glass", turned(BOTTLE), matt(0xb4d8a0, 0.1)),
+                piece("Label", band(3.83, [3.6, 10.4]), matt(0xf0e8d4, 0.8)),
+                piece("Band", band(3.86, [8.4, 9.5]), matt(0x8c1428, 0.6)),
+                piece(
+                    "Foil",
+                    turned(FOIL),
+                    StandardMaterial { metallic: 1.0, ..matt(0xa82838, 0.38) },
+                ),
+            ]
+        }
+        Shape::Decanter => {
+            let stopper = cork(17.2, 1.85);
+            vec![
+                piece("Glass", decanter(), matt(0xf8fafa, 0.1)),
+                Piece { name: "Stopper".into(), material: brass(), ..stopper },
+            ]
+        }
+        Shape::Lemon => super::still_life::lemon(),
+        Shape::Cherry => super::still_life::cherry(),
+        Shape::Books => super::still_life::books(),
     }
 }
 
@@ -82,6 +107,8 @@ pub(super) fn pieces(shape: Shape) -> Vec<Piece> {
 mod profiles {
     type Profile = &'static [[f32; 2]];
     pub const BOTTLE: Profile = &[[0.0, 1.2], [1.6, 1.0], [2.8, 0.0], [3.7, 0.0], [3.8, 1.2], [3.8, 9.0], [3.8, 16.5], [3.7, 19.2], [1.6, 22.0], [1.4, 24.5], [1.35, 28.3], [1.6, 28.5], [1.6, 29.6], [1.4, 30.0], [0.0, 30.0]];
+    pub const FOIL: Profile = &[[1.45, 24.6], [1.42, 27.6], [1.42, 28.2], [1.68, 28.4], [1.68, 29.9], [1.5, 30.2], [0.0, 30.2]];
+    pub const DECANTER: Profile = &[[0.0, 0.0], [3.8, 0.0], [4.7, 0.0], [4.7, 1.0], [4.7, 7.0], [4.7, 12.6], [4.6, 14.0], [2.3, 14.6], [2.2, 16.0], [2.2, 18.0], [3.0, 18.4], [3.0, 19.2], [1.85, 19.2], [1.8, 18.0], [1.8, 16.0], [1.85, 14.0], [4.1, 13.4], [4.2, 12.2], [4.2, 7.0], [4.2, 2.8], [4.1, 1.7], [3.0, 1.7], [0.0, 1.7]];
     pub const FLASK: Profile = &[[0.0, 0.0], [3.4, 0.0], [4.8, 0.2], [7.8, 3.4], [8.6, 8.0], [6.9, 12.8], [3.6, 15.0], [2.25, 16.4], [2.2, 19.0], [2.2, 21.0], [2.9, 21.6], [2.9, 22.3], [1.9, 22.3], [1.85, 21.0], [1.85, 19.0], [1.9, 16.2], [3.4, 14.7], [6.6, 12.6], [8.25, 8.0], [7.5, 3.6], [4.7, 0.8], [3.3, 0.6], [0.0, 0.6]];
     pub const COLLAR: Profile = &[[2.25, 17.0], [2.6, 17.0], [2.65, 17.4], [2.4, 17.6], [2.4, 18.2], [2.65, 18.4], [2.6, 18.8], [2.22, 18.8]];
     pub const CONE: Profile = &[[0.0, 0.0], [4.8, 0.0], [6.3, 0.0], [6.0, 1.8], [4.0, 7.5], [1.9, 13.0], [1.85, 15.0], [1.85, 17.2], [2.3, 17.7], [2.3, 18.2], [1.62, 18.2], [1.6, 17.0], [1.6, 15.0], [1.65, 12.9], [3.75, 7.4], [5.7, 1.8], [5.9, 0.4], [4.7, 0.4], [0.0, 0.4]];
@@ -147,12 +174,25 @@ fn with_cylinder_uvs(geometry: &TriMesh, sides: u32) -> Mesh {
     shaded(geometry, Some(&(0..).zip(&geometry.positions).map(uv).collect::<Vec<Vec2>>()))
 }
 
-fn turned(profile: &[[f32; 2]]) -> Mesh {
+pub(super) fn turned(profile: &[[f32; 2]]) -> Mesh {
     with_cylinder_uvs(&revolve(&rounded(profile, 2), SIDES), SIDES)
 }
 
 fn coarse(profile: &[[f32; 2]], sides: u32) -> Mesh {
     with_cylinder_uvs(&revolve(&rounded(profile, 0), sides), sides)
+}
+
+/// Turned, and then pressed square below its neck.
+fn decanter() -> Mesh {
+    const AROUND: u32 = 96;
+    let mut geometry = revolve(&rounded(DECANTER, 2), AROUND);
+    for position in &mut geometry.positions {
+        let (around, radius) = position.xz().normalize_and_length();
+        let square = around.abs().powf(9.0).element_sum().max(1e-9).powf(-1.0 / 9.0);
+        let swell = 1f32.lerp(square, wobble_core::internal::smoothstep(0.031, 0.041, radius));
+        *position *= Vec3::new(swell, 1.0, swell);
+    }
+    with_cylinder_uvs(&geometry, AROUND)
 }
 
 fn pennant() -> Mesh {

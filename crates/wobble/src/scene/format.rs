@@ -103,11 +103,11 @@ impl Default for Camera {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Stage {
-    /// A plain backdrop of exactly this colour, with no tone mapping. Default: a lit studio.
+    /// A plain backdrop of exactly this colour, with no tone mapping. Default: a room, with a table, a wall and a window's light.
     pub background: Option<Hex>,
-    /// The colour of the studio's floor and walls.
+    /// The colour of the room's wall, or of a plain backdrop's floor.
     pub color: Option<Hex>,
-    /// Whether there is a floor.
+    /// Whether there is a floor, and the room round it.
     pub floor: bool,
     /// Default: under the lowest object.
     #[schemars(extend("x-unit" = "m"))]

@@ -45,4 +45,14 @@ pub enum Shape {
     Gumdrop,
     /// A patch of wheat, 80 cm square and a metre tall.
     Wheat,
+    /// A corked wine bottle, 31 cm tall, with the parts `Glass`, `Label`, `Band` and `Foil`.
+    WineBottle,
+    /// A square decanter with thick walls, 22 cm tall, with the parts `Glass` and `Stopper`.
+    Decanter,
+    /// A lemon that lies on its side, 8 cm long.
+    Lemon,
+    /// A cherry with its stalk, 5 cm tall.
+    Cherry,
+    /// A pile of three books, 22 cm long and 10 cm tall.
+    Books,
 }

@@ -27,7 +27,7 @@ pub(super) fn object(
     restyles: bool,
 ) -> Outcome {
     let mut equip_all = || -> Outcome {
-        let object = with_masks_loaded(world, show, index)?;
+        let object = completed(world, show, index)?;
         let clip = object
             .animation
             .as_deref()
@@ -77,10 +77,15 @@ fn chosen_meshes(world: &World, actor: Entity, part: Option<&str>) -> Outcome<Ve
     Ok(chosen)
 }
 
-fn with_masks_loaded(world: &mut World, show: &mut Show, index: usize) -> Outcome<Object> {
+/// An object with its masks loaded, and with what its effects take from its other keys.
+fn completed(world: &mut World, show: &mut Show, index: usize) -> Outcome<Object> {
     let Show { scene, pictures, .. } = show;
     let mut object = scene.object[index].clone();
     object.effects = object.effects.on_part(object.part.as_deref());
+    // A roughness that the scene gives was chosen, unlike most models' own.
+    if let Some((liquid, material)) = object.effects.liquid.as_mut().zip(object.material.as_ref()) {
+        liquid.frost = liquid.frost.or(material.roughness);
+    }
     for mask in object.effects.masks_mut() {
         mask.load_textures(&mut |name| pictures.mask(world, name))?;
         mask.load_paintings(&mut |name| {

@@ -1,10 +1,8 @@
-use bevy::camera::{Hdr, ScalingMode};
-use bevy::core_pipeline::prepass::DepthPrepass;
+use bevy::camera::{Hdr, ScalingMode, ShadowLodOrigin};
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::math::Affine3A;
 use bevy::post_process::bloom::{Bloom, BloomCompositeMode, BloomPrefilter};
 use bevy::prelude::*;
-use bevy_wobble::Quality;
 
 use super::OnShow;
 use super::{Layout, Screen, backdrop, environment, is_flat};
@@ -45,8 +43,8 @@ pub fn bloom_height(picture: UVec2) -> Option<u32> {
     Some((WIDEST * picture.y / picture.x).min(usual)).filter(|&height| height >= 8)
 }
 
-/// Returns the camera's distance from the objects.
-pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Screen) -> f32 {
+/// Returns where the camera is.
+pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Screen) -> Vec3 {
     let settings = &scene.camera;
     let focus = settings.look_at.map_or(layout.bounds.center(), Vec3::from);
     let half_height = (settings.fov.to_radians() * 0.5).tan();
@@ -97,7 +95,8 @@ pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Sc
     let widest = layout.bounds.corners(place.compute_affine().inverse()).map(aside);
     // What a render of the usual shape would crop was meant to be out of it.
     let half_width = widest.into_iter().fold(0.0, f32::max).min(half_height * 4.0 / 3.0);
-    let environment = environment::light(world, scene.stage.light);
+    let environment =
+        environment::light(world, scene.stage.background.is_none(), scene.stage.light);
     let mut camera = world.spawn((
         (OnShow, Camera3d::default(), screen.target, projection, Focus(focus)),
         Camera {
@@ -105,22 +104,11 @@ pub(super) fn spawn(world: &mut World, scene: &Scene, layout: Layout, screen: Sc
             clear_color: backdrop::clear_color(&scene.stage).into(),
             ..default()
         },
-        (place, Framing(Vec2::new(half_width, half_height))),
+        (place, ShadowLodOrigin, Framing(Vec2::new(half_width, half_height))),
         (Hdr, tonemapping, dither, environment, AmbientLight { brightness: 0.0, ..default() }),
     ));
     bloom.into_iter().for_each(|bloom| _ = camera.insert(bloom));
-    // With depth to hand, liquid does not refract what stands in front of it. WebGL2 cannot
-    // have that with MSAA, which matters more.
-    if !cfg!(target_family = "wasm")
-        && scene
-            .object
-            .iter()
-            .filter_map(|object| object.effects.liquid.as_ref())
-            .any(|liquid| liquid.quality == Quality::Full)
-    {
-        camera.insert(DepthPrepass);
-    }
-    distance
+    position
 }
 
 /// A place in front and a little above, from which every corner of the objects' box is in view.

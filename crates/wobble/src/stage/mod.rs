@@ -3,6 +3,7 @@
 mod backdrop;
 mod camera;
 mod environment;
+mod surfaces;
 
 use bevy::light::{CascadeShadowConfigBuilder, DirectionalLightShadowMap};
 use bevy::prelude::*;
@@ -13,8 +14,10 @@ use crate::screen::Screen;
 
 pub use camera::{Focus, Framing, bloom_height};
 
-/// Toward the key light.
+/// Toward the light before a plain background.
 const KEY: Vec3 = Vec3::new(-0.55, 0.8, 0.5);
+/// Toward the light in the room. It is to the side, so that shadows are not hidden by what casts them.
+const SUN: Vec3 = Vec3::new(-0.74, 0.6, 0.3);
 
 /// Goes when the scene does.
 #[derive(Component, Default)]
@@ -49,24 +52,31 @@ pub fn build(world: &mut World, scene: &Scene, layout: Layout) {
     let Some(screen) = world.get_resource::<Screen>().cloned() else {
         return;
     };
-    let distance = camera::spawn(world, scene, layout, screen);
-    backdrop::spawn(world, &scene.stage, layout, distance);
+    let eye = camera::spawn(world, scene, layout, screen);
+    let (toward, illuminance) =
+        if scene.stage.background.is_some() { (KEY, 1900.0) } else { (SUN, 3700.0) };
+    backdrop::spawn(world, &scene.stage, layout, eye, toward);
 
     // A coarse shadow map, blurred, gives the soft shadow of a large lamp.
     world.insert_resource(DirectionalLightShadowMap { size: 1024 });
     let cascades = CascadeShadowConfigBuilder {
         num_cascades: 1,
         minimum_distance: 0.0,
-        maximum_distance: distance + 2.2 * layout.size,
+        maximum_distance: eye.distance(layout.bounds.center()) + 2.2 * layout.size,
         ..default()
     };
     let light = DirectionalLight {
         color: Color::srgb(1.0, 0.96, 0.9),
-        illuminance: 1900.0 * scene.stage.light,
+        illuminance: illuminance * scene.stage.light,
         shadow_maps_enabled: true,
-        shadow_depth_bias: 0.006 * layout.size,
-        shadow_normal_bias: 2.4,
+        shadow_depth_bias: 0.01 * layout.size,
+        shadow_normal_bias: 3.2,
         ..default()
     };
-    world.spawn((OnShow, light, cascades.build(), Transform::default().looking_to(-KEY, Vec3::Y)));
+    world.spawn((
+        OnShow,
+        light,
+        cascades.build(),
+        Transform::default().looking_to(-toward, Vec3::Y),
+    ));
 }

@@ -1,13 +1,19 @@
 //! Set-ups that a game has and the studio's stage does not, as they are drawn.
 
 use bevy::asset::RenderAssetUsages;
-use bevy::camera::{NormalizedRenderTarget, RenderTarget, Viewport};
+use bevy::camera::{Hdr, NormalizedRenderTarget, RenderTarget, Viewport};
+use bevy::core_pipeline::oit::OrderIndependentTransparencySettings;
+use bevy::core_pipeline::prepass::{
+    DeferredPrepass, DepthPrepass, MotionVectorPrepass, NormalPrepass,
+};
 use bevy::ecs::system::RunSystemOnce;
+use bevy::light::ShadowFilteringMethod;
 use bevy::pbr::{ExtendedMaterial, MaterialExtension};
 use bevy::picking::PickingSystems;
 use bevy::picking::backend::{HitData, PointerHits};
 use bevy::picking::hover::HoverMap;
 use bevy::picking::pointer::{Location, PointerId, PointerLocation};
+use bevy::post_process::bloom::Bloom;
 use bevy::render::render_resource::AsBindGroup;
 use bevy_wobble::{DeformedSurfaces, EffectStatus, Jelly, SourceMaterial};
 use wobble_runtime::Effects;
@@ -120,7 +126,7 @@ fn g11_refracting_liquid_covers_a_transparent_target() {
     let mut easel = Easel::new();
     easel.show(&format!("{WHITE}{FRONT}{TANK}, vessel = 'hidden' }}"));
     let mut camera = easel.camera();
-    camera.remove::<bevy::post_process::bloom::Bloom>();
+    camera.remove::<Bloom>();
     camera.get_mut::<Camera>().unwrap().clear_color = Color::NONE.into();
     let picture = easel.at(0.0);
     let alphas = [SIDE * 5 / 8, SIDE * 3 / 8].map(|y| picture.0.get_pixel(SIDE / 2, y)[3]);
@@ -149,19 +155,38 @@ fn g11_a_mirror_and_half_of_a_split_screen_show_the_same_liquid() {
                 physical_size: UVec2::splat(SIDE / 2),
                 ..default()
             };
-            easel
-                .show(&scene)
-                .camera()
-                .remove::<bevy::post_process::bloom::Bloom>()
-                .get_mut::<Camera>()
-                .unwrap()
-                .viewport = Some(viewport);
+            easel.show(&scene).camera().remove::<Bloom>().get_mut::<Camera>().unwrap().viewport =
+                Some(viewport);
             let view =
                 image::imageops::crop_imm(&easel.at(0.0).0, corner, corner, SIDE / 2, SIDE / 2)
                     .to_image();
             Picture(image::imageops::resize(&view, SIDE, SIDE, image::imageops::Nearest))
         });
         assert!(first.difference(&second) < 0.005, "{quality}: {}", first.difference(&second));
+    }
+}
+
+#[test]
+fn a_glass_and_its_shadow_are_drawn_by_every_kind_of_camera() {
+    let mut easel = Easel::new();
+    let scene = "stage.background = '#808080'\ncamera = { position = [0, 2, 3], look_at = [0.3, 0, 0] }\n\
+        [[object]]\nshape = 'sphere'\nliquid = { color = '#ff4040', opacity = 0, fill = 0.7 }";
+    let usual = easel.show(scene).at(0.0);
+    let changes: [fn(&mut EntityWorldMut); 5] = [
+        |camera| _ = camera.remove::<(Bloom, Hdr)>(),
+        |camera| _ = camera.insert((Msaa::Off, DepthPrepass, DeferredPrepass)),
+        |camera| _ = camera.insert((Msaa::Off, OrderIndependentTransparencySettings::default())),
+        |camera| _ = camera.insert((DepthPrepass, NormalPrepass, MotionVectorPrepass)),
+        |camera| _ = camera.insert(ShadowFilteringMethod::Hardware2x2),
+    ];
+    for (index, change) in changes.into_iter().enumerate() {
+        change(&mut easel.show(scene).camera());
+        let picture = easel.at(0.0);
+        assert!(
+            usual.share(is_red) > 0.08 && picture.difference(&usual) < 0.04,
+            "{index}: {}",
+            picture.difference(&usual)
+        );
     }
 }
 

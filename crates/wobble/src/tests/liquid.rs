@@ -209,11 +209,13 @@ fn l14_no_liquid_vanishes_among_twenty_bottles_as_the_camera_circles() {
             });
             circling.collect::<Vec<f32>>()
         });
+        // Glass that refracts makes its liquid look as wide as its outer wall.
+        let most = if quality == "full" { 1.2 } else { 1.06 };
         assert!(
             glazed
                 .iter()
                 .zip(&bare)
-                .all(|(glazed, bare)| *bare > 0.05 && (glazed / bare - 1.0).abs() < 0.06),
+                .all(|(glazed, bare)| *bare > 0.05 && (0.94..most).contains(&(glazed / bare))),
             "{glazed:?} {bare:?}"
         );
     }
@@ -233,7 +235,8 @@ fn l15_clear_water_in_clear_glass_reads_as_filled_and_bends_what_is_behind() {
     assert!(
         !is_red(half.at(0.15, -0.4)) && (-45..45).any(|x| is_red(half.at(x as f32 * PIXEL, -0.4)))
     );
-    assert!(half.at(-0.2, -0.02).x < half.at(-0.2, 0.01).x - 0.06, "a waterline");
+    let meniscus = half.at(-0.2, 0.5 * PIXEL).x;
+    assert!([-0.05, 0.05].iter().all(|&y| meniscus < half.at(-0.2, y).x - 0.06), "a waterline");
     assert!(half.at(-0.55, -0.4).x < empty.at(-0.55, -0.4).x - 0.06, "an edge");
 }
 

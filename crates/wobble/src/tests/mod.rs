@@ -9,10 +9,13 @@ mod every_deformer;
 mod gallery;
 mod in_a_game;
 mod liquid;
+mod materials;
 mod mutations;
+mod optics;
 #[path = "../../tests/program/rigged.rs"]
 mod rigged;
 mod shaders;
+mod shadows;
 mod studio;
 mod timeline;
 
@@ -29,6 +32,7 @@ use crate::stage::Focus;
 
 const SIDE: u32 = 160;
 const WHITE: &str = "[stage]\nbackground = '#ffffff'\nfloor = false\n";
+const DARK: &str = "[stage]\nbackground = '#000000'\nfloor = false\nlight = 0\n";
 /// Looks along −Z at a square 2 m across, centred on the origin.
 const FRONT: &str = "[camera]\nposition = [0, 0, 5]\nlook_at = [0, 0, 0]\northo_height = 2\n";
 
@@ -91,6 +95,22 @@ impl Picture {
         self.pixel(((x + 1.0) * 0.5 * SIDE as f32) as u32, ((1.0 - y) * 0.5 * SIDE as f32) as u32)
     }
 
+    /// The same as linear light.
+    fn light(&self, x: f32, y: f32) -> Vec3 {
+        LinearRgba::from(Srgba::from_vec3(self.at(x, y))).to_vec3()
+    }
+
+    /// The middle of the brightness along a row of that square, from `left` to `right`.
+    fn middle_of_light(&self, y: f32, [left, right]: [f32; 2]) -> f32 {
+        let columns = (0..SIDE).map(|column| (column as f32 + 0.5) * PIXEL - 1.0);
+        let lit = columns.filter(|x| (left..right).contains(x)).map(|x| (x, self.light(x, y).x));
+        let sums = lit
+            .filter(|(_, light)| *light > 0.15)
+            .map(|(x, light)| Vec2::new(x, 1.0) * light)
+            .sum::<Vec2>();
+        sums.x / sums.y
+    }
+
     fn colors(&self) -> impl Iterator<Item = Vec3> {
         (0..SIDE * SIDE).map(|index| self.pixel(index % SIDE, index / SIDE))
     }
@@ -128,4 +148,16 @@ fn assert_near(found: f32, expected: f32, tolerance: f32) {
         (found - expected).abs() <= tolerance,
         "{found} is not within {tolerance} of {expected}"
     );
+}
+
+/// An object that gives off this colour, and takes no light.
+fn glowing(shape: &str, color: &str, position: [f32; 3], scale: [f32; 3]) -> String {
+    format!(
+        "[[object]]\nshape = '{shape}'\nposition = {position:?}\nscale = {scale:?}\n\
+        material = {{ color = '#000000', metallic = 1, emissive = '{color}' }}\n"
+    )
+}
+
+fn white_wall() -> String {
+    glowing("plane", "#ffffff", [0.0, 0.0, -3.0], [30.0; 3])
 }

@@ -10,6 +10,7 @@ mod mistakes;
 mod model_files;
 mod obj_files;
 mod outputs;
+mod path_traced;
 mod properties;
 mod public_models;
 mod rigged;

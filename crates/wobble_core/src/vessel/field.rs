@@ -3,7 +3,8 @@
 use glam::{UVec3, Vec3, Vec4};
 
 use super::lattice::Lattice;
-use crate::mesh::{TriMesh, area_vector};
+use super::nearest::{Foot, feet, spread};
+use crate::mesh::TriMesh;
 
 const NODES: usize = 36_000;
 
@@ -74,72 +75,11 @@ impl DistanceField {
 
 /// In cells, to `walls`, and negative inside `closed`.
 pub(super) fn signed_distances(lattice: Lattice, walls: &TriMesh, closed: &TriMesh) -> Vec<f32> {
-    let mut distances = unsigned_distances(lattice, walls);
-    let mut entered = vec![0; lattice.len()];
-    for crossing in lattice.crossings(closed, 0) {
-        entered[crossing.node + 1] += if crossing.faces_next { -1 } else { 1 };
-    }
-    let row = lattice.dims.x as usize;
-    for (distances, entered) in distances.chunks_mut(row).zip(entered.chunks(row)) {
-        let mut winding = 0;
-        for (distance, entered) in distances.iter_mut().zip(entered) {
-            winding += entered;
-            *distance *= if winding > 0 { -1.0 } else { 1.0 };
-        }
-    }
-    distances
-}
-
-/// In cells. Exact beside the walls; farther out, each node takes its neighbours' nearest point.
-fn unsigned_distances(lattice: Lattice, walls: &TriMesh) -> Vec<f32> {
-    const BAND: f32 = 1.3;
-    let mut to_wall = vec![Vec3::splat(1e4); lattice.len()];
-    for face in walls.faces() {
-        let face = face.map(|corner| lattice.coordinates(corner));
-        let normal = area_vector(face).normalize_or_zero();
-        let (low, high) = (face[0].min(face[1]).min(face[2]), face[0].max(face[1]).max(face[2]));
-        for at in lattice.within(low - BAND, high + BAND) {
-            let best = &mut to_wall[lattice.node(at)];
-            let height = normal.dot(at.as_vec3() - face[0]);
-            if height * height < best.length_squared().min(BAND * BAND) {
-                let offset = nearest_to_origin(face.map(|corner| corner - at.as_vec3()), normal);
-                if offset.length_squared() < best.length_squared() {
-                    *best = offset;
-                }
-            }
-        }
-    }
-    let nodes: Vec<UVec3> = lattice.within(Vec3::ZERO, lattice.dims.as_vec3()).collect();
-    for backward in [false, true, false, true] {
-        for index in 0..nodes.len() {
-            let node = if backward { nodes.len() - 1 - index } else { index };
-            for (axis, layer) in nodes[node].to_array().into_iter().enumerate() {
-                let stride = lattice.stride(axis);
-                let offset = match backward {
-                    false if layer > 0 => to_wall[node - stride] - Vec3::AXES[axis],
-                    true if layer + 1 < lattice.dims[axis] => {
-                        to_wall[node + stride] + Vec3::AXES[axis]
-                    }
-                    _ => continue,
-                };
-                if offset.length_squared() < to_wall[node].length_squared() {
-                    to_wall[node] = offset;
-                }
-            }
-        }
-    }
-    to_wall.into_iter().map(Vec3::length).collect()
-}
-
-fn nearest_to_origin([a, b, c]: [Vec3; 3], normal: Vec3) -> Vec3 {
-    let edges = [(a, b), (b, c), (c, a)];
-    if edges.iter().all(|(from, to)| from.cross(*to).dot(normal) > 0.0) {
-        return normal * normal.dot(a);
-    }
-    let on_edge = |(from, to): (Vec3, Vec3)| {
-        let along = to - from;
-        from + along * (-from.dot(along) / along.length_squared().max(1e-12)).clamp(0.0, 1.0)
+    let nodes: Vec<Vec3> = lattice.places().collect();
+    let mut feet = feet(lattice, walls, 1.3, |node| Some(nodes[node]));
+    spread(lattice, &mut feet);
+    let signed = |((foot, node), inside): ((&Foot, &Vec3), bool)| {
+        foot.point.distance(*node) * if inside { -1.0 } else { 1.0 }
     };
-    let nearer = |a: Vec3, b: Vec3| if a.length_squared() < b.length_squared() { a } else { b };
-    edges.map(on_edge).into_iter().fold(a, nearer)
+    feet.iter().zip(&nodes).zip(lattice.inside(closed)).map(signed).collect()
 }

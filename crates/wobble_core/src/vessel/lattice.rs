@@ -81,6 +81,26 @@ impl Lattice {
         })
     }
 
+    /// The coordinates of each node in turn.
+    pub fn places(&self) -> impl Iterator<Item = Vec3> + use<> {
+        self.within(Vec3::ZERO, self.dims.as_vec3()).map(|at| at.as_vec3())
+    }
+
+    /// For each node, whether a closed mesh has it inside.
+    pub fn inside(&self, closed: &TriMesh) -> Vec<bool> {
+        let mut entered = vec![0; self.len()];
+        for crossing in self.crossings(closed, 0) {
+            entered[crossing.node + 1] += if crossing.faces_next { -1 } else { 1 };
+        }
+        let rows = entered.chunks(self.dims.x as usize).flat_map(|row| {
+            row.iter().scan(0, |winding, entered| {
+                *winding += entered;
+                Some(*winding > 0)
+            })
+        });
+        rows.collect()
+    }
+
     /// Every crossing of the links along `axis`, ordered by node and then along the link.
     pub fn crossings(&self, mesh: &TriMesh, axis: usize) -> Vec<Crossing> {
         let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);

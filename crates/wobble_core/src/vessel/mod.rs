@@ -12,9 +12,12 @@ mod hollow;
 mod lattice;
 mod level;
 mod links;
+mod nearest;
 mod opening;
 mod section;
 mod skin;
+mod turned;
+mod wall_fields;
 mod wetted;
 
 use glam::Vec3;
@@ -28,6 +31,7 @@ use section::SectionTable;
 pub use field::DistanceField;
 pub use opening::Opening;
 pub use section::Section;
+pub use wall_fields::{Glass, WallFields};
 
 /// A dense cavity is drawn and queried with about this many triangles.
 const TRIANGLE_BUDGET: usize = 6_000;
@@ -72,6 +76,8 @@ pub struct Vessel {
     solid: Solid,
     bounds: Bounds,
     closed: TriMesh,
+    /// Where the model is open, whether or not a cork stops it.
+    brim: Option<Plane>,
     opening: Option<Opening>,
     open: bool,
     single_skin: bool,
@@ -139,6 +145,7 @@ impl Vessel {
             opening: opening.or_else(|| mouth_of_closed(&mesh, &levels)),
             solid,
             closed,
+            brim,
             open,
             single_skin,
             wall,
@@ -175,6 +182,11 @@ impl Vessel {
     /// Where it pours from when it is open. A closed vessel opens at its top.
     pub fn opening(&self) -> Option<&Opening> {
         self.opening.as_ref()
+    }
+
+    /// The gap in the model's own surface, corked or not.
+    pub fn mouth(&self) -> Option<&Opening> {
+        self.brim.and(self.opening.as_ref())
     }
 
     /// The closed surface that a container's liquid fills, with no wall. A [`Vessel`] is built from

@@ -6,6 +6,7 @@ mod pour;
 mod shapes;
 mod slosh;
 mod vessel;
+mod walls;
 
 use proptest::test_runner::{Config, RngSeed};
 

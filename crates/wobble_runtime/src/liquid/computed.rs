@@ -7,7 +7,8 @@ use wobble_core::internal::Plane;
 use wobble_core::internal::mesh::directions;
 use wobble_core::internal::vessel::Vessel;
 
-use super::{LiquidPreset, LiquidState, PlainLook, ShadedMesh, VesselShape};
+use super::{LiquidPreset, LiquidState, PlainLook, VesselShape};
+use crate::optics::ShadedMesh;
 use crate::prelude::*;
 
 /// What a running [`Liquid`](super::Liquid) is doing, in the world and in SI units. In Bevy, Wobble
@@ -42,6 +43,20 @@ struct Reading {
     agitation: f32,
     swirl: f32,
     open: bool,
+}
+
+/// The light that a glowing liquid throws on what is near it, as a round lamp.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Glow {
+    /// In the world.
+    pub position: Vec3,
+    /// In metres.
+    pub radius: f32,
+    /// Its linear colour as it is shown, times the area that it shows. Over the camera's exposure, that is candela.
+    pub intensity: Vec3,
+    /// How far its light can be seen, in metres.
+    pub range: f32,
 }
 
 impl Reading {
@@ -158,6 +173,23 @@ impl ComputedLiquid {
     /// How fast it turns about the surface's normal, in radians a second.
     pub fn swirl(&self) -> f32 {
         self.now.swirl
+    }
+
+    /// Its light, if it glows.
+    #[doc(hidden)]
+    pub fn glow(&self) -> Option<Glow> {
+        let radius = (self.volume() * 0.75 / std::f32::consts::PI).cbrt();
+        let intensity = self.now.glow * std::f32::consts::PI * radius * radius;
+        (intensity.max_element() > 0.0).then(|| Glow {
+            position: self
+                .now
+                .pose
+                .transform_point3(self.shape.heart(self.now.surface.normal, self.now.fill)),
+            radius,
+            intensity,
+            // There it lights white to a five-hundredth.
+            range: radius * (500.0 * self.now.glow.max_element()).sqrt().max(2.0),
+        })
     }
 
     /// The triangles of the walls that hold it.

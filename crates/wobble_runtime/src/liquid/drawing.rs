@@ -4,35 +4,16 @@ use std::sync::Arc;
 
 use glam::{UVec3, Vec2, Vec3, Vec4};
 use wobble_core::internal::Bounds;
-use wobble_core::internal::mesh::{TriMesh, creased_normals};
 use wobble_core::internal::vessel::DistanceField;
 
-use super::prepare::Role;
+use super::prepare::{Hull, Role};
 use super::{Liquid, LiquidPreset, Quality, Surface, VesselLook, VesselShape, glass};
+use crate::optics::{LensParts, ShadedMesh};
 
 /// Squares along each side of a meshed top.
 const GRID: u32 = 36;
 /// The Z of a grid vertex's normal, which no unit normal has.
 const GRID_MARK: f32 = 2.0;
-
-/// Triangles with a normal at each vertex.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ShadedMesh {
-    /// One for each vertex.
-    pub positions: Vec<Vec3>,
-    /// Likewise.
-    pub normals: Vec<Vec3>,
-    /// Anticlockwise as seen from outside.
-    pub triangles: Vec<[u32; 3]>,
-}
-
-impl ShadedMesh {
-    pub(super) fn creased(mesh: &TriMesh) -> Self {
-        let (remesh, normals) = creased_normals(mesh);
-        Self { positions: remesh.mix(&mesh.positions), normals, triangles: remesh.triangles }
-    }
-}
 
 /// A material that needs no shader of Wobble's. Colours are linear.
 #[derive(Clone, Copy, Debug)]
@@ -81,8 +62,12 @@ impl PlainLook {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Tier {
-    /// It bends what is behind it.
+    /// Rays are followed through it, as [`optics`](crate::optics) describes.
     pub refracts: bool,
+    /// It refracts, and its hull draws its glass too.
+    pub glazed: bool,
+    /// It refracts, in a vessel that lets no light through.
+    pub lined: bool,
     /// It is two unlit colours.
     pub flat: bool,
     /// Its top is real geometry.
@@ -96,7 +81,7 @@ impl Tier {
     pub(crate) fn of(liquid: &Liquid) -> Self {
         let flat = liquid.preset == LiquidPreset::Classic;
         let refracts = liquid.quality == Quality::Full && !flat;
-        Self { refracts, flat, meshed: liquid.surface == Surface::Mesh, on_skin: false }
+        Self { refracts, flat, meshed: liquid.surface == Surface::Mesh, ..Self::default() }
     }
 }
 
@@ -106,8 +91,12 @@ impl Tier {
 pub struct PartFacts<'a> {
     /// As in [`Part::names`](crate::Part::names).
     pub names: &'a [String],
-    /// Whether its material has a colour texture, and lets no light through.
-    pub is_opaque_and_textured: bool,
+    /// Whether its material lets no light through.
+    pub is_opaque: bool,
+    /// Whether its material has a colour texture.
+    pub is_textured: bool,
+    /// Whether the adapter could hide it, and draw a rigid copy in its place.
+    pub can_be_replaced: bool,
     /// Whether the adapter could draw liquid on this mesh.
     pub can_carry_liquid: bool,
 }
@@ -122,6 +111,8 @@ pub struct PartPlan {
     pub holds: bool,
     /// Whether the liquid is drawn on it too.
     pub carries_liquid: bool,
+    /// Whether the liquid's hull draws it, but for its labels.
+    pub in_hull: bool,
 }
 
 /// The distance to a cavity's wall, as a 3D texture of four bytes to a texel: the wall's outward
@@ -148,11 +139,21 @@ pub struct CavityField<'a> {
 pub struct VesselMeshes {
     pub(crate) shape: Arc<VesselShape>,
     shell: Option<ShadedMesh>,
+    lens: Option<Box<LensParts>>,
 }
 
 impl VesselMeshes {
-    pub(super) fn new(shape: Arc<VesselShape>, shell: Option<ShadedMesh>) -> Self {
-        Self { shape, shell }
+    pub(super) fn new(
+        shape: Arc<VesselShape>,
+        shell: Option<ShadedMesh>,
+        lens: Option<LensParts>,
+    ) -> Self {
+        Self { shape, shell, lens: lens.map(Box::new) }
+    }
+
+    /// What refracting liquid is drawn with. It is large, so it is given away, once.
+    pub fn take_lens(&mut self) -> Option<LensParts> {
+        self.lens.take().map(|lens| *lens)
     }
 
     /// The cavity's walls, which the liquid is drawn with.
@@ -206,7 +207,7 @@ impl VesselMeshes {
 
     /// How to draw the liquid, and each of the parts that it was prepared from.
     pub fn plan(&self, liquid: &Liquid, parts: &[PartFacts]) -> (Tier, Vec<PartPlan>) {
-        let roles = || parts.iter().zip(&self.shape.parts).map(|(facts, (role, _))| (facts, *role));
+        let roles = || parts.iter().zip(&self.shape.parts).map(|(facts, part)| (facts, part.role));
         let mut walls = roles().filter(|(_, role)| *role == Role::Wall).peekable();
         let on_skin = self.shape.is_sealed
             && Tier::of(liquid) == Tier::default()
@@ -217,7 +218,8 @@ impl VesselMeshes {
         let holder = first(Role::Wall).or(first(Role::Contents));
         let plan = |(index, (facts, role)): (usize, (&PartFacts, Role))| {
             let is_crockery = self.shape.vessel.is_open()
-                && facts.is_opaque_and_textured
+                && facts.is_opaque
+                && facts.is_textured
                 && !facts.names.iter().any(|name| name.to_lowercase().contains("glass"));
             let look = match (role, liquid.vessel) {
                 (Role::Other, _) => VesselLook::Keep,
@@ -230,15 +232,34 @@ impl VesselMeshes {
                 look,
                 holds: holder == Some(index),
                 carries_liquid: on_skin && role == Role::Wall,
+                in_hull: role == Role::Wall && self.shape.hull == Hull::Walls,
             }
         };
-        (Tier { on_skin, ..Tier::of(liquid) }, roles().enumerate().map(plan).collect())
+        let mut plans: Vec<PartPlan> = roles().enumerate().map(plan).collect();
+        let walls = || roles().zip(&plans).filter(|((_, role), _)| *role == Role::Wall);
+        let glazed = match self.shape.hull {
+            Hull::None => false,
+            Hull::Shell => liquid.vessel != VesselLook::Hidden,
+            Hull::Walls => walls()
+                .all(|((facts, _), plan)| facts.can_be_replaced && plan.look == VesselLook::Glass),
+        };
+        let tier = Tier::of(liquid);
+        let lined = tier.refracts
+            && !glazed
+            && walls().any(|((facts, _), plan)| facts.is_opaque && plan.look == VesselLook::Keep);
+        plans.iter_mut().for_each(|plan| plan.in_hull &= glazed);
+        (Tier { on_skin, glazed, lined, ..tier }, plans)
+    }
+
+    /// The mean of a part's vertex colours, which is linear.
+    pub fn vertex_color(&self, part: usize) -> Vec3 {
+        self.shape.parts.get(part).map_or(Vec3::ONE, |part| part.color)
     }
 
     /// The linear colour of the glass in a part's texture, and 1 if the texture also has labels: what
     /// WGSL's `is_label` takes. `color_at` reads the texture at a UV.
     pub fn glass_color(&self, part: usize, color_at: impl Fn(Vec2) -> Option<Vec3>) -> Vec4 {
-        let probes = self.shape.parts.get(part).into_iter().flat_map(|(_, probes)| probes);
+        let probes = self.shape.parts.get(part).into_iter().flat_map(|part| &part.probes);
         glass::usual_color(&probes.filter_map(|&uv| color_at(uv)).collect::<Vec<Vec3>>())
     }
 }

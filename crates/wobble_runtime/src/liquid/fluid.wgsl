@@ -1,4 +1,4 @@
-// The look of liquid, in plain WGSL: its surface, its colour along a ray, bubbles and foam.
+// The look of liquid, in plain WGSL: its surface, and its colour along a ray.
 //
 // Points are in metres and the world's axes, measured from the vessel's origin. `record.rs` describes
 // the fields of `Fluid` and `FluidLayer`.
@@ -49,6 +49,18 @@ fn height_above(fluid: Fluid, point: vec3<f32>) -> f32 {
     return dot(fluid.normal, point) - fluid.level - relief(fluid, point).w;
 }
 
+// The top's upward gradient in xyz, and a point's height above it in w, with the meniscus that climbs
+// the wall. `shore` is that wall's outward direction, and how far the point is beyond it.
+fn top_at(fluid: Fluid, point: vec3<f32>, shore: vec4<f32>) -> vec4<f32> {
+    let waves = relief(fluid, point);
+    let fall_off = 0.014 * fluid.width;
+    let climb = 0.55 * exp(min(shore.w, 0.0) / fall_off);
+    return vec4(
+        fluid.normal - waves.xyz - (shore.xyz - fluid.normal * dot(shore.xyz, fluid.normal)) * climb,
+        dot(fluid.normal, point) - fluid.level - waves.w - climb * fall_off,
+    );
+}
+
 // Adds `widths` of the vessel's width in one layer.
 fn pass_through(so_far: Passage, layer: FluidLayer, widths: f32) -> Passage {
     let density = log2(max(layer.color, vec3(0.002)));
@@ -85,56 +97,18 @@ fn incandescent(color: vec3<f32>, heat: f32) -> vec3<f32> {
     return mix(color, palest, saturate(0.6 * heat - 0.3)) * heat;
 }
 
-// How bright the bubbles along a ray are. Each column of a grid holds one string of them, and the
-// ray steps from column to column, so none is cut off. `blur` is a pixel's width in metres.
-fn bubbles(fluid: Fluid, start: vec3<f32>, ray: vec3<f32>, reach: f32, blur: f32, murk: f32) -> f32 {
-    let cell = fluid.width / 9.0;
-    let side = normalize(cross(fluid.rise, fluid.across));
-    let axes = mat3x3(cross(side, fluid.rise), side, fluid.rise);
-    let origin = (start - fluid.middle) * axes / cell;
-    let heading = ray * axes;
-    let onward = select(vec2(-1.0), vec2(1.0), heading.xy >= vec2(0.0));
-    let stride = 1.0 / max(abs(heading.xy), vec2(1e-5));
-    var column = floor(origin.xy);
-    var exits = abs(column + max(onward, vec2(0.0)) - origin.xy) * stride;
-    var light = 0.0;
-    for (var i = 0; i < 9; i++) {
-        let chain = random(vec3(column, 0.0));
-        let axis = column + 0.3 + 0.4 * chain.xy;
-        let nearest = dot(axis - origin.xy, heading.xy) / max(dot(heading.xy, heading.xy), 1e-4);
-        // Whole multiples of the rise, and a pattern 32 cells long, let the rise wrap unseen.
-        let risen = fluid.risen * floor(2.0 + 3.0 * chain.z) + 7.0 * chain.x;
-        let row = floor(origin.z + heading.z * nearest - risen);
-        let bubble = random(vec3(column, 1.0 + row - 32.0 * floor(row / 32.0)));
-        let height = row + 0.25 + 0.5 * bubble.y + risen;
-        let offset = vec3(axis + 0.08 * sin(height * vec2(1.7, 2.3) + 9.0 * chain.xy), height) - origin;
-        let along = dot(offset, heading);
-        if bubble.x < fluid.bubble_share && along > 0.0 && along * cell < reach && height < 0.0 {
-            let radius = 0.05 + 0.13 * bubble.z * bubble.z;
-            let miss = length(offset - heading * along) / radius;
-            let soft = blur / (cell * radius);
-            let disc = saturate((1.0 - miss) / soft + 0.5) * min(1.0 / soft, 1.0);
-            light += disc * (0.25 + 0.75 * min(miss * miss, 1.0)) * exp(-murk * along / 9.0);
-        }
-        if min(exits.x, exits.y) * cell > reach {
-            break;
-        }
-        let crossed = select(vec2(0.0, 1.0), vec2(1.0, 0.0), exits.x < exits.y);
-        column += onward * crossed;
-        exits += stride * crossed;
-    }
-    return saturate(light);
+// The share of a shadow map's pixels that glass covers.
+const SHADE_OF_GLASS: f32 = 0.2;
+
+// The same for a point of liquid. Where a caustic is drawn, that is the shadow of all but solid liquid.
+fn shade_of_liquid(fluid: Fluid, layer: FluidLayer, point: vec3<f32>, has_caustic: bool) -> f32 {
+    let grey = 1.0 - 0.7 * (1.0 - layer.opacity) * dot(layer.color, vec3(0.3, 0.5, 0.2));
+    return select(grey, f32(layer.opacity > 0.85), has_caustic) * f32(fluid.layer_count > 0.0 && height_above(fluid, point) < 0.0);
 }
 
-// From 0 in the middle of a foam bubble to 1 between bubbles.
-fn foam_cells(point: vec3<f32>) -> f32 {
-    let first = floor(point - 0.5);
-    var nearest = 1.0;
-    for (var i = 0u; i < 8u; i++) {
-        let cell = first + vec3<f32>(vec3(i & 1u, (i >> 1u) & 1u, i >> 2u));
-        nearest = min(nearest, distance(point, cell + 0.2 + 0.6 * random(cell)) / 0.8);
-    }
-    return nearest;
+// A jelly's caustic is that of its shape at rest, so some ordinary shadow has to show it move.
+fn shade_of_jelly(haze: f32, has_caustic: bool) -> f32 {
+    return mix(select(0.7, 0.2, has_caustic), 1.0, haze);
 }
 
 // Whether a pixel of a shadow map is among the share `darkness` that a translucent thing covers.
@@ -158,20 +132,10 @@ fn tamed(color: vec3<f32>) -> vec3<f32> {
     return color * (2.0 - 1.0 / brightest) / brightest;
 }
 
-// Schlick's share of light that is mirrored, from 0 head on to 1 edge on.
-fn grazing(facing: f32) -> f32 {
-    let slant = 1.0 - saturate(facing);
-    return slant * slant * slant * slant * slant;
-}
-
-// One wall of glass of this colour, seen at an angle whose cosine is `facing`: the colour that it
-// scatters, and how much it hides.
-fn veil(color: vec3<f32>, facing: f32) -> vec4<f32> {
-    // A slanting ray crosses more glass, which shows as a rim as wide as the wall is thick.
-    let rim = 1.0 - smoothstep(0.18, 0.5, facing);
-    let brightest = max(max(color.r, color.g), max(color.b, 0.02));
-    let strength = 1.0 - min(min(color.r, color.g), color.b) / brightest;
-    let stain = (0.006 + 0.12 * strength) * (1.0 + 2.0 * rim) + 0.11 * rim;
-    let mirror = 0.03 + 0.8 * grazing(facing);
-    return vec4(color / sqrt(brightest) * stain * (0.2 + 0.55 * strength), 1.0 - (1.0 - stain) * (1.0 - mirror));
+// Fresnel's share of unpolarised light that a surface mirrors. `facing` is the cosine of the angle
+// that the light comes at, and `ratio` is the index of refraction that it leaves over the one it meets.
+fn fresnel(facing: f32, ratio: f32) -> f32 {
+    let beyond = sqrt(max(1.0 - ratio * ratio * (1.0 - facing * facing), 0.0));
+    let amplitudes = vec2(ratio * facing - beyond, facing - ratio * beyond) / vec2(ratio * facing + beyond, facing + ratio * beyond);
+    return 0.5 * dot(amplitudes, amplitudes);
 }

@@ -2,6 +2,7 @@
 
 mod computed;
 mod drawing;
+mod film;
 mod floating;
 mod froth;
 mod glass;
@@ -11,8 +12,8 @@ mod record;
 mod settings;
 mod state;
 
-pub use computed::ComputedLiquid;
-pub use drawing::{CavityField, PartFacts, PartPlan, PlainLook, ShadedMesh, Tier, VesselMeshes};
+pub use computed::{ComputedLiquid, Glow};
+pub use drawing::{CavityField, PartFacts, PartPlan, PlainLook, Tier, VesselMeshes};
 pub use floating::Drift;
 pub use presets::LiquidPreset;
 pub use record::{wgsl, wgsl_readers};

@@ -4,17 +4,20 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
 use wobble_core::internal::mesh::{TriMesh, is_two_faced};
-use wobble_core::internal::vessel::{Vessel, VesselHints};
+use wobble_core::internal::vessel::{Glass, Vessel, VesselHints};
 use wobble_core::internal::{Bounds, Plane};
 
-use super::{Cavity, Liquid, ShadedMesh, VesselMeshes, glass};
+use super::{Cavity, Liquid, Tier, VesselMeshes, glass};
 use crate::limits::within;
+use crate::optics::{Lens, LensParts, ShadedMesh, glass_of, is_rigid};
 use crate::part::Part;
 
 /// A mesh that lines this share of the cavity is the vessel's wall, and not a cork or a label.
 const WALL_SHARE: f32 = 0.25;
 /// The glass round a modelled liquid, as a share of its narrowest side, unless one is given.
 const USUAL_SHELL: f32 = 0.03;
+/// Walls whose box is this many times the cavity's are a set of things, too large for one field.
+const LARGEST_HULL: f32 = 14.0;
 
 /// Lengths are in the prop's own units.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +26,7 @@ pub(crate) struct LiquidRecipe {
     is_liquid: bool,
     wall: Option<f32>,
     shell: Option<f32>,
+    refracts: bool,
 }
 
 /// What one mesh of the model is to the liquid.
@@ -34,10 +38,28 @@ pub(super) enum Role {
     Other,
 }
 
+/// The glass that rays can be followed through.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Hull {
+    None,
+    Walls,
+    Shell,
+}
+
+pub(super) struct VesselPart {
+    pub role: Role,
+    /// UVs that are spread evenly over it.
+    pub probes: Vec<Vec2>,
+    /// The mean of its vertices'.
+    pub color: Vec3,
+}
+
 pub(crate) struct VesselShape {
     pub vessel: Vessel,
-    /// For each part, its role and UVs spread evenly over it.
-    pub(super) parts: Vec<(Role, Vec<Vec2>)>,
+    pub(super) parts: Vec<VesselPart>,
+    pub(super) hull: Hull,
+    /// The way that it stands, if it was prepared to refract. Only then does it have a film.
+    pub(super) axis: Option<Vec3>,
     /// Whether the walls are one closed skin, so that every ray into the liquid meets one of their front faces first.
     pub(super) is_sealed: bool,
 }
@@ -45,6 +67,11 @@ pub(crate) struct VesselShape {
 impl VesselShape {
     pub(super) fn middle(&self, surface: Plane, fill: f32) -> Vec3 {
         surface.project(self.vessel.section_center(surface.normal, fill))
+    }
+
+    /// About the middle of the liquid: that of the section which has half of it below.
+    pub(super) fn heart(&self, normal: Vec3, fill: f32) -> Vec3 {
+        self.middle(self.vessel.level(normal, 0.5 * fill), 0.5 * fill)
     }
 }
 
@@ -60,6 +87,7 @@ impl LiquidRecipe {
             is_liquid,
             wall: local(liquid.wall).filter(|_| !is_liquid),
             shell: local(liquid.shell).filter(|_| is_liquid),
+            refracts: Tier::of(liquid).refracts,
         }
     }
 
@@ -83,15 +111,32 @@ impl LiquidRecipe {
             .shell
             .or((self.is_liquid && !roles.contains(&Role::Wall)).then_some(usual_shell)))
         .filter(|&distance| distance > 0.0)
-        .map(|distance| ShadedMesh::creased(&vessel.shell(distance)));
+        .map(|distance| vessel.shell(distance));
         let is_sealed = vessel.is_single_skin()
             && !(vessel.is_open() || self.is_liquid)
             && roles
                 .iter()
                 .zip(&geometries)
                 .all(|(role, wall)| *role != Role::Wall || !is_two_faced(wall));
-        let parts = roles.into_iter().zip(parts.iter().map(glass::probes)).collect();
-        Ok(VesselMeshes::new(Arc::new(VesselShape { vessel, parts, is_sealed }), shell))
+        let (hull, lens) =
+            self.refracts.then(|| lens(&vessel, parts, &roles, shell.as_ref())).unzip();
+        let known = |(role, part): (Role, &Part)| {
+            let colors =
+                part.colors.iter().map(|color| color.truncate() / part.colors.len() as f32);
+            VesselPart {
+                role,
+                probes: glass::probes(part),
+                color: colors.reduce(|a, b| a + b).unwrap_or(Vec3::ONE),
+            }
+        };
+        let shape = VesselShape {
+            vessel,
+            parts: roles.into_iter().zip(parts).map(known).collect(),
+            hull: hull.unwrap_or(Hull::None),
+            axis: lens.as_ref().map(|parts| parts.lens.axis()),
+            is_sealed,
+        };
+        Ok(VesselMeshes::new(Arc::new(shape), shell.as_ref().map(ShadedMesh::creased), lens))
     }
 
     fn vessel(&self, geometries: &[TriMesh], chosen: &[bool]) -> Result<Vessel, String> {
@@ -140,4 +185,28 @@ impl LiquidRecipe {
         };
         geometries.iter().zip(chosen).zip(&shares).map(role).collect()
     }
+}
+
+fn lens(
+    vessel: &Vessel,
+    parts: &[Part],
+    roles: &[Role],
+    shell: Option<&TriMesh>,
+) -> (Hull, LensParts) {
+    let mut walls = Glass::default();
+    let mut all_rigid = true;
+    for (part, _) in parts.iter().zip(roles).filter(|(_, role)| **role == Role::Wall) {
+        walls.append(&glass_of(part), part.prop_from_mesh);
+        all_rigid &= is_rigid(part);
+    }
+    let room =
+        walls.mesh.bounds().extent().element_product() / vessel.bounds().extent().element_product();
+    let (hull, glass) = match shell {
+        Some(shell) => (Hull::Shell, Glass::creased(shell)),
+        None if all_rigid && room > 0.0 && room < LARGEST_HULL => (Hull::Walls, walls),
+        None => (Hull::None, Glass::default()),
+    };
+    let parts: Vec<_> =
+        parts.iter().zip(roles).map(|(part, role)| (part, *role != Role::Other)).collect();
+    (hull, Lens::of_vessel(&glass, vessel, &parts))
 }

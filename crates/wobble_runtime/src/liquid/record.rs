@@ -6,6 +6,7 @@ use glam::Vec3;
 use wobble_core::internal::pour::Contents;
 use wobble_core::internal::smoothstep;
 
+use super::film::{Tide, Wetting};
 use super::{LiquidPreset, LiquidState};
 use crate::record::Record;
 use crate::space::axis_lengths;
@@ -61,16 +62,35 @@ crate::record! {
 }
 
 pub(super) const TEXELS: usize = Fluid::LAYOUT.texels();
+/// With the film that refracting liquid has.
+pub(super) const FILMED_TEXELS: usize = TEXELS + Wetting::LAYOUT.texels();
 
 /// Plain WGSL for the look of liquid, with the structs `Fluid` and `FluidLayer`. It reads nothing.
 pub fn wgsl() -> String {
-    format!("{}\n{}", include_str!("fluid.wgsl"), Fluid::LAYOUT.declarations())
+    let records = [Fluid::LAYOUT, Wetting::LAYOUT].map(|layout| layout.declarations()).concat();
+    format!("{}\nconst FLUID_TEXELS: u32 = {TEXELS}u;\n{records}", include_str!("fluid.wgsl"))
 }
 
-/// `read_fluid(address)` and `read_fluid_layers(address, index)`. They need [`wgsl`], and the
+/// `read_fluid(address)`, `read_fluid_layers(address, index)` and the like. They need [`wgsl`], and the
 /// adapter's `fn texel(address: u32) -> vec4<f32>`.
 pub fn wgsl_readers() -> String {
-    Fluid::LAYOUT.readers()
+    Fluid::LAYOUT.readers() + &Wetting::LAYOUT.readers()
+}
+
+/// What wets the wall, along the vessel's own `axis`.
+pub(super) fn tide(state: &LiquidState, fluid: &Fluid, axis: Vec3) -> Tide {
+    let (linear, bounds) = (state.linear(), state.vessel().bounds());
+    Tide {
+        linear,
+        center: linear * bounds.center(),
+        middle: fluid.middle,
+        normal: fluid.normal,
+        radius: fluid.radius,
+        wave_height: fluid.wave_height,
+        foam_depth: fluid.foam_depth,
+        width: fluid.width,
+        half_height: 0.5 * (linear * (bounds.extent() * axis)).length(),
+    }
 }
 
 pub(super) fn record(state: &LiquidState, gravity: f32) -> Fluid {

@@ -48,7 +48,10 @@ pub struct Liquid {
     #[schemars(range(min = 0))]
     #[schemars(extend("x-unit" = "m"))]
     pub shell: Option<f32>,
-    /// Whether the background refracts.
+    /// How rough its glass is, which blurs what is behind at full quality. Default: the roughness of a material that transmits light, and else 0.
+    #[schemars(range(min = 0, max = 1))]
+    pub frost: Option<f32>,
+    /// Whether light refracts.
     pub quality: Quality,
     /// What white looks like through the vessel's width.
     #[serde(with = "crate::color")]
@@ -105,6 +108,7 @@ impl Default for Liquid {
             surface: default(),
             vessel: default(),
             shell: None,
+            frost: None,
             quality: default(),
             color: None,
             top_color: None,
@@ -142,6 +146,8 @@ impl Liquid {
         with_vessel(vessel: VesselLook) = vessel;
         /// Sets [`Self::shell`].
         with_shell(shell: f32) = Some(shell);
+        /// Sets [`Self::frost`].
+        with_frost(frost: f32) = Some(frost);
         /// Sets [`Self::quality`].
         with_quality(quality: Quality) = quality;
         /// Sets [`Self::color`].
@@ -233,10 +239,10 @@ pub enum Cavity {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Surface {
-    /// Painted on the far wall. It adds no triangles, but things in the liquid show over it.
+    /// Painted on the vessel. It adds no triangles, but cheap liquid, and any under WebGL2, does not meet things that stand in it.
     #[default]
     Clip,
-    /// Real geometry, which floating and standing things meet at the right depth.
+    /// At its real depth, so that floating and standing things always meet it.
     Mesh,
 }
 
@@ -263,9 +269,9 @@ pub enum VesselLook {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Quality {
-    /// The background refracts. Each vessel is a draw call.
+    /// Light is followed through the glass and the liquid, and makes a coloured shadow.
     #[default]
     Full,
-    /// No refraction, and vessels of one shape batch. A closed skin and its liquid are then one surface.
+    /// No refraction, for crowds. A closed skin and its liquid are then one surface.
     Cheap,
 }

@@ -10,6 +10,7 @@ use wobble_core::internal::pour::{Contents, Outflow, outflow};
 use wobble_core::internal::slosh::{Modes, Slosh};
 use wobble_core::internal::vessel::Vessel;
 
+use super::film::Film;
 use super::froth::Froth;
 use super::{Liquid, VesselShape, record};
 use crate::limits::within;
@@ -38,11 +39,18 @@ pub(crate) struct LiquidState {
     /// The mean surface in the vessel's space. Heights above it are metres in the world.
     pub surface: Plane,
     pub(super) froth: Froth,
+    film: Option<Box<Film>>,
 }
 
 /// A point of the world in the space of a vessel that stands at `pose`.
 pub(crate) fn to_local(pose: &Affine3A, point: Vec3) -> Vec3 {
     Mat3::from(pose.matrix3).inverse() * (point - Vec3::from(pose.translation))
+}
+
+impl VesselShape {
+    fn texels(&self) -> usize {
+        if self.axis.is_some() { record::FILMED_TEXELS } else { record::TEXELS }
+    }
 }
 
 impl Liquid {
@@ -65,7 +73,8 @@ impl LiquidState {
     ) -> Option<Self> {
         let (slosh, fill) = (Slosh::at_rest(gravity), settings.limited_fill());
         Some(Self {
-            slot: table.allocate(record::TEXELS)?,
+            slot: table.allocate(shape.texels())?,
+            film: shape.axis.map(|axis| Film::new(axis).into()),
             contents: Contents::new(settings.substances(), fill.into()),
             host_fill: fill,
             litres: settings.limited_litres(),
@@ -83,8 +92,17 @@ impl LiquidState {
         })
     }
 
-    pub fn reshape(&mut self, shape: Arc<VesselShape>) {
+    /// `None` if the table has no room for a record of another length.
+    pub fn reshape(&mut self, shape: Arc<VesselShape>, table: &mut Table) -> Option<()> {
+        if shape.texels() != self.shape.texels() {
+            let slot = table.allocate(shape.texels())?;
+            table.release(std::mem::replace(&mut self.slot, slot));
+        }
+        if shape.axis != self.shape.axis {
+            self.film = shape.axis.map(|axis| Film::new(axis).into());
+        }
         (self.shape, self.modes_for) = (shape, (Mat3::ZERO, Vec3::ZERO, 0.0));
+        Some(())
     }
 
     /// Keeps what has been poured in or out, unless the settings give another fill or another look.
@@ -178,12 +196,18 @@ impl LiquidState {
         self.slosh.step(movement, gravity, self.modes, settings, dt);
         self.froth.step(&self.slosh, self.contents.top(), self.frequency, settings.damping, dt);
         self.find_surface();
+        let tide = self.shape.axis.map(|axis| record::tide(self, &self.fluid(gravity), axis));
+        if let Some((film, tide)) = self.film.as_mut().zip(tide) {
+            film.step(&tide, self.froth.runniness, dt);
+        }
         litres.is_some()
     }
 
     /// Whether no motion is left in it that an eye could see.
     pub fn is_calm(&self, gravity: Vec3) -> bool {
-        self.slosh.is_calm(gravity) && self.froth.is_calm(self.contents.layers())
+        self.slosh.is_calm(gravity)
+            && self.froth.is_calm(self.contents.layers())
+            && self.film.as_deref().is_none_or(Film::is_calm)
     }
 
     /// The modes cost more than the rest of a step, and hardly change over a degree or so.
@@ -223,9 +247,20 @@ impl LiquidState {
         self.shape.middle(self.surface, self.fill())
     }
 
+    fn fluid(&self, gravity: Vec3) -> record::Fluid {
+        record::record(self, gravity.length().max(0.1))
+    }
+
     pub fn write(&self, table: &Table, gravity: Vec3) {
-        let mut texels = [Vec4::ZERO; record::TEXELS];
-        pack(&record::record(self, gravity.length().max(0.1)), &mut texels);
-        table.write(&self.slot, &texels);
+        let (mut texels, fluid) = ([Vec4::ZERO; record::FILMED_TEXELS], self.fluid(gravity));
+        pack(&fluid, &mut texels);
+        if let Some((film, axis)) = self.film.as_ref().zip(self.shape.axis) {
+            let heart = self.linear() * self.shape.heart(self.surface.normal, self.fill());
+            pack(
+                &film.record(&record::tide(self, &fluid, axis), heart),
+                &mut texels[record::TEXELS..],
+            );
+        }
+        table.write(&self.slot, &texels[..self.shape.texels()]);
     }
 }

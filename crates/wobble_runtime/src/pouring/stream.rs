@@ -35,7 +35,7 @@ pub(super) struct Falling {
     pub caught_by: Option<PropId>,
 }
 
-/// A stream as a mesh, for a lit material with premultiplied alpha.
+/// A stream as a mesh, for a lit material that transmits light.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Tube {
@@ -45,7 +45,7 @@ pub struct Tube {
     pub positions: Vec<Vec3>,
     /// One for each position.
     pub normals: Vec<Vec3>,
-    /// Likewise: linear, and premultiplied.
+    /// Likewise, and linear.
     pub colors: Vec<Vec4>,
     /// Three for each triangle. There is always one.
     pub indices: Vec<u32>,
@@ -55,6 +55,10 @@ pub struct Tube {
     pub roughness: f32,
     /// Its shine, where 0.5 mirrors 4% of the light that meets it head on.
     pub reflectance: f32,
+    /// The share of light that refracts through it.
+    pub transmission: f32,
+    /// How far that light goes in it, in metres.
+    pub thickness: f32,
 }
 
 impl Stream {
@@ -82,7 +86,7 @@ impl Stream {
 
         let (mut positions, mut normals, mut colors, mut indices) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut side = Vec3::Z;
+        let (mut side, mut thickness) = (Vec3::Z, 0.0f32);
         for (ring, &(center, velocity, drop)) in rings.iter().enumerate().rev() {
             let (heading, speed) = velocity.normalize_and_length();
             side =
@@ -96,8 +100,7 @@ impl Stream {
             let wobble = (drop.age * 14.0).min(1.0);
             let (bead, bead_slope) = ((now - drop.age) * 75.0).sin_cos();
             let look = drop.parcel.substance;
-            let alpha = (1.0 - (1.0 - look.opacity) * look.color.min_element().powf(0.3) * 0.8)
-                .min(0.9 + 0.1 * look.opacity);
+            thickness = thickness.max(2.0 * radius);
             let first = positions.len() as u32;
             for around in 0..SIDES {
                 let angle = TAU * around as f32 / SIDES as f32;
@@ -108,12 +111,7 @@ impl Stream {
                         + outward * radius * (1.0 + wobble * (0.14 * twist.sin() + 0.07 * bead)),
                 );
                 normals.push((outward + heading * 0.1 * wobble * bead_slope).normalize_or(Vec3::Y));
-                colors.push(
-                    (look.color.powf(0.8)
-                        * alpha
-                        * (0.45 + 0.55 * look.opacity.max(1.0 - look.color.min_element())))
-                    .extend(alpha),
-                );
+                colors.push(look.color.powf(0.7 + 0.3 * look.opacity).extend(1.0));
                 if ring > 0 {
                     let (here, next) = (first + around, first + (around + 1) % SIDES);
                     indices.extend([here, next, next + SIDES, here, next + SIDES, here + SIDES]);
@@ -130,8 +128,10 @@ impl Stream {
             colors,
             indices,
             glow,
-            roughness: 0.3,
+            roughness: 0.15,
             reflectance: 0.45,
+            transmission: 0.85 * (1.0 - newest.substance.opacity),
+            thickness,
         }
     }
 }

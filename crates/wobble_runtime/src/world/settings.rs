@@ -165,7 +165,7 @@ impl World {
         let (prop, table) = (self.props.get_mut(prop).ok_or(Error::NoSuchProp)?, &mut self.table);
         let (address, feels_motion) = match (&shape.0, &mut prop.running) {
             (Found::Vessel(shape), Running::Liquid(state)) => {
-                state.reshape(shape.clone());
+                state.reshape(shape.clone(), table).ok_or(Error::TableFull)?;
                 (state.slot.address(), true)
             }
             (Found::Vessel(shape), _) => {

@@ -27,7 +27,7 @@ fn showing(names: &[&str], mask: Option<Mask>) -> Rig {
     rig
 }
 
-fn assert_valid(source: &str) {
+pub fn assert_valid(source: &str) {
     let source = format!("{source}\nfn texel(address: u32) -> vec4<f32> {{ return vec4(0.0); }}");
     let module = naga::front::wgsl::parse_str(&source)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));

@@ -3,6 +3,7 @@
 mod deformers;
 mod every_deformer;
 mod foliage;
+mod optics;
 mod rig;
 mod twist;
 mod world;

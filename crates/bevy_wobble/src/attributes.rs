@@ -15,12 +15,12 @@ use wobble_runtime::deform::Attribute;
 use crate::materials::define;
 
 /// The most attributes that a vertex can have on every device.
-pub(super) const MOST_ATTRIBUTES: u32 = 16;
+pub(crate) const MOST_ATTRIBUTES: u32 = 16;
 
 /// The names of the deformers of every app in this process, as [`specialize`] is given no world.
 static DEFORMERS: RwLock<Vec<&'static str>> = RwLock::new(Vec::new());
 
-pub(super) fn note_deformer(name: &'static str) {
+pub(crate) fn note_deformer(name: &'static str) {
     let mut names = DEFORMERS.write().unwrap_or_else(PoisonError::into_inner);
     if !names.contains(&name) {
         names.push(name);
@@ -37,7 +37,7 @@ pub(crate) fn mesh_attribute(attribute: Attribute) -> MeshVertexAttribute {
 }
 
 /// The shader definition that says that a mesh has the attribute. With `_AT`, it gives its location.
-pub(super) fn shader_def(attribute: Attribute) -> String {
+pub(crate) fn shader_def(attribute: Attribute) -> String {
     match attribute {
         Attribute::Outward => "WOBBLE_OUTWARD".into(),
         Attribute::Mask(name) => format!("WOBBLE_{}", name.to_uppercase()),

@@ -1,0 +1,71 @@
+//! Paints the labels that lie on a vessel's glass, so that their backs show through it.
+
+use std::sync::{Mutex, PoisonError};
+
+use bevy::prelude::*;
+use bevy::render::render_resource::TextureFormat;
+use wobble_runtime::liquid::{PartPlan, PlainLook, VesselLook, VesselMeshes};
+use wobble_runtime::optics::Wrap;
+
+use super::glass::texture_reader;
+use crate::materials::is_solid;
+use crate::prop::{Part, Versions};
+use crate::traced::upload;
+
+/// Each part's material, and its texture with that one's version, if it has loaded.
+type Materials = Vec<Option<(AssetId<StandardMaterial>, Option<(AssetId<Image>, u32)>)>>;
+
+pub(super) struct Labels {
+    wrap: Wrap,
+    /// What was painted last. Copies of a vessel come in runs.
+    painted: Mutex<Option<(Materials, Option<Handle<Image>>)>>,
+}
+
+impl Labels {
+    pub fn new(wrap: Wrap) -> Self {
+        Self { wrap, painted: default() }
+    }
+
+    /// `None` if the vessel has no label.
+    pub fn paint(
+        &self,
+        world: &mut World,
+        vessel: &VesselMeshes,
+        parts: &[Part],
+        plans: &[PartPlan],
+    ) -> Option<Handle<Image>> {
+        let (assets, images) =
+            (world.resource::<Assets<StandardMaterial>>(), world.resource::<Assets<Image>>());
+        let material = |part: &Part| assets.get(part.material.as_ref()?);
+        let state = |part: &Part| {
+            let texture =
+                material(part)?.base_color_texture.as_ref().filter(|it| images.contains(*it));
+            Some((
+                part.material.as_ref()?.id(),
+                texture.map(|it| (it.id(), world.resource::<Versions>().of(it.id()))),
+            ))
+        };
+        let materials: Materials = parts.iter().map(state).collect();
+        let mut painted = self.painted.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = painted.as_ref().filter(|(then, _)| *then == materials) {
+            return known.clone();
+        }
+        let readers: Vec<_> =
+            parts.iter().map(|part| texture_reader(world, material(part)?)).collect();
+        let texel = |part: usize, uv: Vec2| readers[part].as_ref().map(|read| read(uv));
+        let usual: Vec<Vec4> =
+            (0..parts.len()).map(|part| vessel.glass_color(part, |uv| texel(part, uv))).collect();
+        let picture = self.wrap.paint(|part, uv| {
+            let (material, texel) = (material(&parts[part])?, texel(part, uv).unwrap_or(Vec3::ONE));
+            let is_label = match plans[part].in_hull {
+                true => usual[part].w > 0.0 && PlainLook::is_label(texel, usual[part].xyz()),
+                false => plans[part].look == VesselLook::Keep && is_solid(material),
+            };
+            is_label.then(|| texel * material.base_color.to_linear().to_vec3())
+        });
+        drop(readers);
+        let image = picture.map(|picture| upload(world, picture, TextureFormat::Rgba8Unorm));
+        *painted = Some((materials, image.clone()));
+        image
+    }
+}

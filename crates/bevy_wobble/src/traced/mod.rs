@@ -7,6 +7,7 @@ mod backdrop;
 mod bodies;
 mod layers;
 mod material;
+mod shadow_pipelines;
 mod shadows;
 mod variants;
 

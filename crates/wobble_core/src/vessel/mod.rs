@@ -86,6 +86,8 @@ pub struct Vessel {
     sections: SectionTable,
     field: DistanceField,
     walls: TriMesh,
+    /// The vertices of `walls` with no clearance. Pushing those back out would fold thin triangles.
+    on_walls: Vec<Vec3>,
 }
 
 impl Vessel {
@@ -137,6 +139,7 @@ impl Vessel {
             None => [&mesh, &bordering(&mesh, &borders)]
                 .map(|mesh| simplify_inward(mesh, TRIANGLE_BUDGET)),
         };
+        let on_walls = walls.positions.clone();
         inset(&mut walls, skin.size() * CLEARANCE);
         Ok(Self {
             sections: SectionTable::new(&closed, &solid, &levels),
@@ -151,6 +154,7 @@ impl Vessel {
             wall,
             levels,
             walls,
+            on_walls,
         })
     }
 
@@ -202,8 +206,9 @@ impl Vessel {
 
     /// [`Self::walls`] pushed outward by `distance`, as glass round a modelled liquid.
     pub fn shell(&self, distance: f32) -> TriMesh {
-        let mut shell = self.walls.clone();
-        inset(&mut shell, -distance - self.bounds.size() * CLEARANCE);
+        let mut shell =
+            TriMesh { positions: self.on_walls.clone(), triangles: self.walls.triangles.clone() };
+        inset(&mut shell, -distance);
         shell
     }
 

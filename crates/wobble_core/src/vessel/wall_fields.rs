@@ -207,7 +207,7 @@ fn inner_field(
     brim: Option<Plane>,
 ) -> Vec<Vec4> {
     let height = |point: Vec3| brim.map_or(-1e3, |brim| brim.height(point / lattice.cell));
-    // The cavity's lid is no wall. It lies a little under the brim, where its rim was mitred.
+    // The cavity's lid is no wall. Once it is simplified, it may lie a little under the brim.
     let sag = 0.006 * cavity.mesh.bounds().size() / lattice.cell;
     let is_lid = |face: [Vec3; 3]| face.iter().all(|&corner| height(corner) > -sag);
     let mut sides = cavity.mesh.clone();

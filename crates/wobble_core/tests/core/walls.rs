@@ -53,6 +53,19 @@ fn a_tumbler_s_base_rim_and_mouth_are_where_they_were_made() {
 }
 
 #[test]
+fn the_inside_of_a_long_narrow_neck_faces_outward_up_to_its_rim() {
+    let outer = [[0.0, 0.0], [0.036, 0.0], [0.036, 0.11], [0.014, 0.148], [0.013, 0.195]];
+    let inner = [[0.0095, 0.195], [0.0105, 0.146], [0.032, 0.109], [0.032, 0.008], [0.0, 0.008]];
+    let fields = fields_of(&turned(&[outer, inner].concat()));
+    for millimetres in 160..195 {
+        let at =
+            fields.from_model.transform_point3(Vec3::new(0.01, millimetres as f32 * 1e-3, 0.0));
+        let normal = fields.inner_at(at).unwrap().xyz();
+        assert!(normal.dot(at.with_y(0.0).normalize()) > 0.95, "{normal} at {millimetres} mm");
+    }
+}
+
+#[test]
 fn a_square_bottle_has_flat_walls_and_a_handle_s_buried_end_is_no_surface() {
     let bottle = cuboid(Vec3::new(0.1, 0.2, 0.1));
     let (vessel, middle) = (

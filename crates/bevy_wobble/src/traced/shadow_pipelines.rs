@@ -14,9 +14,9 @@ use bevy::render::renderer::RenderDevice;
 use bevy::shader::ShaderDefVal;
 use wobble_runtime::optics::Beam;
 
+use super::material::{Traced, Variant};
 use crate::materials::define;
 use crate::shaders;
-use crate::traced::material::{Traced, Variant};
 
 const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 

@@ -1,8 +1,6 @@
 //! Coloured shadows and caustics. After the opaque pass, each beam's rays are followed, gathered where
 //! they land, and multiplied into the picture, so they fall on any material.
 
-mod pipelines;
-
 use std::collections::HashMap;
 
 use bevy::camera::visibility::RenderLayers;
@@ -27,7 +25,7 @@ use wobble_runtime::optics::{Beam, Lamp};
 use super::Traced;
 use super::backdrop::{self, Copier, cleared};
 use super::bodies::Bodies;
-use pipelines::{Pipelines, Stage};
+use super::shadow_pipelines::{Pipelines, Stage};
 
 // `beams.wgsl` has the same number.
 const _: () = assert!(Beam::TEXELS == 9);

@@ -252,6 +252,7 @@ impl Vessel {
             + size_of_val(self.field.texels())
             + mesh(&self.closed)
             + mesh(&self.walls)
+            + size_of_val(self.on_walls.as_slice())
             + mouth
     }
 

@@ -3,7 +3,6 @@
 
 use std::any::TypeId;
 
-use bevy::camera::{MainPassResolutionOverride, Viewport};
 use bevy::core_pipeline::core_3d::Transparent3d;
 use bevy::core_pipeline::prepass::{
     MOTION_VECTOR_PREPASS_FORMAT, MotionVectorPrepass, ViewPrepassTextures,
@@ -11,7 +10,6 @@ use bevy::core_pipeline::prepass::{
 use bevy::core_pipeline::schedule::{Core3d, Core3dSystems};
 use bevy::pbr::{DrawPrepass, PrepassPipeline, RenderMaterialInstances};
 use bevy::prelude::*;
-use bevy::render::camera::ExtractedCamera;
 use bevy::render::render_phase::{AddRenderCommand, DrawFunctions, ViewSortedRenderPhases};
 use bevy::render::render_resource::{
     LoadOp, Operations, PipelineCache, RenderPassDepthStencilAttachment, RenderPassDescriptor,
@@ -23,7 +21,7 @@ use bevy::render::{Render, RenderApp, RenderSystems};
 
 use super::material::LiquidMaterial;
 use crate::shaders;
-use crate::traced::{BlendedPass, Traced, Variants};
+use crate::traced::{BlendedPass, Traced, Variants, set_viewport};
 
 pub(super) fn plugin(app: &mut App) {
     if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
@@ -92,17 +90,12 @@ fn gather(
 
 fn draw(
     world: &World,
-    view: ViewQuery<(
-        &ExtractedCamera,
-        &ViewPrepassTextures,
-        &ViewDepthTexture,
-        Option<&MainPassResolutionOverride>,
-    )>,
+    view: ViewQuery<(&ViewPrepassTextures, &ViewDepthTexture)>,
     (batches, functions): (Res<Batches>, Res<DrawFunctions<Transparent3d>>),
     mut context: RenderContext,
 ) {
     let entity = view.entity();
-    let (camera, textures, main_depth, resolution) = view.into_inner();
+    let (textures, main_depth) = view.into_inner();
     let mut own = batches.0.iter().filter(|(view, _)| *view == entity).peekable();
     let Some(motion) = textures.motion_vectors.as_ref().filter(|_| own.peek().is_some()) else {
         return;
@@ -120,11 +113,7 @@ fn draw(
         }),
         ..default()
     });
-    if let Some(viewport) =
-        Viewport::from_viewport_and_override(camera.viewport.as_ref(), resolution)
-    {
-        pass.set_camera_viewport(&viewport);
-    }
+    set_viewport(world, entity, &mut pass);
     let mut functions = functions.write();
     functions.prepare(world);
     let id = functions.id::<DrawPrepass>();

@@ -2,12 +2,11 @@
 // back face that shows is seen through the top. The meshed top is a grid in the same mesh.
 
 #import bevy_pbr::{
-    mesh_bindings::mesh,
     mesh_functions,
     mesh_view_bindings::view,
     view_transformations::position_world_to_clip,
 }
-#import wobble::{cavity, fluid, glazing, glimpse, glimpse::Glimpse, lighting, liquid_record, soak, table::texel}
+#import wobble::{cavity, fluid, glazing, glimpse, glimpse::Glimpse, lighting, liquid_record, soak, vessel_io, vessel_io::Varyings}
 
 struct Vertex {
     @builtin(instance_index) instance_index: u32,
@@ -16,40 +15,16 @@ struct Vertex {
     @location(1) normal: vec3<f32>,
 }
 
-struct Varyings {
-    @builtin(position) position: vec4<f32>,
-    @location(0) point: vec3<f32>,
-    @location(1) normal: vec3<f32>,
-    // The rest is the same all over a vessel, and is cheaper to pass on than to fetch for each pixel.
-    @location(2) @interpolate(flat) record_and_flags: vec2<u32>,
-    // The rows of the matrix from the world's axes to the vessel's space, with its origin in w.
-    @location(3) @interpolate(flat) x: vec4<f32>,
-    @location(4) @interpolate(flat) y: vec4<f32>,
-    @location(5) @interpolate(flat) z: vec4<f32>,
-    // The texels that `fluid::unpack_fluid` takes.
-    @location(6) @interpolate(flat) first_texel: vec4<f32>,
-    @location(7) @interpolate(flat) second_texel: vec4<f32>,
-    @location(8) @interpolate(flat) third_texel: vec4<f32>,
-    @location(9) @interpolate(flat) fourth_texel: vec4<f32>,
-    @location(10) @interpolate(flat) fifth_texel: vec4<f32>,
-    @location(11) @interpolate(flat) sixth_texel: vec4<f32>,
-    @location(12) @interpolate(flat) seventh_texel: vec4<f32>,
-}
-
 @vertex
 fn vertex(in: Vertex) -> Varyings {
     let model = mesh_functions::get_world_from_local(in.instance_index);
     let record = mesh_functions::get_tag(in.instance_index);
     let liquid = liquid_record::read_fluid(record);
-    let rows = transpose(cavity::to_local(in.instance_index));
-    var out = Varyings(
-        vec4(0.0),
+    var out = vessel_io::varyings_of(
+        in.instance_index,
+        cavity::to_local(in.instance_index),
         (model * vec4(in.position, 0.0)).xyz,
         mesh_functions::mesh_normal_local_to_world(in.normal, in.instance_index),
-        vec2(record, mesh[in.instance_index].flags),
-        vec4(rows[0], model[3].x), vec4(rows[1], model[3].y), vec4(rows[2], model[3].z),
-        texel(record), texel(record + 1u), texel(record + 2u), texel(record + 3u),
-        texel(record + 4u), texel(record + 5u), texel(record + 6u),
     );
     if in.normal.z > 1.5 {
         let along = liquid.across * in.normal.x + cross(liquid.across, liquid.normal) * in.normal.y;
@@ -68,10 +43,7 @@ fn vertex(in: Vertex) -> Varyings {
 fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(0) vec4<f32> {
     // Derivatives are taken before any pixel is discarded.
     let curvature = length(fwidth(in.normal));
-    let liquid = fluid::unpack_fluid(
-        in.record_and_flags.x,
-        array(in.first_texel, in.second_texel, in.third_texel, in.fourth_texel, in.fifth_texel, in.sixth_texel, in.seventh_texel),
-    );
+    let liquid = vessel_io::fluid_in(in);
     let up = liquid.normal;
     let width = liquid.width;
     let origin = vec3(in.x.w, in.y.w, in.z.w);
@@ -131,7 +103,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locatio
         reach = mix(reach, cavity::run_to_wall(to_local * entry, to_local * path.wet.heading, path.wet.reach), detail);
     }
     path.wet.reach = max(reach, 1e-4 * width);
-    lighting::begin(origin + in.point, in.position.xy, in.record_and_flags.y);
+    lighting::begin(origin + in.point, in.position.xy, in.record_flags_and_range.y);
     let light = glimpse::glimpse_through(Glimpse(origin, entry, sight, path.wet_normal, curvature, pixel, vec3(1.0), 0.0), liquid, path);
 #endif
     return glazing::finish_blended(origin + entry, in.position, light);

@@ -54,6 +54,7 @@ pub(crate) fn plugin(app: &mut App) {
     let own = [
         ("cavity", include_str!("cavity.wgsl")),
         ("glazing", include_str!("glazing.wgsl")),
+        ("vessel_io", include_str!("vessel_io.wgsl")),
         ("traced_pixel", include_str!("traced_pixel.wgsl")),
     ];
     for (name, source) in HOOKS.into_iter().chain(own) {

@@ -2,12 +2,10 @@
 
 use std::collections::HashMap;
 
-use bevy::camera::{MainPassResolutionOverride, Viewport};
 use bevy::core_pipeline::core_3d::{Transparent3d, TransparentSortingInfo3d};
 use bevy::core_pipeline::oit::resolve::OitResolvePipelineId;
 use bevy::pbr::SpecializedMaterialPipelineCache;
 use bevy::prelude::*;
-use bevy::render::camera::ExtractedCamera;
 use bevy::render::render_phase::{PhaseItemExtraIndex, SortedRenderPhase, ViewSortedRenderPhases};
 use bevy::render::render_resource::{
     CachedRenderPipelineId, Face, PipelineCache, RenderPassDescriptor, StoreOp,
@@ -18,6 +16,7 @@ use wobble_runtime::optics::{Footprint, fresh_copies};
 
 use super::backdrop;
 use super::bodies::{Bodies, Body};
+use super::set_viewport;
 use super::variants::Variants;
 use crate::materials::define;
 
@@ -172,18 +171,16 @@ pub(super) fn return_phase(
 pub(super) fn draw(
     world: &World,
     view: ViewQuery<(
-        &ExtractedCamera,
         &ExtractedView,
         &ViewTarget,
         &ViewDepthTexture,
-        Option<&MainPassResolutionOverride>,
         Option<&OitResolvePipelineId>,
     )>,
     (layers, cache): (Res<Layers>, Res<PipelineCache>),
     mut context: RenderContext,
 ) {
     let entity = view.entity();
-    let (camera, view, target, depth, resolution, resolver) = view.into_inner();
+    let (view, target, depth, resolver) = view.into_inner();
     let Some((phase, copies)) =
         layers.taken.as_ref().zip(layers.copies.get(&view.retained_view_entity))
     else {
@@ -202,11 +199,7 @@ pub(super) fn draw(
                 depth_stencil_attachment: Some(depth.get_attachment(StoreOp::Store)),
                 ..default()
             });
-            if let Some(viewport) =
-                Viewport::from_viewport_and_override(camera.viewport.as_ref(), resolution)
-            {
-                pass.set_camera_viewport(&viewport);
-            }
+            set_viewport(world, entity, &mut pass);
             if let Err(error) = phase.render_range(&mut pass, world, entity, start..end) {
                 warn_once!("A blended thing could not be drawn: {error}");
             }

@@ -10,6 +10,7 @@ mod material;
 mod shadow_pipelines;
 mod shadows;
 mod variants;
+mod viewport;
 
 use bevy::core_pipeline::core_3d::{Transparent3d, main_opaque_pass_3d, main_transparent_pass_3d};
 use bevy::core_pipeline::schedule::{Core3d, Core3dSystems};
@@ -24,6 +25,7 @@ use crate::schedule::StepSystems;
 pub(crate) use layers::DRAW_FIRST;
 pub(crate) use material::{LensAssets, Traced, is_clear, upload};
 pub(crate) use variants::Variants;
+pub(crate) use viewport::set_viewport;
 
 /// Ends when the blended things have been drawn, and are back in their phase.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]

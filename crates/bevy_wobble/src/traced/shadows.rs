@@ -4,13 +4,11 @@
 use std::collections::HashMap;
 
 use bevy::camera::visibility::RenderLayers;
-use bevy::camera::{MainPassResolutionOverride, Viewport};
 use bevy::pbr::{
     ExtractedDirectionalLight, ExtractedPointLight, MaterialBindGroupAllocators, MeshPipeline,
     MeshViewBindGroup, PreparedMaterial, ViewKeyCache,
 };
 use bevy::prelude::*;
-use bevy::render::camera::ExtractedCamera;
 use bevy::render::erased_render_asset::ErasedRenderAssets;
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_resource::{
@@ -25,6 +23,7 @@ use wobble_runtime::optics::{Beam, Lamp};
 use super::Traced;
 use super::backdrop::{self, Copier, cleared};
 use super::bodies::Bodies;
+use super::set_viewport;
 use super::shadow_pipelines::{Pipelines, Stage};
 
 // `beams.wgsl` has the same number.
@@ -192,13 +191,7 @@ fn draw_beams(
         ),
         ..default()
     });
-    let viewport = world.get::<ExtractedCamera>(view)?.viewport.as_ref();
-    if let Some(viewport) = Viewport::from_viewport_and_override(
-        viewport,
-        world.get::<MainPassResolutionOverride>(view),
-    ) {
-        pass.set_camera_viewport(&viewport);
-    }
+    set_viewport(world, view, &mut pass);
     pass.set_render_pipeline(shading);
     pass.set_bind_group(0, &lights.main, &lights.main_offsets);
     pass.set_bind_group(1, &lights.binding_array, &[]);

@@ -14,7 +14,7 @@
 //!
 //! | Component | Effect |
 //! |---|---|
-//! | [`Liquid`] | Liquid that stays level, sloshes and pours. Ask [`ComputedLiquid`] about it |
+//! | [`Liquid`] | Liquid that stays level, makes waves, splashes, and pours onto an [`Obstacle`]. Ask [`ComputedLiquid`] about it |
 //! | [`Wave`] | A travelling sine, as far as a [`Mask`] allows |
 //! | [`Flag`] | Cloth that follows the [`Wind`] |
 //! | [`Pulse`] | A swelling, perhaps under a cracked and glowing [`Shell`] |
@@ -47,6 +47,7 @@ mod meshes;
 mod motion;
 mod plugin;
 mod prop;
+mod ray_casts;
 mod runtime;
 mod saved;
 mod schedule;
@@ -63,13 +64,14 @@ pub use wobble_runtime::deformers::*;
 pub use wobble_runtime::liquid::{
     Cavity, ComputedLiquid, Layer, Liquid, LiquidPreset, Quality, Surface, VesselLook,
 };
-pub use wobble_runtime::{Channel, Mask, Painting, ParsePaintingError, Wind};
+pub use wobble_runtime::{Channel, Mask, Painting, ParsePaintingError, RayCast, RayHit, Wind};
 
 pub use deform::{DeformedMesh, DeformedSurfaces, Poke, Poked, Rider, SurfaceHit};
-pub use liquid::{Floating, Pouring, Spilled};
+pub use liquid::{Floating, Pouring, Spilled, Splash};
 pub use motion::{SuppliedVelocity, Teleported};
 pub use plugin::WobblePlugin;
 pub use prop::{EffectStatus, SourceMaterial, Unaffected};
+pub use ray_casts::RayCaster;
 pub use saved::{EffectFile, SavedEffects};
 pub use schedule::WobbleSystems;
 pub use surroundings::{Obstacle, WobbleGravity};

@@ -45,12 +45,16 @@ impl<E: Adaptation> Derived for Extended<E> {
 #[derive(Resource)]
 struct Derivatives<M: Derived>(HashMap<AssetId<StandardMaterial>, Vec<AssetId<M>>>);
 
-pub(crate) fn derived_plugin<M: Derived>(app: &mut App) {
+pub(crate) fn material_plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
     // With no renderer, a material's systems would only cost time.
     match app.get_sub_app(RenderApp) {
         Some(_) => app.add_plugins(MaterialPlugin::<M>::default()),
         None => app.init_asset::<M>(),
     };
+}
+
+pub(crate) fn derived_plugin<M: Derived>(app: &mut App) {
+    material_plugin::<M>(app);
     app.insert_resource(Derivatives::<M>(HashMap::new()))
         .add_systems(PostUpdate, follow_sources::<M>.in_set(BindSystems::FollowMaterials));
 }

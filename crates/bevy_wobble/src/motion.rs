@@ -14,6 +14,7 @@ use crate::carry::{Carried, CarriedMoves};
 use crate::changes::Changes;
 use crate::holder::{HeldBy, Holds};
 use crate::prop::Prop;
+use crate::ray_casts::{self, RayCaster};
 use crate::runtime::{Link, Runtime};
 use crate::schedule::StepSystems;
 
@@ -26,7 +27,9 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             PostUpdate,
             (
-                advance.in_set(StepSystems::Advance),
+                (advance, ray_casts::step.run_if(resource_exists::<RayCaster>))
+                    .chain()
+                    .in_set(StepSystems::Advance),
                 place_carried.in_set(StepSystems::PlaceCarried),
                 (place_carried, advance_carried).chain().in_set(StepSystems::AdvanceCarried),
             ),
@@ -167,7 +170,7 @@ fn advance(
     teleported: Query<Entity, With<Teleported>>,
     children: Query<&Children>,
     cameras: Query<(), With<MotionVectorPrepass>>,
-    (time, fixed): (Res<Time>, Res<Time<Fixed>>),
+    (time, fixed, caster): (Res<Time>, Res<Time<Fixed>>, Option<Res<RayCaster>>),
     mut commands: Commands,
 ) {
     let runtime = &mut **runtime;
@@ -192,7 +195,9 @@ fn advance(
     }
     runtime.keep_previous_records(!cameras.is_empty());
     runtime.advance_fixed_clock(fixed.elapsed().saturating_sub(placer.steps.before).as_secs_f64());
-    runtime.step(time.delta_secs_f64());
+    if caster.is_none() {
+        runtime.step(time.delta_secs_f64());
+    }
 }
 
 fn place_carried(

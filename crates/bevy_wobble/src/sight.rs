@@ -20,6 +20,10 @@ impl Shows {
     pub fn prop(prop: Entity) -> Self {
         Self { prop, counted: false }
     }
+
+    pub fn is_of(&self, prop: Entity) -> bool {
+        self.prop == prop
+    }
 }
 
 /// How many of a prop's meshes were drawn in the last frame.

@@ -1,11 +1,18 @@
 //! Tells the runtime of gravity, wind and obstacles.
 
+use std::collections::HashMap;
+
 use bevy::camera::primitives::Aabb;
 use bevy::ecs::entity::EntityHashMap;
+use bevy::ecs::system::SystemParam;
+use bevy::math::Affine3A;
 use bevy::prelude::*;
-use wobble_runtime::{Bounds, EARTH_GRAVITY, ObstacleId, Wind, builders};
+use wobble_runtime::{
+    Bounds, EARTH_GRAVITY, Liquid, ObstacleId, ObstacleShape, Part, Wind, builders,
+};
 
-use crate::meshes::bounds_of;
+use crate::meshes::{bounds_of, triangles, vectors};
+use crate::prop::Helper;
 use crate::runtime::Runtime;
 use crate::schedule::StepSystems;
 
@@ -28,8 +35,10 @@ impl Default for WobbleGravity {
     }
 }
 
-/// Makes foliage give way to this entity, as to a character who walks through it. It acts as an
-/// upright cylinder of about the size of its meshes and its descendants'.
+/// Makes this entity stop streams and drops, and part foliage as a character who walks through it does.
+///
+/// Liquid lands on its meshes and its descendants', as they are at rest. To plants it is an upright cylinder
+/// of about their size.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[type_path = "bevy_wobble"]
 #[reflect(Component, Default)]
@@ -47,6 +56,84 @@ impl Obstacle {
     }
 }
 
+/// The meshes that liquid lands on. Each is converted once, and none until there is a liquid.
+#[derive(SystemParam)]
+struct Surfaces<'w, 's> {
+    tree: Query<
+        'w,
+        's,
+        (
+            Option<(&'static Mesh3d, &'static GlobalTransform)>,
+            Option<&'static Aabb>,
+            Option<&'static Children>,
+        ),
+        (Without<Liquid>, Without<Helper>),
+    >,
+    liquids: Query<'w, 's, (), With<Liquid>>,
+    meshes: Res<'w, Assets<Mesh>>,
+    changes: MessageReader<'w, 's, AssetEvent<Mesh>>,
+    shapes: Local<'s, HashMap<AssetId<Mesh>, ObstacleShape>>,
+    unit_box: Local<'s, Option<ObstacleShape>>,
+}
+
+impl Surfaces<'_, '_> {
+    fn forget_changed(&mut self) {
+        for change in self.changes.read() {
+            if let AssetEvent::Modified { id } | AssetEvent::Unused { id } = change {
+                self.shapes.remove(id);
+            }
+        }
+    }
+
+    fn boxed(&mut self, bounds: Bounds, pose: Affine3A) -> (ObstacleShape, Affine3A) {
+        let unit = self
+            .unit_box
+            .get_or_insert_with(|| ObstacleShape::cuboid(Bounds::of([Vec3::ZERO, Vec3::ONE])));
+        let sides = bounds.extent().max(Vec3::splat(1e-4 * bounds.size()));
+        (
+            unit.clone(),
+            pose * Affine3A::from_scale_rotation_translation(sides, Quat::IDENTITY, bounds.min),
+        )
+    }
+
+    /// Leaves out any vessel that stands under `root`, as that stops streams by itself.
+    fn under(&mut self, root: Entity) -> Vec<(ObstacleShape, Affine3A)> {
+        let (mut found, mut pending) = (Vec::new(), vec![root]);
+        while let Some(entity) = pending.pop() {
+            let Ok((drawn, aabb, children)) = self.tree.get(entity) else {
+                continue;
+            };
+            pending.extend(children.into_iter().flatten());
+            let (Some((id, pose)), bounds) =
+                (drawn.map(|(mesh, pose)| (mesh.id(), pose.affine())), aabb.map(bounds_of))
+            else {
+                continue;
+            };
+            let readable = self
+                .meshes
+                .get(id)
+                .filter(|mesh| mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).is_ok());
+            match readable {
+                Some(mesh) => {
+                    let positions = || {
+                        vectors(mesh, Mesh::ATTRIBUTE_POSITION)
+                            .into_iter()
+                            .map(Vec4::truncate)
+                            .collect()
+                    };
+                    let shape = self.shapes.entry(id).or_insert_with(|| {
+                        ObstacleShape::new(&Part::new(positions(), triangles(mesh)))
+                    });
+                    found.push((shape.clone(), pose));
+                }
+                // Its triangles have gone to the renderer.
+                None => found.extend(bounds.map(|bounds| self.boxed(bounds, pose))),
+            }
+        }
+        found
+    }
+}
+
 fn surround(
     mut runtime: ResMut<Runtime>,
     gravity: Res<WobbleGravity>,
@@ -54,10 +141,12 @@ fn surround(
     obstacles: Query<(Entity, &Obstacle, &GlobalTransform)>,
     children: Query<&Children>,
     meshes: Query<(&Aabb, &GlobalTransform)>,
+    mut surfaces: Surfaces,
     mut known: Local<EntityHashMap<ObstacleId>>,
 ) {
     runtime.set_gravity(gravity.0);
     runtime.set_wind(&wind);
+    surfaces.forget_changed();
     known
         .extract_if(|&entity, _| !obstacles.contains(entity))
         .for_each(|(_, id)| runtime.remove_obstacle(id));
@@ -74,5 +163,10 @@ fn surround(
             obstacle.size.map_or_else(of_meshes, |size| Bounds::of([size * -0.5, size * 0.5]));
         let id = *known.entry(entity).or_insert_with(|| runtime.add_obstacle());
         runtime.place_obstacle(id, &pose.affine(), bounds);
+        match obstacle.size {
+            _ if surfaces.liquids.is_empty() => {}
+            Some(_) => runtime.place_obstacle_surfaces(id, [surfaces.boxed(bounds, pose.affine())]),
+            None => runtime.place_obstacle_surfaces(id, surfaces.under(entity)),
+        }
     }
 }

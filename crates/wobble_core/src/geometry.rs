@@ -62,6 +62,16 @@ impl Bounds {
         self.extent().max_element()
     }
 
+    /// The box with this much more on every side.
+    pub fn grown(&self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// Whether the two have a point in common.
+    pub fn touches(&self, other: &Self) -> bool {
+        self.min.cmple(other.max).all() && self.max.cmpge(other.min).all()
+    }
+
     /// The eight corners, after `transform`.
     pub fn corners(&self, transform: Affine3A) -> [Vec3; 8] {
         std::array::from_fn(|i| {
@@ -88,4 +98,11 @@ pub fn scatter(seed: u32) -> f32 {
     bits = (bits ^ (bits >> 15)).wrapping_mul(0x85eb_ca6b);
     bits = (bits ^ (bits >> 13)).wrapping_mul(0xc2b2_ae35);
     (bits >> 8) as f32 / (1 << 24) as f32
+}
+
+/// Points of the unit cube, any run of which covers it evenly: Roberts's sequence.
+pub fn spread_evenly(index: u32) -> Vec3 {
+    let steps =
+        glam::DVec3::new(0.819_172_513_396_164, 0.671_043_606_703_789, 0.549_700_477_901_970);
+    (steps * f64::from(index) + 0.5).fract().as_vec3()
 }

@@ -10,9 +10,13 @@ mod mask;
 mod mesh;
 mod motion;
 mod pour;
+mod rays;
 mod slosh;
 mod spring;
+mod thrown;
+mod toss;
 mod vessel;
+mod waves;
 
 pub use gauge::Vessel;
 pub use vessel::VesselError;
@@ -20,7 +24,7 @@ pub use vessel::VesselError;
 /// Shared with Wobble's other crates, which ask for this exact version. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::geometry::{Bounds, Plane, approach, scatter, smoothstep};
+    pub use crate::geometry::{Bounds, Plane, approach, scatter, smoothstep, spread_evenly};
     pub use crate::spring::SpringStep;
 
     macro_rules! share {
@@ -30,5 +34,5 @@ pub mod internal {
             }
         )+};
     }
-    share!(cloth, mask, mesh, motion, pour, slosh, vessel);
+    share!(cloth, mask, mesh, motion, pour, rays, slosh, thrown, toss, vessel, waves);
 }

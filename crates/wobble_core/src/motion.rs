@@ -2,7 +2,7 @@
 
 use glam::{Affine3, Affine3A, Mat3, Vec3};
 
-/// A change of speed above this many times √(g·size), in one frame, is a jump and not motion.
+/// A gain of speed above this many times √(g·size), in one frame, is a jump and not motion.
 const JUMP: f32 = 10.0;
 /// The same for turning, in radians a second.
 const JUMP_SPIN: f32 = 60.0;
@@ -19,6 +19,8 @@ pub struct Movement {
     pub spin: Vec3,
     /// The change of spin since the last frame.
     pub twist: Vec3,
+    /// The seconds over which `kick` was measured, or 0 if this frame measured nothing.
+    pub elapsed: f32,
 }
 
 /// One frame's knowledge of an object.
@@ -41,6 +43,8 @@ pub struct Tracker {
     velocity: Vec3,
     spin: Vec3,
     speed_known: bool,
+    /// The speed of what looked like a jump in the last frame. If it goes on, it was a launch.
+    suspect_speed: f32,
 }
 
 impl Tracker {
@@ -55,7 +59,9 @@ impl Tracker {
         let Some(before) = self.pose.replace(seen.pose.into()).map(Affine3A::from) else {
             return coasting;
         };
-        self.speed_known &= !seen.teleported;
+        if seen.teleported {
+            (self.speed_known, self.suspect_speed) = (false, 0.0);
+        }
         if seen.teleported || seen.elapsed <= 0.0 {
             return coasting;
         }
@@ -71,19 +77,26 @@ impl Tracker {
         let spin = turn / seen.elapsed;
         let (kick, twist) = (velocity - self.velocity, spin - self.spin);
 
+        // A jump can only look faster than what came before, so a stop or a bounce is always felt.
+        let (speed, suspect) = (velocity.length(), std::mem::take(&mut self.suspect_speed));
+        let is_launch = (speed - suspect).abs() < 0.2 * suspect;
         let jumped = seen.velocity.is_none()
-            && kick.length() > (JUMP * (EARTH_GRAVITY * size).sqrt()).max(size / seen.elapsed);
+            && !is_launch
+            && speed - self.velocity.length()
+                > (JUMP * (EARTH_GRAVITY * size).sqrt()).max(size / seen.elapsed);
         let flipped = twist.length() > JUMP_SPIN.max(1.0 / seen.elapsed);
         if !(velocity.is_finite() && spin.is_finite()) || (self.speed_known && (jumped || flipped))
         {
             self.speed_known = false;
+            self.suspect_speed = if jumped && !flipped { speed } else { 0.0 };
             return coasting;
         }
         (self.velocity, self.spin) = (velocity, spin);
         // A first speed that is itself a jump must not be braked from on the next frame.
-        let trusted = std::mem::replace(&mut self.speed_known, !(jumped || flipped));
+        let trusted = std::mem::replace(&mut self.speed_known, !(jumped || flipped)) || is_launch;
         let [kick, twist] = if trusted { [kick, twist] } else { [Vec3::ZERO; 2] };
-        Movement { velocity, kick, spin, twist }
+        let elapsed = if trusted || speed == 0.0 { seen.elapsed } else { 0.0 };
+        Movement { velocity, kick, spin, twist, elapsed }
     }
 }
 

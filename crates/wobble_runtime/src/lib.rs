@@ -59,7 +59,7 @@ pub use event::{Event, PropId};
 pub use liquid::Liquid;
 pub use mask::{Channel, Mask, Painting, ParsePaintingError, Picture};
 pub use part::Part;
-pub use pouring::{Stream, Tube};
+pub use pouring::{Poured, PouredMesh, RayCast, RayHit, USUAL_DRYING};
 pub use prop::Placement;
 pub use recipe::{Meshes, Prepared, Recipe, Shape};
 #[doc(hidden)]
@@ -69,7 +69,7 @@ pub use record::Record;
 pub use saved::EffectsOnly;
 pub use saved::{SavedObject, SavedScene};
 pub use space::{axis_lengths, mean_scale};
-pub use surroundings::{EARTH_GRAVITY, ObstacleId, Wind};
+pub use surroundings::{EARTH_GRAVITY, ObstacleId, ObstacleShape, Wind};
 pub use table::Table;
 pub use threads::Threads;
 pub use world::{Effect, World};

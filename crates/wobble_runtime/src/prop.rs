@@ -89,7 +89,7 @@ impl Motion {
             teleported: std::mem::take(&mut self.teleported),
         };
         self.movement = self.tracker.follow(seen, center, size * axis_lengths(pose).max_element());
-        self.tracker.is_still() && self.movement == Movement::default()
+        self.tracker.is_still() && Movement { elapsed: 0.0, ..self.movement } == Movement::default()
     }
 }
 
@@ -118,7 +118,7 @@ impl Prop {
     pub fn stop(&mut self, table: &mut Table) {
         match std::mem::take(&mut self.running) {
             Running::Nothing => {}
-            Running::Liquid(state) => table.release(state.slot),
+            Running::Liquid(state) => state.release(table),
             Running::Deformed(stack) => stack.release(table),
         }
     }

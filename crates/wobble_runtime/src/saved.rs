@@ -26,7 +26,7 @@ pub struct SavedObject {
     part: Option<String>,
     /// `Some(false)` if its coarse triangles are to be left whole.
     pub refine: Option<bool>,
-    /// Whether foliage gives way to it.
+    /// Whether streams and drops land on it, and foliage gives way to it.
     pub obstacle: bool,
     /// Each acts on the object's part, unless it names its own.
     #[serde(flatten)]

@@ -25,7 +25,7 @@ struct Row {
     changed: bool,
 }
 
-/// One record's place in the table, which is within one row.
+/// One record's place in the table. It is within one row, or else starts one.
 pub(crate) struct Slot {
     start: u32,
     len: u32,
@@ -34,6 +34,10 @@ pub(crate) struct Slot {
 impl Slot {
     pub fn address(&self) -> u32 {
         self.start
+    }
+
+    pub fn len(&self) -> usize {
+        self.len as usize
     }
 }
 
@@ -67,7 +71,7 @@ impl Table {
         let fits_in_row = self.used % Self::WIDTH + len <= Self::WIDTH;
         let fresh = if fits_in_row { self.used } else { self.used.next_multiple_of(Self::WIDTH) };
         let (start, height) = (reused.unwrap_or(fresh), self.height());
-        if len > Self::WIDTH || start + len > Self::WIDTH * self.most_rows.max(Self::WIDTH) {
+        if start + len > Self::WIDTH * self.most_rows.max(Self::WIDTH) {
             return None;
         }
         self.used = self.used.max(start + len);
@@ -78,7 +82,7 @@ impl Table {
             self.resend();
         }
         let slot = Slot { start: start as u32, len: len as u32 };
-        self.edit(&slot, |texels| texels.fill(Vec4::ZERO));
+        self.edit(&slot, |_, texels| texels.fill(Vec4::ZERO));
         Some(slot)
     }
 
@@ -86,17 +90,22 @@ impl Table {
         self.free.entry(slot.len as usize).or_default().push(slot.start as usize);
     }
 
-    fn edit(&self, slot: &Slot, edit: impl FnOnce(&mut [Vec4])) {
-        let mut row = lock(&self.rows[slot.start as usize / Self::WIDTH]);
-        edit(&mut row.texels[slot.start as usize % Self::WIDTH..][..slot.len as usize]);
-        row.changed = true;
+    /// Visits the slot's part of each row, with the number of texels before that part.
+    #[inline]
+    fn edit(&self, slot: &Slot, mut edit: impl FnMut(usize, &mut [Vec4])) {
+        let (start, len) = (slot.start as usize, slot.len as usize);
+        for done in (0..len).step_by(Self::WIDTH) {
+            let mut row = lock(&self.rows[(start + done) / Self::WIDTH]);
+            edit(done, &mut row.texels[start % Self::WIDTH..][..(len - done).min(Self::WIDTH)]);
+            row.changed = true;
+        }
     }
 
     /// Stores a record as long as its slot, unless it holds something that is not finite.
     pub(crate) fn write(&self, slot: &Slot, record: &[Vec4]) {
         // Zero times anything that is not finite is NaN.
         if record.iter().map(|texel| *texel * 0.0).sum::<Vec4>() == Vec4::ZERO {
-            self.edit(slot, |texels| texels.copy_from_slice(record));
+            self.edit(slot, |done, texels| texels.copy_from_slice(&record[done..][..texels.len()]));
         }
     }
 
@@ -109,7 +118,7 @@ impl Table {
                 &row.texels[from.start as usize % Self::WIDTH..][..from.len as usize],
             )
         };
-        self.edit(to, |texels| texels.copy_from_slice(&record));
+        self.edit(to, |_, texels| texels.copy_from_slice(&record));
     }
 }
 

@@ -9,6 +9,8 @@ mod material;
 mod motion;
 mod pouring;
 mod stream;
+mod stream_material;
+mod tops;
 
 use bevy::prelude::*;
 use wobble_runtime::Liquid;
@@ -16,7 +18,7 @@ use wobble_runtime::liquid::ComputedLiquid;
 
 use crate::carry::Carried;
 use crate::holder::{PlacedBy, place_helpers};
-use crate::materials::{Extended, derived_plugin, table_reader_plugin};
+use crate::materials::{Extended, derived_plugin, material_plugin, table_reader_plugin};
 use crate::prop::{effect_plugin, require};
 use crate::runtime::{Link, Runtime};
 use crate::schedule::StepSystems;
@@ -24,7 +26,7 @@ use crate::schedule::StepSystems;
 pub(crate) use attach::LiquidAssets;
 pub use floating::Floating;
 pub(crate) use glass::{GlassColor, read_label_textures};
-pub use pouring::{Pouring, Spilled};
+pub use pouring::{Pouring, Spilled, Splash};
 
 pub(crate) fn plugin(app: &mut App) {
     require::<Floating, Carried>(app);
@@ -32,12 +34,15 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Pouring>()
         .register_type::<Floating>()
         .add_message::<Spilled>()
+        .add_observer(pouring::splash)
         .add_plugins((
             derived_plugin::<material::LiquidMaterial>,
             table_reader_plugin::<material::LiquidMaterial>,
             derived_plugin::<Extended<glass::Glass>>,
             effect_plugin::<Liquid>,
             motion::plugin,
+            tops::plugin,
+            material_plugin::<stream_material::StreamMaterial>,
         ))
         .add_systems(
             PostUpdate,

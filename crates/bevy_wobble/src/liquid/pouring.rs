@@ -1,33 +1,47 @@
 //! What a game hears of liquid that has left its vessel.
 
 use bevy::prelude::*;
-use wobble_runtime::Event;
+use wobble_runtime::{Event, USUAL_DRYING, builders};
 
-use crate::runtime::Runtime;
+use crate::runtime::{Link, Runtime};
 
 /// The liquid that is outside every vessel. With theirs, its volume is constant.
-#[derive(Resource, Default)]
+#[derive(Resource)]
 pub struct Pouring {
-    /// The height, against gravity, at which a stream that lands in no vessel is [`Spilled`].
-    /// With `None`, that is a metre under the lowest open vessel.
+    /// The height, against gravity, at which a stream that lands on nothing else is [`Spilled`], and lies in
+    /// puddles. With `None`, it vanishes a metre under the lowest open vessel.
     pub floor: Option<f32>,
+    /// The depth that puddles lose in a second, in metres. They are about 2 mm deep. With 0 they stay for ever.
+    pub drying: f32,
     spilled: f64,
     in_flight: f64,
+    puddled: f64,
+}
+
+impl Default for Pouring {
+    fn default() -> Self {
+        Self { floor: None, drying: USUAL_DRYING, spilled: 0.0, in_flight: 0.0, puddled: 0.0 }
+    }
 }
 
 impl Pouring {
-    /// The volume in the air, in m³.
+    /// The volume that is in the air or on the outside of a vessel, in m³.
     pub fn in_flight(&self) -> f64 {
         self.in_flight
     }
 
-    /// The volume that has landed in no vessel so far, in m³.
+    /// The volume that has landed on an obstacle or the floor so far, in m³.
     pub fn spilled(&self) -> f64 {
         self.spilled
     }
+
+    /// How much of that lies in puddles, and has not dried yet, in m³.
+    pub fn puddled(&self) -> f64 {
+        self.puddled
+    }
 }
 
-/// A message for liquid that landed in no vessel: at most one for each stream in a frame.
+/// A message for liquid that has first landed on an obstacle or the floor: at most one for each vessel in a frame.
 #[derive(Message, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Spilled {
@@ -41,8 +55,41 @@ pub struct Spilled {
     pub color: Color,
 }
 
+/// Trigger this where a thing falls into a [`Liquid`](crate::Liquid), and rings spread from there. An
+/// [`Obstacle`](crate::Obstacle) makes its own.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Splash {
+    /// The entity that has the liquid.
+    pub entity: Entity,
+    /// In the world, on the top or over it.
+    pub point: Vec3,
+    /// 1 is as a pebble, of a size that suits the vessel.
+    pub strength: f32,
+}
+
+impl Splash {
+    /// One of strength 1.
+    pub fn new(entity: Entity, point: Vec3) -> Self {
+        Self { entity, point, strength: 1.0 }
+    }
+
+    builders! {
+        /// Sets [`Self::strength`].
+        with_strength(strength: f32) = strength;
+    }
+}
+
+pub(super) fn splash(splash: On<Splash>, links: Query<&Link>, mut runtime: ResMut<Runtime>) {
+    if let Ok(link) = links.get(splash.entity) {
+        // A liquid that is not running yet has no top to strike.
+        let _ = runtime.splash(**link, splash.point, splash.strength);
+    }
+}
+
 pub(super) fn set_floor(pouring: Res<Pouring>, mut runtime: ResMut<Runtime>) {
     runtime.set_floor(pouring.floor);
+    runtime.set_drying(pouring.drying);
 }
 
 pub(super) fn report(
@@ -51,6 +98,7 @@ pub(super) fn report(
     mut spills: MessageWriter<Spilled>,
 ) {
     (pouring.in_flight, pouring.spilled) = (runtime.in_flight(), runtime.spilled());
+    pouring.puddled = runtime.puddled();
     for event in runtime.take_events() {
         if let Event::Spilled { tag, position, volume, color, .. } = event {
             spills.write(Spilled { source: Entity::from_bits(tag), position, volume, color });

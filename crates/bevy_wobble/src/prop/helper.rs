@@ -9,6 +9,11 @@ use bevy::prelude::*;
 #[require(Pickable::IGNORE)]
 pub(crate) struct Helper;
 
+/// On a helper that casts no shadow, whatever its source does.
+#[derive(Component)]
+#[require(NotShadowCaster)]
+pub(crate) struct Shadowless;
+
 pub(crate) fn imitate(helper: &mut EntityWorldMut, source: Entity) {
     fn copy<C: Component + Clone>(
         helper: &mut EntityWorldMut,
@@ -26,7 +31,9 @@ pub(crate) fn imitate(helper: &mut EntityWorldMut, source: Entity) {
     if helper.world().get_entity(source).is_ok() {
         copy::<RenderLayers>(helper, source, PartialEq::eq);
         copy::<VisibilityRange>(helper, source, PartialEq::eq);
-        copy::<NotShadowCaster>(helper, source, |_, _| true);
+        if !helper.contains::<Shadowless>() {
+            copy::<NotShadowCaster>(helper, source, |_, _| true);
+        }
         copy::<NotShadowReceiver>(helper, source, |_, _| true);
     }
 }

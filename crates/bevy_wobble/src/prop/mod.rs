@@ -15,7 +15,7 @@ use bevy::prelude::*;
 use crate::runtime::Link;
 use crate::schedule::BindSystems;
 
-pub(crate) use helper::{Helper, imitate};
+pub(crate) use helper::{Helper, Shadowless, imitate};
 pub(crate) use parts::{Part, WorldPoses, gather};
 pub(crate) use replacements::{Replaced, Replacements, insert_some};
 pub(crate) use settings::{effect_plugin, require, settings_plugin};

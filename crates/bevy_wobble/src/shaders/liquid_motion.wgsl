@@ -38,7 +38,7 @@ fn vertex(@builtin(instance_index) instance: u32, @location(0) position: vec3<f3
 fn fragment(in: Varyings) -> @location(0) vec2<f32> {
     // What shows through empty glass is mostly the background, which keeps its own motion.
     let liquid = liquid_record::read_fluid(in.record);
-    if liquid.layer_count == 0.0 || fluid::height_above(liquid, in.point) > 0.0 {
+    if liquid.layer_count == 0.0 || fluid::height_above_plane(liquid, in.point) > 0.0 {
         discard;
     }
     return (in.clip.xy / in.clip.w - in.last_clip.xy / in.last_clip.w) * vec2(0.5, -0.5);

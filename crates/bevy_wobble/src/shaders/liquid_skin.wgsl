@@ -2,7 +2,7 @@
 // the near side, or the far one of a mirrored or inside-out model.
 
 #import bevy_pbr::{forward_io::Vertex, mesh_bindings::mesh, mesh_functions, view_transformations::position_world_to_clip}
-#import wobble::{cavity, fluid, glazing, glimpse, glimpse::Glimpse, lighting, liquid_record}
+#import wobble::{cavity, fluid, glazing, glimpse, glimpse::Glimpse, lighting, liquid_record, top}
 
 struct Glaze {
     // The glass's colour, and 0 where no glass is drawn.
@@ -100,6 +100,7 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     let instance = in.instance_and_record.x;
     let record = in.instance_and_record.y;
     let liquid = liquid_record::read_fluid(record);
+    top::load_top(liquid);
     let up = liquid.normal;
     let sight = glazing::sight_to(in.origin + in.point);
     let normal = select(outward, reflect(outward, sight), dot(outward, sight) > 0.0);
@@ -115,18 +116,22 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
         let found = into_cavity(in.point, sight, to_local);
         side = mix(side, vec4(select(in.point, found.xyz, found.w > 0.0), found.w), detail);
     }
-    let to_top = max(fluid::height_above(liquid, side.xyz), 0.0) / descent;
+    var to_top = max(top::height_above(liquid, side.xyz), 0.0) / descent;
     let on_top = to_top > 0.0;
+#ifdef WOBBLE_STIRRED
+    let across = cavity::run_to_wall(to_local * side.xyz, to_local * sight, 1e9);
+    let found = top::run_to_top(liquid, side.xyz, sight, across);
+    to_top = select(0.0, select(1e9, found, found < across), on_top);
+#endif
     var entry = side.xyz + sight * min(to_top, 8.0 * liquid.width);
     var reach = max(chord - to_top, 0.0);
     var shore = vec4(0.0, 0.0, 0.0, -1e9);
     if on_top && detail > 0.0 {
-        entry += sight * (fluid::height_above(liquid, entry) / max(descent, 0.35));
         shore = cavity::shore_at(entry, to_local);
     }
     var path = glimpse::dip_in(liquid, entry, normal, on_top, shore, sight);
     if detail > 0.0 {
-        let is_wet = !on_top || shore.w < 0.0;
+        let is_wet = !on_top || (shore.w < 0.0 && to_top < 8.0 * liquid.width);
         reach = mix(reach, f32(is_wet) * cavity::run_to_wall(to_local * entry, to_local * path.wet.heading, path.wet.reach), detail);
     }
     path.wet.reach = reach * side.w * sign(liquid.layer_count);

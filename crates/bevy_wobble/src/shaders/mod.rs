@@ -29,11 +29,14 @@ entries! {
     BEAM_RAYS = "beam_rays" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c30b",
     BEAM_SPLATS = "beam_splats" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c30c",
     BEAM_SHADOW = "beam_shadow" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c30d",
+    STREAM = "stream" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c30e",
+    STREAM_SHADOW = "stream_shadow" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c30f",
 }
 
 /// The modules that define what the runtime's ask of an adapter.
-const HOOKS: [(&str, &str); 5] = [
+const HOOKS: [(&str, &str); 6] = [
     ("table", include_str!("table.wgsl")),
+    ("stirred", include_str!("stirred.wgsl")),
     ("lighting", include_str!("lighting.wgsl")),
     ("lens", include_str!("lens.wgsl")),
     ("screen", include_str!("screen.wgsl")),
@@ -81,9 +84,10 @@ fn imports(source: &str, known: &[(&str, String)]) -> String {
                 ["fn ", "struct ", "const "].iter().find_map(|word| line.strip_prefix(word))?;
             rest.split(is_gap).next()
         });
-        declared
-            .filter(|name| used.contains(name))
-            .for_each(|name| _ = write!(items, "{module}::{name}, "));
+        // One name may be declared on both sides of an `#ifdef`.
+        for name in declared.collect::<BTreeSet<&str>>().intersection(&used) {
+            let _ = write!(items, "{module}::{name}, ");
+        }
     }
     if items.is_empty() { items } else { format!("#import wobble::{{{items}}}\n") }
 }

@@ -1,7 +1,7 @@
 // Draws a refracting vessel on its hull.
 
 #import bevy_pbr::{mesh_functions, view_transformations}
-#import wobble::{glazing, lens, screen, trace, traced_pixel, vessel_io, vessel_io::Varyings}
+#import wobble::{glazing, lens, screen, top, trace, traced_pixel, vessel_io, vessel_io::Varyings}
 
 struct Vertex {
     @builtin(instance_index) instance_index: u32,
@@ -32,6 +32,7 @@ struct Output {
 @fragment
 fn fragment(in: Varyings) -> Output {
     let liquid = vessel_io::fluid_in(in);
+    top::load_top(liquid);
     let origin = vec3(in.x.w, in.y.w, in.z.w);
     let own = lens::own_lens();
     let body = trace::body_of(own, transpose(mat3x3(in.x.xyz, in.y.xyz, in.z.xyz)), vec3(0.0));

@@ -66,7 +66,7 @@ impl Snapshots<'_, '_> {
     fn liquid(&self, entity: Entity) -> Option<Snapshot> {
         let lineage = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
         let liquid = self.liquids.iter_many(lineage).next()?;
-        let (mesh, look) = (liquid.stand_in(liquid.pose()), liquid.plain_look());
+        let (mesh, look) = (liquid.still(liquid.pose()), liquid.plain_look());
         let mesh = DeformedMesh {
             positions: mesh.positions,
             normals: mesh.normals,

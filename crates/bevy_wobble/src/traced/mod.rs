@@ -31,6 +31,10 @@ pub(crate) use viewport::set_viewport;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct BlendedPass;
 
+/// Orders the blended things, and chooses the pipelines of those that refract.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Arrange;
+
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((derived_plugin::<Traced>, table_reader_plugin::<Traced>));
     if app.get_sub_app(RenderApp).is_none() {
@@ -53,6 +57,7 @@ pub(crate) fn plugin(app: &mut App) {
                 backdrop::open_depth.in_set(RenderSystems::PrepareViews),
                 (layers::arrange, shadows::plan, backdrop::queue)
                     .chain()
+                    .in_set(Arrange)
                     .after(sort_phase_system::<Transparent3d>)
                     .in_set(RenderSystems::PhaseSort),
             ),

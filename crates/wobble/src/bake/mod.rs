@@ -103,7 +103,13 @@ pub fn to_file(scene: Scene, output: &Path, time: Option<f64>, limits: Limits) -
         left_out: BTreeSet::new(),
     };
     let length = bake.add_objects(&takes, &plans)?;
-    bake.left_out.extend(timeline::omissions(&scene, bake.world, &plans, bake.is_still));
+    bake.left_out.extend(timeline::omissions(
+        &scene,
+        bake.world,
+        &plans,
+        bake.is_still,
+        film.has_poured,
+    ));
     let Bake { glb, mut report, left_out, .. } = bake;
     drop((film, headless));
     file.finish(&glb.into_bytes()?)?;

@@ -9,6 +9,7 @@ use bevy::math::Affine3A;
 use bevy::mesh::morph::MeshMorphWeights;
 use bevy::mesh::skinning::SkinnedMesh;
 use bevy::prelude::*;
+use bevy_wobble::Pouring;
 use bevy_wobble::tools::export::{Exports, Look, Vertices};
 use wobble_core::internal::Bounds;
 use wobble_core::internal::mesh::TriMesh;
@@ -37,6 +38,8 @@ pub(super) struct Film {
     samples: usize,
     /// Whether a mesh was prepared again on the way, so that some of its frames could not be taken.
     pub has_gaps: bool,
+    /// Whether any liquid was seen outside its vessel.
+    pub has_poured: bool,
 }
 
 /// A mesh whose vertices are not the file's.
@@ -121,6 +124,8 @@ pub(super) fn film(
         headless.run_to(time);
         let world = &*headless.world();
         let exports = state.get(world).map_err(|error| failure!("{error}"))?;
+        let pouring = world.resource::<Pouring>();
+        film.has_poured |= pouring.in_flight() + pouring.spilled() > 0.0;
         let before = film.samples;
         for &take in group {
             let goes_on = if takes[take].poses.is_started() { left } else { 0 };
@@ -303,8 +308,17 @@ impl Take {
             let mut key = DefaultHasher::new();
             liquid.hash_stand_in(&mut key);
             bits(from_vessel).hash(&mut key);
+            // One moment needs no triangles in common with others, and so can have its waves.
+            let mut still = posed.then(|| liquid.still(from_vessel));
+            if let Some(still) = &mut still {
+                still
+                    .positions
+                    .iter()
+                    .for_each(|at| at.to_array().map(f32::to_bits).hash(&mut key));
+                take.triangles = std::mem::take(&mut still.triangles).into();
+            }
             film.extend(&mut take.frames, key.finish(), || {
-                let mesh = liquid.stand_in(from_vessel);
+                let mesh = still.unwrap_or_else(|| liquid.stand_in(from_vessel));
                 let scale =
                     world.get::<GlobalTransform>(holder).map(|it| it.scale().abs().max_element());
                 Vertices {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use bevy::prelude::*;
-use bevy_wobble::{ComputedLiquid, Pouring};
+use bevy_wobble::Pouring;
 use wobble_runtime::deform::Timing;
 
 use crate::error::Outcome;
@@ -169,13 +169,11 @@ pub(super) fn omissions(
     world: &World,
     plans: &[Rc<Plan>],
     is_still: bool,
+    has_poured: bool,
 ) -> Vec<String> {
     let any = |has: fn(&Object) -> bool| scene.object.iter().any(has);
     let pouring = world.resource::<Pouring>();
-    let liquids = world.try_query::<&ComputedLiquid>();
-    let may_pour = liquids.is_some_and(|mut all| all.iter(world).any(ComputedLiquid::is_open))
-        && any(|it| it.effects.liquid.is_some() && !it.key.is_empty());
-    let poured = pouring.in_flight() > 0.0 || (!is_still && (pouring.spilled() > 0.0 || may_pour));
+    let poured = pouring.in_flight() + pouring.puddled() > 0.0 || (!is_still && has_poured);
     let deformers = scene.object.iter().flat_map(|object| object.effects.deformers());
     let notes = deformers.filter(|_| !is_still).filter_map(|deformer| deformer.not_baked);
     let others = [
@@ -183,7 +181,11 @@ pub(super) fn omissions(
             any(|object| object.effects.liquid.is_some()),
             "ripples, bubbles, foam, films, layers and changes of colour in liquid, and its caustics, frost and the light that it throws, which need Wobble's shaders",
         ),
-        (poured, "streams of poured liquid"),
+        (
+            !is_still && any(|object| object.effects.liquid.is_some()),
+            "waves on liquid, and its shape while it is thrown about, which a still bake keeps",
+        ),
+        (poured, "streams of poured liquid, with their drops and puddles"),
         (
             plans.iter().any(|plan| plan.cannot_loop),
             "a loop of an object whose periods have no short common multiple; round them",

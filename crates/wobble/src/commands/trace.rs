@@ -59,6 +59,7 @@ fn line(world: &mut World, time: f64) -> Value {
         "objects": objects,
         "in_flight": pouring.in_flight() + 0.0,
         "spilled": pouring.spilled(),
+        "puddled": pouring.puddled() + 0.0,
         "events": pokes.chain(spills).collect::<Value>(),
     })
 }

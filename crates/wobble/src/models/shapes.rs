@@ -42,6 +42,7 @@ pub(super) fn pieces(shape: Shape) -> Vec<Piece> {
         Shape::Cone => vec![glass(CONE), cork(16.6, 1.6)],
         Shape::Tumbler => vec![glass(TUMBLER)],
         Shape::Goblet => vec![glass(GOBLET)],
+        Shape::Coupe => vec![glass(COUPE)],
         Shape::Jar => vec![glass(JAR), piece("Lid", turned(LID), brass())],
         Shape::Globe => vec![
             piece(
@@ -98,6 +99,7 @@ pub(super) fn pieces(shape: Shape) -> Vec<Piece> {
         }
         Shape::Lemon => super::still_life::lemon(),
         Shape::Cherry => super::still_life::cherry(),
+        Shape::Tank => vec![piece("Glass", tank(), matt(0xf0faf6, 0.1))],
         Shape::Books => super::still_life::books(),
     }
 }
@@ -114,6 +116,8 @@ mod profiles {
     pub const CONE: Profile = &[[0.0, 0.0], [4.8, 0.0], [6.3, 0.0], [6.0, 1.8], [4.0, 7.5], [1.9, 13.0], [1.85, 15.0], [1.85, 17.2], [2.3, 17.7], [2.3, 18.2], [1.62, 18.2], [1.6, 17.0], [1.6, 15.0], [1.65, 12.9], [3.75, 7.4], [5.7, 1.8], [5.9, 0.4], [4.7, 0.4], [0.0, 0.4]];
     pub const TUMBLER: Profile = &[[0.0, 0.0], [2.6, 0.0], [3.2, 0.0], [3.25, 0.8], [3.6, 6.0], [4.25, 11.0], [4.2, 13.6], [4.2, 14.0], [3.95, 14.0], [3.95, 13.6], [4.0, 11.0], [3.35, 6.0], [3.05, 1.9], [2.9, 1.2], [2.2, 1.2], [0.0, 1.2]];
     pub const GOBLET: Profile = &[[0.0, 0.0], [3.2, 0.0], [3.7, 0.0], [3.6, 0.3], [0.9, 0.6], [0.38, 1.8], [0.35, 6.5], [0.7, 7.8], [3.4, 9.2], [4.7, 12.3], [4.2, 16.0], [3.5, 18.7], [3.42, 19.0], [3.24, 19.0], [3.32, 18.7], [4.02, 16.0], [4.52, 12.3], [3.3, 9.4], [0.9, 8.4], [0.0, 8.35]];
+    pub const COUPE: Profile = &[[0.0, 0.0], [2.8, 0.0], [3.3, 0.0], [3.2, 0.3], [0.8, 0.5], [0.35, 1.5], [0.33, 6.0], [0.7, 7.2], [3.6, 7.9], [4.5, 9.6], [4.5, 10.7], [4.5, 11.0], [4.32, 11.0], [4.32, 10.7], [4.32, 9.7], [3.5, 8.15], [0.9, 7.7], [0.0, 7.65]];
+    pub const TANK: Profile = &[[0.0, 0.0], [10.0, 0.0], [10.0, 24.0], [9.4, 24.0], [9.4, 0.8], [0.0, 0.8]];
     pub const JAR: Profile = &[[0.0, 0.0], [3.4, 0.0], [4.6, 0.0], [4.9, 1.6], [4.9, 5.0], [4.9, 8.4], [3.8, 9.8], [3.7, 10.4], [3.7, 11.0], [3.0, 11.0], [0.0, 11.0]];
     pub const LID: Profile = &[[3.72, 10.2], [4.0, 10.2], [4.05, 10.4], [4.0, 11.5], [4.0, 11.8], [3.6, 11.8], [0.0, 11.8]];
     pub const STAND: Profile = &[[0.0, 0.0], [7.6, 0.0], [8.2, 0.0], [8.2, 0.9], [7.4, 1.1], [6.0, 1.9], [5.3, 3.2], [6.3, 4.2], [6.6, 5.0], [6.0, 4.9], [3.0, 3.3], [0.0, 3.0]];
@@ -193,6 +197,17 @@ fn decanter() -> Mesh {
         *position *= Vec3::new(swell, 1.0, swell);
     }
     with_cylinder_uvs(&geometry, AROUND)
+}
+
+/// Turned with four sides, and then drawn out lengthways.
+fn tank() -> Mesh {
+    let mut geometry = revolve(&rounded(TANK, 0), 4);
+    for position in &mut geometry.positions {
+        let corner = Vec2::ONE.rotate(position.xz());
+        let longer = if corner.length() > 0.01 { 0.25 * corner.x.signum() } else { 0.0 };
+        *position = Vec3::new(corner.x + longer, position.y, corner.y);
+    }
+    shaded(&geometry, None)
 }
 
 fn pennant() -> Mesh {

@@ -8,7 +8,7 @@ use bevy_wobble::{Painting, Wind};
 use clap::ValueEnum;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wobble_runtime::Effects;
+use wobble_runtime::{Effects, USUAL_DRYING};
 
 use super::Shape;
 
@@ -115,11 +115,22 @@ pub struct Stage {
     /// The brightness of the lights.
     #[schemars(range(min = 0, max = 100))]
     pub light: f32,
+    /// The depth that puddles lose in a second. They are about 2 mm deep, and with 0 they stay.
+    #[schemars(range(min = 0, max = 10))]
+    #[schemars(extend("x-unit" = "mm/s"))]
+    pub drying: f32,
 }
 
 impl Default for Stage {
     fn default() -> Self {
-        Self { background: None, color: None, floor: true, floor_height: None, light: 1.0 }
+        Self {
+            background: None,
+            color: None,
+            floor: true,
+            floor_height: None,
+            light: 1.0,
+            drying: USUAL_DRYING * 1000.0,
+        }
     }
 }
 
@@ -160,7 +171,7 @@ pub struct Object {
     pub spacing: f32,
     /// Whether coarse triangles are split, so that they can bend.
     pub refine: bool,
-    /// Whether foliage gives way to it.
+    /// Whether streams and drops land on it, and foliage gives way to it.
     pub obstacle: bool,
     /// Changes to its material.
     pub material: Option<Material>,

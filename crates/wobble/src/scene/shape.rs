@@ -55,4 +55,8 @@ pub enum Shape {
     Cherry,
     /// A pile of three books, 22 cm long and 10 cm tall.
     Books,
+    /// An open glass tank, 70 cm long and 24 cm tall, with the part `Glass`.
+    Tank,
+    /// A shallow glass on a stem, 11 cm tall and 9 cm wide, with the part `Glass`.
+    Coupe,
 }

@@ -93,5 +93,6 @@ pub(super) fn set_stage(world: &mut World, show: &Show) {
     let visited = measure::over_time(&show.scene, &show.measured);
     let layout = stage::Layout::new(&show.scene.stage, visited, measure::at_start(&show.measured));
     world.resource_mut::<Pouring>().floor = show.scene.stage.floor.then_some(layout.floor);
+    world.resource_mut::<Pouring>().drying = show.scene.stage.drying / 1000.0;
     stage::build(world, &show.scene, layout);
 }

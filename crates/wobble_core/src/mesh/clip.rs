@@ -9,7 +9,12 @@ use crate::geometry::Plane;
 impl TriMesh {
     /// The part below `plane`, left open along the cut. A welded mesh stays welded.
     pub(crate) fn below(&self, plane: Plane) -> TriMesh {
-        let heights: Vec<f32> = self.positions.iter().map(|&p| plane.height(p)).collect();
+        self.under(|point| plane.height(point))
+    }
+
+    /// The same for any surface that is about flat across a triangle.
+    pub(crate) fn under(&self, height: impl Fn(Vec3) -> f32) -> TriMesh {
+        let heights: Vec<f32> = self.positions.iter().copied().map(height).collect();
         let mut cut = TriMesh { positions: self.positions.clone(), triangles: Vec::new() };
         let mut crossings = HashMap::new();
         let mut polygon = Vec::with_capacity(4);

@@ -16,6 +16,8 @@ pub struct Substance {
     pub fizz: f32,
     /// How readily it foams, from 0 to 1.
     pub foam: f32,
+    /// How thick it is, as the damping ratio of its slosh.
+    pub thickness: f32,
 }
 
 impl Substance {
@@ -29,6 +31,7 @@ impl Substance {
             opacity: mix(self.opacity, other.opacity),
             fizz: mix(self.fizz, other.fizz),
             foam: mix(self.foam, other.foam),
+            thickness: mix(self.thickness, other.thickness),
         }
     }
 }
@@ -82,6 +85,11 @@ impl Contents {
         for (_, amount) in &mut self.layers {
             *amount = fill * if old > 0.0 { *amount / old } else { 1.0 / count };
         }
+    }
+
+    /// Gives every layer this thickness.
+    pub fn set_thickness(&mut self, thickness: f32) {
+        self.layers.iter_mut().for_each(|layer| layer.0.thickness = thickness);
     }
 
     /// Mixes `amount` into the top layer, by volume.

@@ -5,14 +5,39 @@ use glam::{Mat3, Vec3};
 use crate::geometry::Plane;
 use crate::mesh::{area_vector, centroid, clip_polygon, fan};
 use crate::vessel::{Opening, Vessel};
+use crate::waves::HeightField;
 
 /// The discharge coefficient of a sharp-edged weir.
-const DISCHARGE: f32 = 0.62;
+pub(super) const DISCHARGE: f32 = 0.62;
 /// Differences of fill below this are within the level table's error, and spill nothing.
 const LEVEL_ERROR: f32 = 0.003;
-/// A weir never quite finishes, so the last `DREGS` of the capacity run off in `FINISH` seconds.
+/// A weir never quite finishes, so the last `DREGS` of the capacity dwindle to drips, and are gone
+/// in `FINISH` seconds.
 const DREGS: f32 = 0.06;
-const FINISH: f32 = 2.0;
+const FINISH: f32 = 2.2;
+/// In metres: surface tension holds back a wave that tops the lip by less.
+const MENISCUS: f32 = 0.0035;
+/// In m/s²: it holds back everything under less gravity than this.
+const WEIGHTLESS: f32 = 0.1;
+
+/// An open vessel, as its lip sees it.
+#[derive(Clone, Copy)]
+pub struct Weir<'a> {
+    /// Its cavity.
+    pub vessel: &'a Vessel,
+    /// From the vessel's space to the world's axes.
+    pub linear: Mat3,
+    /// The surface's unit normal, in the world.
+    pub up: Vec3,
+    /// `vessel.level(linear.transpose() * up, fill)`, so that heights above it are metres in the world.
+    pub surface: Plane,
+    /// What is added to that.
+    pub waves: Option<&'a HeightField>,
+    /// One above 1 always overflows.
+    pub fill: f32,
+    /// The strength of the gravity that it feels.
+    pub gravity: f32,
+}
 
 /// Liquid leaving a vessel.
 #[derive(Clone, Copy, Debug)]
@@ -29,56 +54,93 @@ pub struct Outflow {
     pub glug: Option<f32>,
 }
 
-/// The flow over the lip, for a vessel that `linear` maps into the world, where the surface has
-/// the unit normal `up`. `surface` is `vessel.level(linear.transpose() * up, fill)`, so that heights
-/// above it are metres in the world. A fill above 1 always overflows.
-pub fn outflow(
-    vessel: &Vessel,
-    linear: Mat3,
-    up: Vec3,
-    surface: Plane,
-    fill: f32,
-    gravity: f32,
-) -> Option<Outflow> {
-    let opening = vessel.opening().filter(|_| fill > 0.0)?;
-    let lean = surface.normal.cross(opening.plane.normal).length();
-    let clear = surface.height(opening.center) - opening.radius * lean;
-    if (LEVEL_ERROR..=1.0).contains(&fill) && clear > 0.0 {
-        return None;
-    }
-    let rim = || opening.triangles.iter().flat_map(|face| [face[0], face[1]]);
-    let lip = rim().min_by(|a, b| surface.height(*a).total_cmp(&surface.height(*b)))?;
-    let kept = match vessel.fill_below(Plane::through(lip, surface.normal)) {
-        kept if kept < LEVEL_ERROR => 0.0,
-        kept if kept > 1.0 - LEVEL_ERROR => 1.0,
-        kept => kept,
-    };
-    if fill <= kept {
-        return None;
+impl Weir<'_> {
+    /// How far a point of the rim is above the liquid.
+    pub(super) fn freeboard(&self, point: Vec3) -> f32 {
+        let wave = self.waves.map_or(0.0, |waves| waves.at(self.linear * point));
+        self.surface.height(point) - (wave - wave.clamp(0.0, MENISCUS))
     }
 
-    let outward = (linear.inverse().transpose() * opening.plane.normal).normalize();
-    let wet = wet_part(opening, linear, outward, surface, gravity);
-    let flooded = rim().all(|point| surface.height(point) < 0.0) && outward.dot(up) < 0.5;
-    let diameter = (4.0 * wet.area / PI).sqrt();
-    let choked = if flooded { PI / 12.0 * gravity.sqrt() * diameter.powf(2.5) } else { f32::MAX };
-    let capacity = vessel.solid().volume * linear.determinant().abs();
-    let least = if fill - kept < DREGS { DREGS / FINISH * capacity } else { 0.0 };
-    let rate = wet.rate.max(least).min(choked);
+    /// The mouth's unit normal in the world.
+    pub(super) fn outward(&self, opening: &Opening) -> Vec3 {
+        (self.linear.inverse().transpose() * opening.plane.normal).normalize()
+    }
 
-    // Out of a tipped mouth the flow runs along its axis; over a level one it runs off the side.
-    let level = outward.dot(up).max(0.0);
-    let sideways = (linear * (lip - opening.center)).reject_from_normalized(up).normalize_or_zero();
-    let crest = (rate * gravity * gravity).powf(0.2);
-    let speed = if wet.area > 0.0 { (rate / (DISCHARGE * wet.area)).min(crest) } else { 0.0 };
-    Some(Outflow {
-        rate,
-        kept,
-        point: wet.center.map_or(lip, |center| center.lerp(lip, level)),
-        velocity: (outward - up * level + sideways * level).normalize_or(outward)
-            * speed.max(0.4 * crest),
-        glug: flooded.then(|| 0.25 * (gravity / diameter).sqrt()),
-    })
+    /// Whether any liquid leaves, which is far quicker to find than how much.
+    pub fn runs_over(&self) -> bool {
+        self.lowest_lip().is_some()
+    }
+
+    /// The point of the rim that is deepest under the liquid, the plane of the liquid there, and the fill
+    /// that would just reach it.
+    fn lowest_lip(&self) -> Option<(Vec3, Plane, f32)> {
+        let Self { vessel, surface, fill, .. } = *self;
+        let opening = vessel.opening().filter(|_| fill > 0.0)?;
+        let lean = surface.normal.cross(opening.plane.normal).length();
+        let is_clear =
+            surface.height(opening.center) > opening.radius * lean && self.waves.is_none();
+        if fill <= 1.0 && ((fill >= LEVEL_ERROR && is_clear) || self.gravity < WEIGHTLESS) {
+            return None;
+        }
+        let corners = opening.triangles.iter().map(|face| face[0]);
+        let rim = corners.chain(opening.rim.iter().map(|point| point.inner));
+        let (freeboard, lip) =
+            rim.map(|point| (self.freeboard(point), point)).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let kept = match vessel.fill_below(Plane { offset: surface.offset + freeboard, ..surface })
+        {
+            kept if kept < LEVEL_ERROR => 0.0,
+            kept if kept > 1.0 - LEVEL_ERROR => 1.0,
+            kept => kept,
+        };
+        let offset = surface.normal.dot(lip) - freeboard;
+        (fill > kept + 1e-6 || (fill > 0.0 && kept == 0.0)).then_some((
+            lip,
+            Plane { offset, ..surface },
+            kept,
+        ))
+    }
+
+    /// The flow over the lip.
+    pub fn outflow(&self) -> Option<Outflow> {
+        let Self { vessel, linear, up, fill, .. } = *self;
+        let ((lip, surface, kept), opening) = (self.lowest_lip()?, vessel.opening()?);
+        let (outward, gravity) = (self.outward(opening), self.gravity.max(WEIGHTLESS));
+        let wet = wet_part(opening, linear, outward, surface, gravity);
+        // The last of it still leaves by the middle of a mouth that points straight down.
+        let is_upturned = outward.dot(up) < -0.99;
+        let flooded = is_upturned
+            || (opening.rim.iter().all(|point| surface.height(point.inner) < 0.0)
+                && outward.dot(up) < 0.5);
+        let area =
+            (linear.inverse().transpose() * opening.area()).length() * linear.determinant().abs();
+        let diameter = (4.0 * area / PI).sqrt();
+        let choked =
+            if flooded { PI / 12.0 * gravity.sqrt() * diameter.powf(2.5) } else { f32::MAX };
+        let capacity = vessel.solid().volume * linear.determinant().abs();
+        // The three-quarter power of what is left runs out in a finite time, ever more slowly.
+        let dregs = ((fill - kept) / DREGS).clamp(1e-7, 1.0).powf(0.75);
+        let least = if fill - kept < DREGS { 4.0 * DREGS / FINISH * dregs * capacity } else { 0.0 };
+        let rate = wet.rate.max(least).min(choked);
+
+        // Out of a tipped mouth the flow runs along its axis; over a level one it runs off the side.
+        let level = outward.dot(up).max(0.0);
+        let sideways =
+            (linear * (lip - opening.center)).reject_from_normalized(up).normalize_or_zero();
+        let crest = (rate * gravity * gravity).powf(0.2);
+        let speed = if wet.area > 0.0 { (rate / (DISCHARGE * wet.area)).min(crest) } else { 0.0 };
+        Some(Outflow {
+            rate,
+            kept,
+            point: if is_upturned {
+                opening.center
+            } else {
+                wet.center.map_or(lip, |it| it.lerp(lip, level))
+            },
+            velocity: (outward - up * level + sideways * level).normalize_or(outward)
+                * speed.max(0.4 * crest),
+            glug: flooded.then(|| 0.25 * (gravity / diameter).sqrt()),
+        })
+    }
 }
 
 struct WetPart {

@@ -12,20 +12,24 @@ const NODES: usize = 14_000;
 /// In cells. Any shallower, and the surface would graze the wall between nodes.
 const LEAST_DEPTH: f32 = 0.15;
 
-/// The closed surface that lies `depth` inside `walls`, by surface nets: a vertex in each cell that
-/// it crosses, and a quad round each link that it cuts.
+/// The closed surface that lies `depth` inside `walls`.
 pub(super) fn contour(walls: &TriMesh, closed: &TriMesh, depth: f32) -> TriMesh {
     let lattice = Lattice::around(closed.bounds(), NODES);
     let depth = (depth / lattice.cell).max(LEAST_DEPTH);
     let distances = signed_distances(lattice, walls, closed);
+    surface_net(lattice, &distances.iter().map(|distance| distance + depth).collect::<Vec<f32>>())
+}
+
+/// Where the values at the nodes are 0: a vertex in each cell that this crosses, and a quad round each
+/// link that it cuts.
+pub(super) fn surface_net(lattice: Lattice, distances: &[f32]) -> TriMesh {
     let mut sums = vec![(Vec3::ZERO, 0.0); lattice.len()];
     let mut triangles = Vec::new();
-    for at in lattice.within(Vec3::ONE, (lattice.dims - UVec3::splat(2)).as_vec3()) {
+    for at in lattice.within(Vec3::ZERO, (lattice.dims - UVec3::splat(2)).as_vec3()) {
         let node = lattice.node(at);
         for axis in 0..3 {
-            let [here, next] =
-                [node, node + lattice.stride(axis)].map(|node| distances[node] + depth);
-            if (here < 0.0) == (next < 0.0) {
+            let [here, next] = [node, node + lattice.stride(axis)].map(|node| distances[node]);
+            if (here < 0.0) == (next < 0.0) || at[(axis + 1) % 3].min(at[(axis + 2) % 3]) == 0 {
                 continue;
             }
             let crossing =

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec2, Vec3, Vec4};
 
 use crate::mesh::{Solid, TriMesh, area_vector};
 
@@ -21,8 +21,15 @@ pub(super) struct DirectionGrid {
 /// A normal, as `scale` times a weighted sum of four nodes. `scale` is negative on the far side.
 pub(super) struct Corners {
     pub nodes: [usize; 4],
-    pub weights: [f32; 4],
+    /// Between them, as [`bilinear`] takes it.
+    pub place: Vec2,
     pub scale: f32,
+}
+
+/// The weights of a square's four corners, in rows, at a place from 0 to 1 across it.
+#[inline(always)]
+pub(super) fn bilinear(Vec2 { x, y }: Vec2) -> Vec4 {
+    Vec4::new(1.0 - x, x, 1.0 - x, x) * Vec4::new(1.0 - y, 1.0 - y, y, y)
 }
 
 impl DirectionGrid {
@@ -79,12 +86,7 @@ impl DirectionGrid {
         let first = (face * self.side + row) * self.side + column;
         Corners {
             nodes: [first, first + 1, first + self.side, first + self.side + 1],
-            weights: [
-                (1.0 - down) * (1.0 - across),
-                (1.0 - down) * across,
-                down * (1.0 - across),
-                down * across,
-            ],
+            place: Vec2::new(across, down),
             scale,
         }
     }

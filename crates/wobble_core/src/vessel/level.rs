@@ -1,26 +1,46 @@
 //! The share of a cavity that is below any plane, in constant time.
 //!
 //! The table holds share against offset and is inverted on each query. The inverse would be
-//! quicker to read, but it jumps where a bottle narrows, and the share never does.
+//! quicker to read, but it jumps where a bottle narrows, and the share never does. It is finer, in
+//! offsets and in directions, wherever a flat floor or shoulder makes the share turn sharply.
 
-use glam::{DVec4, FloatExt, Vec3, Vec4};
+use std::collections::{HashMap, VecDeque};
 
-use super::directions::DirectionGrid;
+use glam::{DVec4, FloatExt, Vec2, Vec3, Vec4};
+
+use super::directions::{DirectionGrid, bilinear};
 use crate::geometry::Plane;
 use crate::mesh::{Solid, TriMesh, area_vector};
 
 const SIDE: usize = 17;
-const STEPS: usize = 128;
+/// A row has the fewest of these steps that keep it within `STEP_ERROR`.
+const STEPS: [usize; 3] = [128, 384, 1536];
+const STEP_ERROR: f32 = 0.001;
+/// A cell is split in four, up to this many times, until its middle is within `CELL_ERROR`.
+const MOST_SPLITS: u32 = 5;
+const CELL_ERROR: f32 = 0.0018;
+/// Splitting stops at this many rows, or when it has visited this many triangles.
+const MOST_ROWS: usize = 12_000;
+const MOST_WORK: usize = 100_000_000;
 const GUESSES: usize = 24;
 const FULL: f32 = u16::MAX as f32;
 
 #[derive(Clone, Debug)]
 struct Row {
+    normal: Vec3,
     lowest: f32,
     steps_per_offset: f32,
     /// The offsets of evenly spaced shares.
     guesses: [f32; GUESSES + 1],
-    shares: [u16; STEPS + 1],
+    shares: Box<[u16]>,
+}
+
+/// The directions between four rows.
+#[derive(Clone, Copy, Debug)]
+struct Cell {
+    rows: [u16; 4],
+    /// The first of the four cells that it is split into, or 0.
+    parts: u16,
 }
 
 #[derive(Clone, Debug)]
@@ -28,19 +48,86 @@ pub(super) struct LevelTable {
     grid: DirectionGrid,
     center: Vec3,
     rows: Vec<Row>,
+    /// Those of the grid come first, each at the index of its first row.
+    cells: Vec<Cell>,
 }
 
 impl LevelTable {
     pub fn new(cavity: &TriMesh, solid: &Solid) -> Self {
         let grid = DirectionGrid::new(cavity, solid, SIDE);
         let areas: Vec<Vec3> = cavity.faces().map(area_vector).collect();
-        let rows =
-            grid.normals().map(|normal| Row::new(cavity, &areas, solid.centroid, normal)).collect();
-        Self { grid, center: solid.centroid, rows }
+        let row = |normal: Vec3| Row::new(cavity, &areas, solid.centroid, normal);
+        let rows: Vec<Row> = grid.normals().map(row).collect();
+        let cell = |first: usize| Cell {
+            rows: [0, 1, SIDE, SIDE + 1].map(|offset| (first + offset) as u16),
+            parts: 0,
+        };
+        let cells = (0..rows.len()).map(cell).collect();
+        let mut table = Self { grid, center: solid.centroid, rows, cells };
+        let bends: Vec<f32> = (0..table.rows.len()).map(|node| table.bend_at(node)).collect();
+        let mut pending: VecDeque<(usize, u32)> = (0..bends.len())
+            .filter(|first| first % SIDE < SIDE - 1 && first / SIDE % SIDE < SIDE - 1)
+            .filter(|&first| {
+                cell(first).rows.iter().any(|&at| bends[at as usize] > 2.5 * CELL_ERROR)
+            })
+            .map(|first| (first, 0))
+            .collect();
+        let mut between = HashMap::new();
+        let most = MOST_ROWS.min(bends.len() + MOST_WORK / areas.len().max(1));
+        while let Some((cell, splits)) = pending.pop_front().filter(|_| table.rows.len() < most) {
+            let parts = table.split(cell, &mut between, row).filter(|_| splits + 1 < MOST_SPLITS);
+            pending.extend(
+                parts.into_iter().flat_map(|first| (first..first + 4).map(|at| (at, splits + 1))),
+            );
+        }
+        table
+    }
+
+    /// How far a node's row is from the blend of those on either side. Only the cells round a bent one can be far off.
+    fn bend_at(&self, node: usize) -> f32 {
+        let inner =
+            [1, SIDE].into_iter().filter(|stride| (1..SIDE - 1).contains(&(node / stride % SIDE)));
+        let bend = |stride: usize| {
+            let [last, own, next] = [node - stride, node, node + stride].map(|at| &self.rows[at]);
+            let share = last.normal.distance(own.normal) / last.normal.distance(next.normal);
+            Blend::of([last, next, last, next], Vec2::new(share, 0.0)).error(own)
+        };
+        inner.map(bend).fold(0.0, f32::max)
+    }
+
+    /// Returns the first of the new cells, if the middle of this one was too far off. `between` has the
+    /// rows that lie half way between two others.
+    fn split(
+        &mut self,
+        cell: usize,
+        between: &mut HashMap<[u16; 2], u16>,
+        row: impl Fn(Vec3) -> Row,
+    ) -> Option<usize> {
+        let [a, b, c, d] = self.cells[cell].rows;
+        let corners = [a, b, c, d].map(|at| &self.rows[at as usize]);
+        let middle = row(corners.iter().map(|row| 0.25 * row.normal).sum());
+        if Blend::of(corners, Vec2::splat(0.5)).error(&middle) < CELL_ERROR {
+            return None;
+        }
+        let m = self.rows.len() as u16;
+        self.rows.push(middle);
+        let [ab, ac, bd, cd] = [[a, b], [a, c], [b, d], [c, d]].map(|ends| {
+            *between.entry(ends).or_insert_with(|| {
+                self.rows
+                    .push(row(ends.iter().map(|&at| 0.5 * self.rows[at as usize].normal).sum()));
+                self.rows.len() as u16 - 1
+            })
+        });
+        let (first, parts) =
+            (self.cells.len(), [[a, ab, ac, m], [ab, b, m, bd], [ac, m, c, cd], [m, bd, cd, d]]);
+        self.cells[cell].parts = first as u16;
+        self.cells.extend(parts.map(|rows| Cell { rows, parts: 0 }));
+        Some(first)
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(self.rows.as_slice())
+        let rows = self.rows.iter().map(|row| size_of::<Row>() + size_of_val(&*row.shares));
+        rows.sum::<usize>() + size_of_val(self.cells.as_slice())
     }
 
     pub fn share_below(&self, plane: Plane) -> f32 {
@@ -59,15 +146,14 @@ impl LevelTable {
     #[inline(always)]
     fn blend(&self, normal: Vec3) -> (Blend<'_>, f32) {
         let corners = self.grid.corners(normal);
-        let row = |lane: usize| &self.rows[corners.nodes[lane]];
-        let rows = [row(0), row(1), row(2), row(3)];
-        let blend = Blend {
-            rows,
-            weights: corners.weights.into(),
-            lowest: lanes(|lane| rows[lane].lowest),
-            steps_per_offset: lanes(|lane| rows[lane].steps_per_offset),
-        };
-        (blend, corners.scale)
+        let (mut cell, mut place) = (self.cells[corners.nodes[0]], corners.place);
+        while cell.parts > 0 {
+            let half = Vec2::select(place.cmpge(Vec2::splat(0.5)), Vec2::ONE, Vec2::ZERO);
+            cell = self.cells[usize::from(cell.parts) + (half.x + 2.0 * half.y) as usize];
+            place = 2.0 * place - half;
+        }
+        let row = |lane: usize| &self.rows[usize::from(cell.rows[lane])];
+        (Blend::of([row(0), row(1), row(2), row(3)], place), corners.scale)
     }
 }
 
@@ -82,19 +168,38 @@ struct Blend<'a> {
     weights: Vec4,
     lowest: Vec4,
     steps_per_offset: Vec4,
+    steps: Vec4,
 }
 
-impl Blend<'_> {
+impl<'a> Blend<'a> {
+    #[inline(always)]
+    fn of(rows: [&'a Row; 4], place: Vec2) -> Self {
+        Self {
+            rows,
+            weights: bilinear(place),
+            lowest: lanes(|lane| rows[lane].lowest),
+            steps_per_offset: lanes(|lane| rows[lane].steps_per_offset),
+            steps: lanes(|lane| (rows[lane].shares.len() as i32 - 1) as f32),
+        }
+    }
+
+    /// The most that it differs from the true row for its normal.
+    fn error(&self, row: &Row) -> f32 {
+        let error = |(step, &share): (usize, &u16)| {
+            (self.read(row.lowest + step as f32 / row.steps_per_offset).0 - f32::from(share) / FULL)
+                .abs()
+        };
+        row.shares.iter().enumerate().map(error).fold(0.0, f32::max)
+    }
+
     /// The share at an offset, and its slope.
     #[inline(always)]
     fn read(&self, offset: f32) -> (f32, f32) {
-        let at = ((offset - self.lowest) * self.steps_per_offset)
-            .max(Vec4::ZERO)
-            .min(Vec4::splat(STEPS as f32));
+        let at = ((offset - self.lowest) * self.steps_per_offset).max(Vec4::ZERO).min(self.steps);
         // Adding 2²³ rounds a float to a whole number, and leaves that number in its low bits.
-        let rounded = (at - 0.499).clamp(Vec4::ZERO, Vec4::splat(STEPS as f32 - 1.0)) + 8_388_608.0;
+        let rounded = (at - 0.499).max(Vec4::ZERO).min(self.steps - 1.0) + 8_388_608.0;
         let share = |lane: usize, next: usize| {
-            f32::from(self.rows[lane].shares[rounded[lane].to_bits() as usize % STEPS + next])
+            f32::from(self.rows[lane].shares[(rounded[lane].to_bits() & 0xffff) as usize + next])
         };
         let low = lanes(|lane| share(lane, 0));
         let rise = lanes(|lane| share(lane, 1)) - low;
@@ -108,7 +213,7 @@ impl Blend<'_> {
     fn solve(&self, wanted: f32) -> f32 {
         let step = self.steps_per_offset.recip();
         let (mut low, mut high) =
-            (self.lowest.min_element(), (self.lowest + STEPS as f32 * step).max_element());
+            (self.lowest.min_element(), (self.lowest + self.steps * step).max_element());
         if !(wanted > 0.0 && wanted < 1.0) {
             return if wanted > 0.0 { high } else { low };
         }
@@ -120,7 +225,7 @@ impl Blend<'_> {
             let (found, slope) = self.read(offset);
             let next = offset + (wanted - found) / slope;
             // The share is all but straight over so short a way.
-            if (next - offset).abs() < 0.1 * step.x {
+            if (next - offset).abs() < 0.1 * step.min_element() {
                 return next;
             }
             *(if found < wanted { &mut low } else { &mut high }) = offset;
@@ -131,19 +236,42 @@ impl Blend<'_> {
 }
 
 impl Row {
+    fn new(cavity: &TriMesh, areas: &[Vec3], center: Vec3, normal: Vec3) -> Self {
+        // A straight line across a corner is off by up to a quarter of the change of slope.
+        let is_smooth = |row: &Self| {
+            let mut bends = row
+                .shares
+                .windows(3)
+                .map(|it| i32::from(it[0]) - 2 * i32::from(it[1]) + i32::from(it[2]));
+            bends.all(|bend| 0.2 * (bend.abs() as f32) < STEP_ERROR * FULL)
+        };
+        let with = |steps: usize| Self::with_steps(cavity, areas, center, normal, steps);
+        STEPS[..2]
+            .iter()
+            .map(|&steps| with(steps))
+            .find(is_smooth)
+            .unwrap_or_else(|| with(STEPS[2]))
+    }
+
     /// The volume below a level is the sum, over triangles, of projected area times mean depth.
     /// That is a cubic between a triangle's corners, so each triangle only notes where cubics
     /// start and stop, and one running sum gives every level.
-    fn new(cavity: &TriMesh, areas: &[Vec3], center: Vec3, normal: Vec3) -> Self {
+    fn with_steps(
+        cavity: &TriMesh,
+        areas: &[Vec3],
+        center: Vec3,
+        normal: Vec3,
+        steps: usize,
+    ) -> Self {
         let mut heights: Vec<f32> =
             cavity.positions.iter().map(|&p| normal.dot(p - center)).collect();
         let lowest = heights.iter().copied().fold(f32::MAX, f32::min);
         let steps_per_offset =
-            STEPS as f32 / (heights.iter().copied().fold(f32::MIN, f32::max) - lowest);
+            steps as f32 / (heights.iter().copied().fold(f32::MIN, f32::max) - lowest);
         heights.iter_mut().for_each(|height| *height = (*height - lowest) * steps_per_offset);
 
-        let mut changes = [DVec4::ZERO; STEPS + 2];
-        let after = |height: f64| (height as usize).min(STEPS) + 1;
+        let mut changes = vec![DVec4::ZERO; steps + 2];
+        let after = |height: f64| (height as usize).min(steps) + 1;
         let cubic =
             |root: f64| DVec4::new(-root * root * root, 3.0 * root * root, -3.0 * root, 1.0);
         for (triangle, area) in cavity.triangles.iter().zip(areas) {
@@ -161,22 +289,23 @@ impl Row {
             }
         }
         let mut sum = DVec4::ZERO;
-        let volumes: [f64; STEPS + 1] = std::array::from_fn(|step| {
+        let volumes = (0..=steps).map(|step| {
             sum += changes[step];
             let level = step as f64;
             sum.x + level * (sum.y + level * (sum.z + level * sum.w))
         });
-        let mut most = 0;
-        let shares = volumes.map(|volume| {
-            most = most.max((volume / volumes[STEPS] * f64::from(FULL)).round() as u16);
+        let (volumes, mut most) = (Vec::from_iter(volumes), 0);
+        let shares = volumes.iter().map(|volume| {
+            most = most.max((volume / volumes[steps] * f64::from(FULL)).round() as u16);
             most
         });
+        let shares: Box<[u16]> = shares.collect();
         let guesses = std::array::from_fn(|index| {
             let wanted = FULL * index as f32 / GUESSES as f32;
-            let step = shares.partition_point(|&share| f32::from(share) < wanted).clamp(1, STEPS);
+            let step = shares.partition_point(|&share| f32::from(share) < wanted).clamp(1, steps);
             let (low, high) = (f32::from(shares[step - 1]), f32::from(shares[step]));
             lowest + (step as f32 - (high - wanted) / (high - low).max(1.0)) / steps_per_offset
         });
-        Self { lowest, steps_per_offset, guesses, shares }
+        Self { normal, lowest, steps_per_offset, guesses, shares }
     }
 }

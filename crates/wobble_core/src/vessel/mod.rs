@@ -20,25 +20,30 @@ mod turned;
 mod wall_fields;
 mod wetted;
 
-use glam::Vec3;
+use glam::{Affine3A, Mat3, Vec3, Vec4};
 
-use crate::geometry::{Bounds, Plane};
+use crate::geometry::{Bounds, Plane, spread_evenly};
 use crate::mesh::{Solid, TriMesh, centroid, inset, simplify_inward};
+use crate::rays::Collider;
 use cavity::Cavity;
 use level::LevelTable;
 use section::SectionTable;
 
 pub use field::DistanceField;
-pub use opening::Opening;
+pub use opening::{Opening, RimPoint};
 pub use section::Section;
 pub use wall_fields::{Glass, WallFields};
 
 /// A dense cavity is drawn and queried with about this many triangles.
 const TRIANGLE_BUDGET: usize = 6_000;
+/// The same for the outside, which streams strike.
+const OUTSIDE_BUDGET: usize = 3_000;
 /// The wall of a closed skin, as a share of its narrowest side, unless one is given.
 const USUAL_WALL: f32 = 0.025;
 /// The drawn liquid stands off the wall by this share of its size, so that they do not z-fight.
 const CLEARANCE: f32 = 0.0015;
+/// Points in the cavity, which measure the volume under a surface that is no plane.
+const SAMPLES: usize = 1536;
 
 /// Why a model holds nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -88,6 +93,8 @@ pub struct Vessel {
     walls: TriMesh,
     /// The vertices of `walls` with no clearance. Pushing those back out would fold thin triangles.
     on_walls: Vec<Vec3>,
+    samples: Vec<Vec3>,
+    outside: Collider,
 }
 
 impl Vessel {
@@ -141,11 +148,21 @@ impl Vessel {
         };
         let on_walls = walls.positions.clone();
         inset(&mut walls, skin.size() * CLEARANCE);
+        let (field, bounds) = (DistanceField::new(&walls, &closed), mesh.bounds());
+        let scattered =
+            (0..40 * SAMPLES as u32).map(|at| bounds.min + spread_evenly(at) * bounds.extent());
+        let mut whole = model.clone();
+        whole.append(others, Affine3A::IDENTITY);
+        let outside = Collider::new(&simplify_inward(&whole, OUTSIDE_BUDGET));
+        let mut opening = opening.or_else(|| mouth_of_closed(&mesh, &levels));
+        opening.iter_mut().for_each(|opening| opening.find_outer_rim(&whole, skin.size()));
         Ok(Self {
             sections: SectionTable::new(&closed, &solid, &levels),
-            field: DistanceField::new(&walls, &closed),
-            bounds: mesh.bounds(),
-            opening: opening.or_else(|| mouth_of_closed(&mesh, &levels)),
+            samples: scattered.filter(|&at| field.sample(at).1 < 0.0).take(SAMPLES).collect(),
+            field,
+            bounds,
+            outside,
+            opening,
             solid,
             closed,
             brim,
@@ -217,6 +234,36 @@ impl Vessel {
         &self.field
     }
 
+    /// Every surface of the prop, which a stream can strike.
+    pub fn outside(&self) -> &Collider {
+        &self.outside
+    }
+
+    /// Points that are spread evenly through the cavity.
+    pub(crate) fn samples(&self) -> &[Vec3] {
+        &self.samples
+    }
+
+    /// In metres. Each sample stands for a ball of liquid, so that a small wave still moves a little.
+    pub(crate) fn sample_radius(&self, linear: Mat3) -> f32 {
+        0.8 * (self.solid.volume * linear.determinant().abs() / self.samples.len().max(1) as f32)
+            .cbrt()
+    }
+
+    /// The edges in which `plane` cuts the cavity, which all run the same way round.
+    pub(crate) fn waterline(&self, plane: Plane) -> impl Iterator<Item = [Vec3; 2]> + '_ {
+        self.closed.faces().filter_map(move |face| {
+            let (heights, mut ends) = (face.map(|corner| plane.height(corner)), [None; 2]);
+            for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+                if (heights[from] < 0.0) != (heights[to] < 0.0) {
+                    let along = heights[from] / (heights[from] - heights[to]);
+                    ends[usize::from(heights[to] < 0.0)] = Some(face[from].lerp(face[to], along));
+                }
+            }
+            Some([ends[0]?, ends[1]?])
+        })
+    }
+
     /// The plane with this normal that has `fill` of the cavity below it.
     pub fn level(&self, normal: Vec3, fill: f32) -> Plane {
         self.levels.plane(normal, fill.clamp(0.0, 1.0))
@@ -242,6 +289,15 @@ impl Vessel {
         self.closed.solid_below(plane).centroid
     }
 
+    /// Roughly, the centre of the part of the cavity where `height` is negative. Heights are metres, and
+    /// `linear` maps the vessel into the world.
+    pub fn center_under(&self, linear: Mat3, height: impl Fn(Vec3) -> f32) -> Vec3 {
+        let blur = self.sample_radius(linear);
+        let weighed = |&at: &Vec3| at.extend(1.0) * (0.5 - 0.5 * height(at) / blur).clamp(0.0, 1.0);
+        let sum: Vec4 = self.samples.iter().map(weighed).sum();
+        sum.truncate() / sum.w
+    }
+
     /// The memory that this keeps.
     pub fn bytes(&self) -> usize {
         let mesh = |mesh: &TriMesh| 12 * (mesh.positions.len() + mesh.triangles.len());
@@ -253,6 +309,8 @@ impl Vessel {
             + mesh(&self.closed)
             + mesh(&self.walls)
             + size_of_val(self.on_walls.as_slice())
+            + size_of_val(self.samples.as_slice())
+            + self.outside.bytes()
             + mouth
     }
 

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{Mat3, Vec3};
 
-use super::directions::DirectionGrid;
+use super::directions::{DirectionGrid, bilinear};
 use super::level::LevelTable;
 use crate::mesh::{Solid, TriMesh};
 
@@ -70,7 +70,7 @@ impl SectionTable {
         let at = turned.acos() / PI * (FILLS - 1) as f32;
         let index = (at as usize).min(FILLS - 2);
         let part = at - index as f32;
-        for (node, weight) in corners.nodes.into_iter().zip(corners.weights) {
+        for (node, weight) in corners.nodes.into_iter().zip(bilinear(corners.place).to_array()) {
             add(&self.rows[node][index], weight * (1.0 - part));
             add(&self.rows[node][index + 1], weight * part);
         }

@@ -1,18 +1,24 @@
-//! The liquid as a closed mesh whose triangles are the same at every tilt and fill, for baking.
+//! The liquid as a closed mesh, for baking.
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Quat, Vec2, Vec3};
+use glam::{Affine3A, Mat3, Quat, Vec2, Vec3};
 
-use super::Vessel;
-use crate::mesh::{TriMesh, revolve};
+use super::contour::surface_net;
+use super::lattice::Lattice;
+use super::{CLEARANCE, Vessel};
+use crate::geometry::Plane;
+use crate::mesh::{TriMesh, edge_within_budget, inset, refine, revolve};
+use crate::thrown::ThrownField;
+use crate::waves::HeightField;
 
 const SIDES: u32 = 32;
 const SLICES: u32 = 14;
 
 impl Vessel {
     /// The liquid under the surface with this normal, as a stack of slices that each reach the wall.
-    /// The top has vertices of its own, so that its rim stays sharp.
+    /// Its triangles are the same at every tilt and fill. The top has vertices of its own, so that its
+    /// rim stays sharp.
     pub fn liquid_mesh(&self, normal: Vec3, fill: f32) -> TriMesh {
         let turn = Quat::from_rotation_arc(Vec3::Y, normal.normalize());
         let slice = |index: u32| {
@@ -39,6 +45,45 @@ impl Vessel {
         let sides = (0..=SLICES).chain([SLICES]).map(|row| Vec2::new(1.0, row as f32));
         let profile: Vec<Vec2> = [Vec2::ZERO].into_iter().chain(sides).chain([Vec2::Y]).collect();
         TriMesh { positions: rows.flatten().copied().collect(), ..revolve(&profile, SIDES) }
+    }
+
+    /// The cavity's own walls, up to `plane` and the waves on it. `linear` maps the vessel into the world.
+    pub fn liquid_under(&self, linear: Mat3, plane: Plane, waves: Option<&HeightField>) -> TriMesh {
+        let mut walls = self.closed.clone();
+        inset(&mut walls, 0.2 * CLEARANCE * self.bounds.size());
+        let Some(waves) = waves else {
+            let mut liquid = walls.below(plane);
+            liquid.close_holes();
+            return liquid.subset(liquid.triangles.iter().copied());
+        };
+        // In the world's axes, where waves are as long one way as another.
+        let walls = walls.transformed(Affine3A::from_mat3(linear));
+        let plane = Plane { normal: linear.inverse().transpose() * plane.normal, ..plane };
+        let height = |point: Vec3| plane.height(point) - waves.at(point);
+        let edge = edge_within_budget(&walls, 2.0 * waves.spacing().min_element(), 30_000);
+        let mut liquid = refine(&walls, edge).apply(&walls).under(height);
+        let first_on_top = liquid.positions.len();
+        liquid.close_holes();
+        let mut liquid = refine(&liquid, 1.001 * edge).apply(&liquid);
+        for point in &mut liquid.positions[first_on_top..] {
+            (0..4).for_each(|_| *point -= plane.normal * height(*point));
+        }
+        liquid
+            .subset(liquid.triangles.iter().copied())
+            .transformed(Affine3A::from_mat3(linear.inverse()))
+    }
+
+    /// The same for liquid that is thrown about.
+    pub fn thrown_liquid(&self, linear: Mat3, thrown: &ThrownField) -> TriMesh {
+        let (lattice, scale) =
+            (Lattice::around(self.bounds, 60_000), linear.determinant().abs().cbrt());
+        let distance = |node: usize| {
+            let point = lattice.point(node);
+            let beyond = point.distance(point.clamp(self.bounds.min, self.bounds.max));
+            let wall = self.field.sample(point).1.max(if beyond > 0.0 { beyond } else { f32::MIN });
+            wall.max(thrown.at(linear * point) / scale)
+        };
+        surface_net(lattice, &(0..lattice.len()).map(distance).collect::<Vec<f32>>())
     }
 
     /// The last point inside the cavity along a ray. It is sought from outside, as the ray may start in a punt.

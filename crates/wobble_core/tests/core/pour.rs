@@ -1,17 +1,21 @@
 use std::f32::consts::PI;
 
-use glam::{Affine3A, Mat3, Vec3};
-use proptest::prelude::*;
-use wobble_core::internal::pour::{self, Contents, MouthGrid, Outflow, Substance};
+use glam::{Mat3, Vec3};
+use wobble_core::internal::pour::{Contents, Outflow, Substance, Weir};
 use wobble_core::internal::vessel::Vessel;
 
+use crate::assert_within;
 use crate::shapes::*;
-use crate::{assert_within, seeded};
 
 const G: f32 = 9.81;
 
+fn weir(vessel: &Vessel, linear: Mat3, fill: f32) -> Weir<'_> {
+    let surface = vessel.level(linear.transpose() * Vec3::Y, fill);
+    Weir { vessel, linear, up: Vec3::Y, surface, waves: None, fill, gravity: G }
+}
+
 fn outflow(vessel: &Vessel, turn: Mat3, fill: f32) -> Option<Outflow> {
-    pour::outflow(vessel, turn, Vec3::Y, vessel.level(turn.transpose() * Vec3::Y, fill), fill, G)
+    weir(vessel, turn, fill).outflow()
 }
 
 #[test]
@@ -53,26 +57,4 @@ fn contents_pour_from_the_top_and_mix_by_volume() {
     assert_eq!((amount, layered.fill(), layered.top().color), (0.375, 0.125, Vec3::X));
     layered.add(of(Vec3::Y), 0.375);
     assert!(layered.top().color.abs_diff_eq(Vec3::new(0.25, 0.75, 0.0), 1e-6));
-}
-
-#[test]
-fn a_path_meets_only_a_few_of_many_mouths() {
-    let mouths: Vec<_> = (0..10_000)
-        .map(|i| (i, Vec3::new((i % 100) as f32, 0.0, (i / 100) as f32) * 0.2, 0.04))
-        .collect();
-    let near: Vec<i32> = MouthGrid::new(&mouths)
-        .near([Vec3::new(1.0, 0.1, 1.0), Vec3::new(1.0, -0.1, 1.0)])
-        .collect();
-    assert!(near.contains(&505) && near.len() < 20, "{near:?}");
-}
-
-proptest! {
-    #![proptest_config(seeded(500))]
-
-    #[test]
-    fn the_grid_misses_no_mouth_that_a_path_passes_through(center in [-3.0..3f32, -3.0..3f32, -3.0..3f32], turn in rotations(), share in 0.0..1f32, length in 0.01..2f32) {
-        let frame = Affine3A::from_rotation_translation(turn, center.into());
-        let path = [share, share - 1.0].map(|end| frame.transform_point3(Vec3::new(0.049, end * length, 0.0)));
-        prop_assert!(MouthGrid::new(&[(1, center.into(), 0.05)]).near(path).any(|mouth| mouth == 1));
-    }
 }

@@ -166,7 +166,20 @@ static SKINS: LazyLock<Vec<(TriMesh, Vessel)>> = LazyLock::new(|| {
         Vec3::splat(3.0),
     );
     let tank = cuboid(Vec3::new(0.5, 0.1, 0.2));
-    let meshes = [bottle(), jar, cone, cylinder(0.004, 0.2), tank.transformed(askew), tank];
+    let decanter = |radius: f32, belly: f32, height: f32| {
+        let neck = radius / 8.0;
+        turned(&[
+            [0.0, 0.0],
+            [radius, 0.0],
+            [radius, belly],
+            [neck, belly],
+            [neck, height],
+            [0.0, height],
+        ])
+    };
+    let (flat, flatter) = (decanter(0.1, 0.04, 0.25), decanter(0.12, 0.02, 0.3));
+    let meshes =
+        [flat, flatter, bottle(), jar, cone, cylinder(0.004, 0.2), tank.transformed(askew), tank];
     meshes.into_iter().map(|mesh| (mesh.clone(), vessel(&mesh))).collect()
 });
 
@@ -174,8 +187,8 @@ proptest! {
     #![proptest_config(seeded(3000))]
 
     #[test]
-    fn l1_l2_the_level_keeps_the_volume_at_any_tilt_scale_and_mirror(
-        shape in 0..6usize,
+    fn l1_l2_l32_the_level_keeps_the_volume_at_any_tilt_scale_and_mirror(
+        shape in 0..8usize,
         turn in prop_oneof![rotations(), rotations().prop_map(|turn| Quat::IDENTITY.slerp(turn, 0.02))],
         scale in (0.3..3f32, 0.3..3f32, prop_oneof![0.3..3f32, -3.0..-0.3f32]),
         fill in prop_oneof![0.0..=1f32, 0.0..0.05f32, 0.9..=1f32],
@@ -186,7 +199,7 @@ proptest! {
         let in_world = mesh.transformed(Affine3A::from_mat3(linear));
         let below = |offset| volume_below(&in_world, Plane { normal: Vec3::Y, offset });
         let error = below(level.offset) / below(in_world.bounds().max.y + 1.0) - f64::from(fill);
-        prop_assert!(error.abs() < 0.005, "off by {error}");
+        prop_assert!(error.abs() < 0.0025, "off by {error}");
     }
 }
 

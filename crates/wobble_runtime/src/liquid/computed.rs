@@ -7,6 +7,7 @@ use wobble_core::internal::Plane;
 use wobble_core::internal::mesh::directions;
 use wobble_core::internal::vessel::Vessel;
 
+use super::top::Top;
 use super::{LiquidPreset, LiquidState, PlainLook, VesselShape};
 use crate::optics::ShadedMesh;
 use crate::prelude::*;
@@ -32,6 +33,7 @@ struct Reading {
     /// The mean surface in the vessel's space. Heights above it are metres in the world.
     surface: Plane,
     normal: Vec3,
+    top: Option<Arc<Top>>,
     /// Of the top layer.
     color: Vec3,
     glow: Vec3,
@@ -66,6 +68,7 @@ impl Reading {
             pose: state.pose,
             surface: state.surface,
             normal: slosh.normal(),
+            top: state.stirred.as_ref().and_then(|stirred| stirred.top.clone()),
             color: top.color,
             glow: top.glow,
             opacity: top.opacity,
@@ -137,22 +140,46 @@ impl ComputedLiquid {
         self.now.pose.transform_point3(self.shape.middle(self.now.surface, self.now.fill))
     }
 
-    /// How far a point is under the surface, or `None` if it is not in the liquid.
+    /// How far a point is above the top with its waves, or from the liquid while that is thrown about.
+    /// It is negative under the top, whether or not the point is in the vessel.
+    pub fn height_above(&self, point: Vec3) -> f32 {
+        let (offset, top) = (point - self.now.pose.translation, self.now.top.as_deref());
+        if let Some(thrown) = top.and_then(|top| top.thrown.as_ref()) {
+            return thrown.at(offset);
+        }
+        let wave =
+            top.and_then(|top| top.waves(self.vessel())).map_or(0.0, |waves| waves.at(offset));
+        self.now.surface.height(super::to_local(&self.pose(), point)) - wave
+    }
+
+    /// How far a point is under the top with its waves, or `None` if it is not in the liquid.
     pub fn depth_at(&self, point: Vec3) -> Option<f32> {
-        let local = super::to_local(&self.pose(), point);
-        let depth = -self.now.surface.height(local);
+        let (local, depth) = (super::to_local(&self.pose(), point), -self.height_above(point));
         (self.fill() > 0.0 && depth >= 0.0 && self.vessel().field().sample(local).1 <= 0.0)
             .then_some(depth)
     }
 
-    /// The liquid's centre of mass. This visits the cavity's triangles, of which there are a few thousand at most.
+    /// The liquid's centre of mass. This visits the cavity's triangles, of which there are a few thousand
+    /// at most, and as many points again if it has waves.
     pub fn center_of_mass(&self) -> Vec3 {
         let center = if self.fill() > 1e-3 {
-            self.vessel().center_of_mass(self.now.surface)
+            self.moved_by_top() + self.vessel().center_of_mass(self.now.surface)
         } else {
             self.shape.middle(self.now.surface, self.now.fill)
         };
         self.now.pose.transform_point3(center)
+    }
+
+    /// How far waves and throws move the centre of mass from the plane's, in the vessel's space.
+    fn moved_by_top(&self) -> Vec3 {
+        let Reading { pose, surface, .. } = self.now;
+        self.now.top.as_ref().map_or(Vec3::ZERO, |_| {
+            let centre =
+                |height: &dyn Fn(Vec3) -> f32| self.vessel().center_under(pose.matrix3, height);
+            let moved = centre(&|at| self.height_above(pose.transform_point3(at)))
+                - centre(&|at| surface.height(at));
+            if moved.is_finite() { moved } else { Vec3::ZERO }
+        })
     }
 
     /// How hard the surface swings, from 0 at rest to 1 at its widest: a volume for a sloshing sound.
@@ -232,7 +259,23 @@ impl ComputedLiquid {
         }
     }
 
-    /// The material for that mesh.
+    /// The same as it is at this moment, with its waves. Its triangles are its own.
+    #[doc(hidden)]
+    pub fn still(&self, pose: Affine3A) -> ShadedMesh {
+        let (vessel, linear, top) = (self.vessel(), self.now.pose.matrix3, self.now.top.as_deref());
+        let mesh = match top.and_then(|top| top.thrown.as_ref()) {
+            Some(thrown) => vessel.thrown_liquid(linear, thrown),
+            None => {
+                vessel.liquid_under(linear, self.now.surface, top.and_then(|top| top.waves(vessel)))
+            }
+        };
+        match mesh.triangles.is_empty() || self.fill() <= 0.0 {
+            true => self.stand_in(pose),
+            false => ShadedMesh::creased(&mesh.transformed(pose)),
+        }
+    }
+
+    /// The material for those meshes.
     #[doc(hidden)]
     pub fn plain_look(&self) -> PlainLook {
         let Reading { color, glow, opacity, preset, .. } = self.now;

@@ -46,6 +46,8 @@ pub(super) struct Tide {
     pub normal: Vec3,
     pub radius: f32,
     pub wave_height: f32,
+    /// Whether it is thrown about, and so wets all of the wall.
+    pub is_thrown: bool,
     pub foam_depth: f32,
     /// Of the cavity.
     pub width: f32,
@@ -103,7 +105,7 @@ impl Film {
             let climb =
                 tide.wave_height - tide.radius * tide.normal.dot(outward) / uprightness.max(0.1);
             // Upside down, it lies in the neck, and will run back over all of the wall.
-            let wet = if uprightness < -0.2 {
+            let wet = if uprightness < -0.2 || tide.is_thrown {
                 end
             } else {
                 (level + climb / tide.width).clamp(-end, end)
@@ -117,7 +119,9 @@ impl Film {
         }
         // A ring stays where the foam stood highest, until the liquid rises over it.
         let foam = (tide.foam_depth / (0.1 * tide.width)).min(1.0);
-        if uprightness > 0.97 && level > self.ring_height - 0.02 {
+        if tide.is_thrown {
+            (self.ring_height, self.ring) = (f32::MIN, 0.0);
+        } else if uprightness > 0.97 && level > self.ring_height - 0.02 {
             let washed = ((level - self.ring_height) / 0.05).clamp(0.0, 1.0);
             (self.ring_height, self.ring) =
                 (level.max(self.ring_height), foam.max(self.ring * (1.0 - washed)));

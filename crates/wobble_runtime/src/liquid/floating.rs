@@ -1,6 +1,7 @@
 //! Things that float on a liquid.
 
 use glam::{Affine3A, Quat, Vec3};
+use wobble_core::internal::Plane;
 
 use super::LiquidState;
 use crate::limits::within;
@@ -32,6 +33,7 @@ impl Drift {
         let (scale, radius) = (mean_scale(&state.pose()), within(radius, 0.0..=1e6).unwrap_or(0.0));
         let middle = state.middle();
         let start = self.position.unwrap_or(own.translation.into());
+        let normal = (normal - wave_slope(state, linear * start, radius)).normalize_or(normal);
         let downhill = -state.slosh.up().reject_from_normalized(normal) * gravity.length() * SLIDE;
         self.velocity = (self.velocity + downhill * dt) * (-DRAG * dt).exp();
         let swirled =
@@ -48,6 +50,16 @@ impl Drift {
     }
 }
 
+/// Across a float of this radius, which rides over waves that are shorter than it is.
+fn wave_slope(state: &LiquidState, point: Vec3, radius: f32) -> Vec3 {
+    state.waves().map_or(Vec3::ZERO, |waves| {
+        let reach = radius.max(waves.spacing().max_element());
+        let along =
+            |axis: Vec3| axis * (waves.at(point + axis * reach) - waves.at(point - axis * reach));
+        waves.patch.axes.map(along).iter().sum::<Vec3>() / (2.0 * reach)
+    })
+}
+
 /// The place on the surface near `point` that is `radius` from the walls. In a neck or a puddle
 /// too small for that, the walls win, and it leaves the surface.
 fn keep_inside(state: &LiquidState, mut point: Vec3, radius: f32) -> Vec3 {
@@ -55,7 +67,8 @@ fn keep_inside(state: &LiquidState, mut point: Vec3, radius: f32) -> Vec3 {
     let radius = radius.min(9.0 * field.cell());
     for round in 0..12 {
         if round < 9 {
-            point = state.surface.project(point);
+            let wave = state.waves().map_or(0.0, |waves| waves.at(state.linear() * point));
+            point = Plane { offset: state.surface.offset + wave, ..state.surface }.project(point);
         }
         let (outward, distance) = field.sample(point);
         if distance > field.cell() {

@@ -1,4 +1,4 @@
-// The look of liquid, in plain WGSL: its surface, and its colour along a ray.
+// The look of liquid, in plain WGSL: its colour along a ray, and its shadow.
 //
 // Points are in metres and the world's axes, measured from the vessel's origin. `record.rs` describes
 // the fields of `Fluid` and `FluidLayer`.
@@ -20,45 +20,9 @@ fn random(cell: vec3<f32>) -> vec3<f32> {
     return vec3<f32>(bits >> vec3(8u)) / 16777216.0;
 }
 
-// A point's place on the surface, in radii from its middle.
-fn on_surface(fluid: Fluid, point: vec3<f32>) -> vec2<f32> {
-    let offset = (point - fluid.middle) / fluid.radius;
-    return vec2(dot(offset, fluid.across), dot(offset, cross(fluid.normal, fluid.across)));
-}
-
-// The surface's slope in xyz, and its height above the mean in w. Waves and dip average to nothing.
-fn relief(fluid: Fluid, point: vec3<f32>) -> vec4<f32> {
-    if fluid.wave_height == 0.0 && fluid.dip == 0.0 {
-        return vec4(0.0);
-    }
-    let at = on_surface(fluid, point);
-    let kx = vec4(3.9, -4.1, -2.3, 11.7);
-    let ky = vec4(1.4, 4.9, -8.8, -6.9);
-    let heights = vec4(0.5, 0.32, 0.2, 0.1) * fluid.wave_height;
-    let angles = kx * at.x + ky * at.y - vec4(4.0, 5.0, 6.0, 7.0) * fluid.wave_phase + vec4(0.0, 1.7, 4.1, 2.9);
-    let slopes = heights * cos(angles);
-    let out_from_middle = min(dot(at, at), 2.0);
-    let slope = vec2(dot(slopes, kx), dot(slopes, ky)) + 2.0 * fluid.dip * at;
-    return vec4(
-        (fluid.across * slope.x + cross(fluid.normal, fluid.across) * slope.y) / fluid.radius,
-        dot(heights, sin(angles)) + fluid.dip * (out_from_middle - 0.5),
-    );
-}
-
-fn height_above(fluid: Fluid, point: vec3<f32>) -> f32 {
-    return dot(fluid.normal, point) - fluid.level - relief(fluid, point).w;
-}
-
-// The top's upward gradient in xyz, and a point's height above it in w, with the meniscus that climbs
-// the wall. `shore` is that wall's outward direction, and how far the point is beyond it.
-fn top_at(fluid: Fluid, point: vec3<f32>, shore: vec4<f32>) -> vec4<f32> {
-    let waves = relief(fluid, point);
-    let fall_off = 0.014 * fluid.width;
-    let climb = 0.55 * exp(min(shore.w, 0.0) / fall_off);
-    return vec4(
-        fluid.normal - waves.xyz - (shore.xyz - fluid.normal * dot(shore.xyz, fluid.normal)) * climb,
-        dot(fluid.normal, point) - fluid.level - waves.w - climb * fall_off,
-    );
+// With no waves. `height_above` in `top.wgsl` has those.
+fn height_above_plane(fluid: Fluid, point: vec3<f32>) -> f32 {
+    return dot(fluid.normal, point) - fluid.level;
 }
 
 // Adds `widths` of the vessel's width in one layer.
@@ -103,7 +67,7 @@ const SHADE_OF_GLASS: f32 = 0.2;
 // The same for a point of liquid. Where a caustic is drawn, that is the shadow of all but solid liquid.
 fn shade_of_liquid(fluid: Fluid, layer: FluidLayer, point: vec3<f32>, has_caustic: bool) -> f32 {
     let grey = 1.0 - 0.7 * (1.0 - layer.opacity) * dot(layer.color, vec3(0.3, 0.5, 0.2));
-    return select(grey, f32(layer.opacity > 0.85), has_caustic) * f32(fluid.layer_count > 0.0 && height_above(fluid, point) < 0.0);
+    return select(grey, f32(layer.opacity > 0.85), has_caustic) * f32(fluid.layer_count > 0.0 && height_above_plane(fluid, point) < 0.0);
 }
 
 // A jelly's caustic is that of its shape at rest, so some ordinary shadow has to show it move.

@@ -11,6 +11,9 @@ mod presets;
 mod record;
 mod settings;
 mod state;
+mod stirred;
+mod stirring;
+mod top;
 
 pub use computed::{ComputedLiquid, Glow};
 pub use drawing::{CavityField, PartFacts, PartPlan, PlainLook, Tier, VesselMeshes};
@@ -18,6 +21,8 @@ pub use floating::Drift;
 pub use presets::LiquidPreset;
 pub use record::{wgsl, wgsl_readers};
 pub use settings::{Cavity, Layer, Liquid, Quality, Surface, VesselLook};
+pub use top::{StirredTop, TopShader};
 
 pub(crate) use prepare::{LiquidRecipe, VesselShape};
 pub(crate) use state::{LiquidState, to_local};
+pub(crate) use stirring::{Disturbance, Stirring};

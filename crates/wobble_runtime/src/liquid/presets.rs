@@ -99,6 +99,7 @@ impl Liquid {
             opacity: share(layer.opacity.or(liquid.opacity), values.opacity),
             fizz: share(liquid.fizz, values.fizz),
             foam: share(liquid.foam, values.foam),
+            thickness: self.slosh_settings().damping,
         }
     }
 

@@ -7,6 +7,7 @@ use wobble_core::internal::pour::Contents;
 use wobble_core::internal::smoothstep;
 
 use super::film::{Tide, Wetting};
+use super::top::{HEAD_TEXELS, TopRecord};
 use super::{LiquidPreset, LiquidState};
 use crate::record::Record;
 use crate::space::axis_lengths;
@@ -20,7 +21,8 @@ crate::record! {
         level: f32,
         /// A unit vector in the surface that turns with the swirl.
         across: Vec3,
-        wave_height: f32,
+        /// The slope of the ripples, which only bend light.
+        chop: f32,
         /// Of the surface.
         middle: Vec3,
         radius: f32,
@@ -28,8 +30,8 @@ crate::record! {
         wave_phase: f32,
         /// How far bubbles have risen, in cells of their pattern.
         risen: f32,
-        /// The depth of the swirl's hollow.
-        dip: f32,
+        /// Where its `TopRecord` is, if it has one.
+        top_address: f32,
         /// Of the vessel. Colour and opacity are given for a ray of this length.
         width: f32,
         /// The share of cells that have a bubble.
@@ -67,14 +69,18 @@ pub(super) const FILMED_TEXELS: usize = TEXELS + Wetting::LAYOUT.texels();
 
 /// Plain WGSL for the look of liquid, with the structs `Fluid` and `FluidLayer`. It reads nothing.
 pub fn wgsl() -> String {
-    let records = [Fluid::LAYOUT, Wetting::LAYOUT].map(|layout| layout.declarations()).concat();
-    format!("{}\nconst FLUID_TEXELS: u32 = {TEXELS}u;\n{records}", include_str!("fluid.wgsl"))
+    let records = [Fluid::LAYOUT, Wetting::LAYOUT, TopRecord::LAYOUT]
+        .map(|layout| layout.declarations())
+        .concat();
+    let lengths =
+        format!("const FLUID_TEXELS: u32 = {TEXELS}u;\nconst TOP_TEXELS: u32 = {HEAD_TEXELS}u;");
+    format!("{}\n{lengths}\n{records}", include_str!("fluid.wgsl"))
 }
 
 /// `read_fluid(address)`, `read_fluid_layers(address, index)` and the like. They need [`wgsl`], and the
 /// adapter's `fn texel(address: u32) -> vec4<f32>`.
 pub fn wgsl_readers() -> String {
-    Fluid::LAYOUT.readers() + &Wetting::LAYOUT.readers()
+    Fluid::LAYOUT.readers() + &Wetting::LAYOUT.readers() + &TopRecord::LAYOUT.readers()
 }
 
 /// What wets the wall, along the vessel's own `axis`.
@@ -86,21 +92,20 @@ pub(super) fn tide(state: &LiquidState, fluid: &Fluid, axis: Vec3) -> Tide {
         middle: fluid.middle,
         normal: fluid.normal,
         radius: fluid.radius,
-        wave_height: fluid.wave_height,
+        wave_height: 0.25 * fluid.chop * fluid.radius,
+        is_thrown: state.thrown_share() > 0.99,
         foam_depth: fluid.foam_depth,
         width: fluid.width,
         half_height: 0.5 * (linear * (bounds.extent() * axis)).length(),
     }
 }
 
-pub(super) fn record(state: &LiquidState, gravity: f32) -> Fluid {
+pub(super) fn record(state: &LiquidState) -> Fluid {
     let (vessel, linear, slosh, froth) =
         (state.vessel(), state.linear(), &state.slosh, &state.froth);
     let (fill, top) = (state.fill(), state.contents.top());
     let extent = vessel.bounds().extent() * axis_lengths(&state.pose());
-    let width = extent
-        .min_element()
-        .midpoint(extent.element_sum() - extent.min_element() - extent.max_element());
+    let width = 0.5 * (extent.element_sum() - extent.max_element());
     let radius = (state.modes.spread[0] + state.modes.spread[1]).max(0.05 * width);
 
     // A closed vessel that is full has no surface, and one that is nearly empty has no room for waves.
@@ -108,12 +113,8 @@ pub(super) fn record(state: &LiquidState, gravity: f32) -> Fluid {
     let room = smoothstep(0.0, 0.06, fill)
         * smoothstep(1.0, 0.97, fill)
         * f32::from(state.settings.preset != LiquidPreset::Classic);
-    let waves =
-        radius * (0.075 * slosh.agitation() + 0.05 * slosh.swing()) * froth.runniness * room;
-    let dip =
-        ((slosh.swirl() * radius).powi(2) / (2.0 * gravity)).min(radius * fill.min(0.6)) * room;
-    // The shader passes over a surface that is exactly flat.
-    let [waves, dip] = [waves, dip].map(|height| if height < 1e-4 * radius { 0.0 } else { height });
+    let chop = (0.3 * slosh.agitation() + 0.1 * slosh.swing()) * froth.runniness * room;
+    let top_slot = state.stirred.as_ref().and_then(|stirred| stirred.slot.as_ref());
     // Just under the lid that closes an open cavity, so that the two do not fight.
     let level = match fill {
         _ if brimming => state.surface.offset + 0.1 * width,
@@ -122,6 +123,9 @@ pub(super) fn record(state: &LiquidState, gravity: f32) -> Fluid {
     };
     let bubbles = 0.45 * top.fizz + 0.6 * smoothstep(0.1, 0.9, slosh.agitation()) * froth.runniness;
     let head = (0.3 * top.fizz * top.foam + 0.45 * froth.foam) * width * smoothstep(0.0, 0.3, fill);
+    // Foam is beaten into liquid that is thrown about, and clouds it. It rises as that settles.
+    let beaten = state.thrown_share();
+    let cloud = beaten * (0.1 * slosh.agitation() + 0.6 * froth.foam);
     let layers = if fill > 0.0 { state.contents.layers() } else { &[] };
 
     let mut own = [FluidLayer::default(); Contents::MAX_LAYERS];
@@ -130,8 +134,8 @@ pub(super) fn record(state: &LiquidState, gravity: f32) -> Fluid {
         below += amount as f32;
         let is_top = index + 1 == layers.len();
         own[index] = FluidLayer {
-            color: substance.color,
-            opacity: substance.opacity,
+            color: substance.color.lerp(Vec3::splat(0.9), 0.3 * cloud),
+            opacity: substance.opacity + (1.0 - substance.opacity) * cloud,
             glow: substance.glow,
             level: if is_top { level } else { vessel.level(state.surface.normal, below).offset },
         };
@@ -140,15 +144,15 @@ pub(super) fn record(state: &LiquidState, gravity: f32) -> Fluid {
         normal: slosh.normal(),
         level,
         across: froth.across,
-        wave_height: waves,
+        chop,
         middle: linear * state.middle(),
         radius,
         wave_phase: froth.wave_phase * TAU,
         risen: froth.risen,
-        dip,
+        top_address: top_slot.map_or(0.0, |slot| slot.address() as f32),
         width,
         bubble_share: bubbles,
-        foam_depth: if brimming { 0.0 } else { head },
+        foam_depth: if brimming { 0.0 } else { head * (1.0 - beaten).powi(2) },
         layer_count: layers.len() as f32,
         handedness: linear.determinant().signum(),
         top_color: top.top_color,

@@ -6,17 +6,22 @@ use bevy_color::{ColorToComponents, LinearRgba};
 use glam::{Affine3, Affine3A, Mat3, Vec3, Vec4};
 use wobble_core::internal::Plane;
 use wobble_core::internal::motion::Movement;
-use wobble_core::internal::pour::{Contents, Outflow, outflow};
-use wobble_core::internal::slosh::{Modes, Slosh};
+use wobble_core::internal::pour::{Contents, Substance, Weir};
+use wobble_core::internal::slosh::{Modes, Slosh, Swing};
+use wobble_core::internal::toss::{Ejection, Headroom, Toss};
 use wobble_core::internal::vessel::Vessel;
+use wobble_core::internal::waves::{Basin, HeightField};
 
 use super::film::Film;
 use super::froth::Froth;
+use super::stirred::Stirred;
 use super::{Liquid, VesselShape, record};
 use crate::limits::within;
 use crate::record::pack;
-use crate::space::mean_scale;
+use crate::space::{axis_lengths, mean_scale};
 use crate::table::{Slot, Table};
+
+const LIP_CHECKS_PER_SECOND: f32 = 100.0;
 
 pub(crate) struct LiquidState {
     pub settings: Arc<Liquid>,
@@ -40,6 +45,11 @@ pub(crate) struct LiquidState {
     pub surface: Plane,
     pub(super) froth: Froth,
     film: Option<Box<Film>>,
+    pub(super) toss: Toss,
+    /// What has been thrown at the mouth, for pouring to take.
+    pub ejection: Ejection,
+    /// Only while it is among the most disturbed.
+    pub(super) stirred: Option<Box<Stirred>>,
 }
 
 /// A point of the world in the space of a vessel that stands at `pose`.
@@ -86,10 +96,18 @@ impl LiquidState {
             frequency: 0.0,
             surface: Plane::through(Vec3::ZERO, slosh.normal()),
             froth: Froth::default(),
+            toss: Toss::default(),
+            ejection: Ejection::default(),
+            stirred: None,
             slosh,
             settings,
             shape,
         })
+    }
+
+    pub fn release(mut self, table: &mut Table) {
+        self.calm_down(table);
+        table.release(self.slot);
     }
 
     /// `None` if the table has no room for a record of another length.
@@ -101,6 +119,7 @@ impl LiquidState {
         if shape.axis != self.shape.axis {
             self.film = shape.axis.map(|axis| Film::new(axis).into());
         }
+        self.calm_down(table);
         (self.shape, self.modes_for) = (shape, (Mat3::ZERO, Vec3::ZERO, 0.0));
         Some(())
     }
@@ -112,8 +131,18 @@ impl LiquidState {
         if std::mem::replace(&mut self.host_fill, fill) != fill {
             self.set_fill(fill);
         }
-        if substances != self.settings.substances() {
+        let look = |(substance, share): (Substance, f32)| {
+            (Substance { thickness: 0.0, ..substance }, share)
+        };
+        if !substances.iter().copied().map(look).eq(self
+            .settings
+            .substances()
+            .into_iter()
+            .map(look))
+        {
             self.contents = Contents::new(substances, self.contents.fill());
+        } else if settings.damping != self.settings.damping {
+            self.contents.set_thickness(settings.slosh_settings().damping);
         }
         self.settings = settings;
     }
@@ -176,14 +205,21 @@ impl LiquidState {
         self.is_placed
     }
 
-    /// Returns whether a volume in litres has become a fill, which the host has to be told.
-    pub fn step(&mut self, pose: &Affine3A, movement: Movement, gravity: Vec3, dt: f32) -> bool {
+    /// Returns what the plane did, and whether a volume in litres has become a fill, which the host has to be told.
+    pub fn step(
+        &mut self,
+        pose: &Affine3A,
+        movement: Movement,
+        gravity: Vec3,
+        dt: f32,
+    ) -> (Swing, bool) {
         self.last_pose = self.pose;
         // A vessel that is scaled to nothing waits as it was.
         if pose.translation.is_finite() && pose.matrix3.determinant().is_normal() {
             self.pose = (*pose).into();
         }
-        if !std::mem::replace(&mut self.is_placed, true) {
+        // A vessel that jumps sweeps nothing up on the way.
+        if !std::mem::replace(&mut self.is_placed, true) || movement.elapsed == 0.0 {
             self.last_pose = self.pose;
         }
         let litres = self.litres.take();
@@ -193,26 +229,44 @@ impl LiquidState {
         let settings = self.settings.slosh_settings();
         self.refresh_modes();
         self.frequency = settings.frequency.unwrap_or(self.modes.frequencies(gravity.length())[0]);
-        self.slosh.step(movement, gravity, self.modes, settings, dt);
+        let swing = self.slosh.step(movement, gravity, self.modes, settings, dt);
+        if !self.toss.stays_down(&swing, gravity) && dt > 0.0 {
+            self.ejection =
+                self.toss.step(&swing, gravity, self.headroom(), 20.0 * settings.damping, dt);
+        }
         self.froth.step(&self.slosh, self.contents.top(), self.frequency, settings.damping, dt);
         self.find_surface();
-        let tide = self.shape.axis.map(|axis| record::tide(self, &self.fluid(gravity), axis));
+        let tide = self.shape.axis.map(|axis| record::tide(self, &record::record(self), axis));
         if let Some((film, tide)) = self.film.as_mut().zip(tide) {
             film.step(&tide, self.froth.runniness, dt);
         }
-        litres.is_some()
+        (swing, litres.is_some())
+    }
+
+    fn headroom(&self) -> Headroom {
+        let (fill, depth) = (self.fill().clamp(0.003, 1.0), self.modes.depth);
+        let area =
+            self.vessel().opening().filter(|_| self.is_open()).map_or(Vec3::ZERO, |it| it.area());
+        let mouth = self.linear().inverse().transpose() * area * self.linear().determinant().abs();
+        Headroom {
+            height: depth * (1.0 - fill) / fill,
+            depth,
+            mouth: mouth * (depth / (fill * self.capacity())),
+        }
     }
 
     /// Whether no motion is left in it that an eye could see.
-    pub fn is_calm(&self, gravity: Vec3) -> bool {
-        self.slosh.is_calm(gravity)
+    pub fn is_calm(&self) -> bool {
+        self.slosh.is_calm()
+            && self.stirred.is_none()
+            && self.toss.lift() == 0.0
             && self.froth.is_calm(self.contents.layers())
             && self.film.as_deref().is_none_or(Film::is_calm)
     }
 
     /// The modes cost more than the rest of a step, and hardly change over a degree or so.
     fn refresh_modes(&mut self) {
-        let (linear, up, fill) = (self.linear(), self.slosh.up(), self.fill());
+        let (linear, up, fill) = (self.linear(), self.slosh.mean_normal(), self.fill());
         let (last_linear, last_up, last_fill) = self.modes_for;
         let slack = 0.02 * linear.y_axis.abs().max_element();
         if !(linear.abs_diff_eq(last_linear, slack)
@@ -229,17 +283,72 @@ impl LiquidState {
             self.vessel().level(self.linear().transpose() * self.slosh.normal(), self.fill());
     }
 
-    /// Over the lip, at the surface that was found last.
-    pub fn outflow(&self, gravity: Vec3) -> Option<Outflow> {
-        let vessel = self.is_open().then(|| self.vessel())?;
-        outflow(
-            vessel,
-            self.linear(),
-            self.slosh.normal(),
-            self.surface,
-            self.fill(),
-            gravity.length(),
-        )
+    pub(super) fn basin(&self, gravity: Vec3) -> Basin<'_> {
+        Basin {
+            vessel: self.vessel(),
+            linear: self.linear(),
+            fill: self.fill().min(1.0),
+            plane: self.surface,
+            slosh: &self.slosh,
+            modes: self.modes,
+            settings: self.settings.slosh_settings(),
+            gravity: gravity.length(),
+        }
+    }
+
+    pub(super) fn waves(&self) -> Option<&HeightField> {
+        self.stirred.as_ref()?.top.as_ref()?.waves(self.vessel())
+    }
+
+    /// The shares of a frame at which its lip is looked at. A slosh can top it and fall back within a long one.
+    pub fn moments(&self, dt: f32) -> impl ExactSizeIterator<Item = f32> + Clone + use<> {
+        let count = if self.is_stirred() {
+            (dt * LIP_CHECKS_PER_SECOND).ceil().clamp(1.0, 8.0)
+        } else {
+            1.0
+        };
+        (0..count as u32).map(move |index| (index + 1) as f32 / count)
+    }
+
+    /// Its lip, if it is open, at one of those moments. The last is at the surface that was found last.
+    pub fn weir(&self, gravity: Vec3, when: f32, dt: f32) -> Option<Weir<'_>> {
+        let now = self.is_open().then(|| Weir {
+            vessel: self.vessel(),
+            linear: self.linear(),
+            up: self.slosh.normal(),
+            surface: self.surface,
+            waves: self.waves(),
+            fill: self.fill(),
+            gravity: self.slosh.pouring_weight(gravity),
+        })?;
+        let Some(stirred) = self.stirred.as_ref().filter(|_| when < 1.0) else {
+            return Some(now);
+        };
+        let between = self.last_pose.matrix3 * (1.0 - when) + now.linear * when;
+        let linear = if between.determinant() / now.linear.determinant() > 0.9 {
+            between
+        } else {
+            now.linear
+        };
+        let up = stirred.swing.normal_at(self.slosh.up(), when, dt);
+        Some(Weir {
+            linear,
+            up,
+            surface: self.vessel().level(linear.transpose() * up, now.fill),
+            ..now
+        })
+    }
+
+    /// Whether pouring has anything to take from it.
+    pub fn is_losing(&self, gravity: Vec3, dt: f32) -> bool {
+        let runs_over = |when| self.weir(gravity, when, dt).is_some_and(|weir| weir.runs_over());
+        self.ejection.share > 0.0 || (self.is_open() && self.moments(dt).any(runs_over))
+    }
+
+    /// Of the cavity, in metres. Colour and opacity are given for a ray of this length.
+    pub fn width(&self) -> f32 {
+        let extent = self.vessel().bounds().extent() * axis_lengths(&self.pose());
+        0.5 * (extent.element_sum() - extent.max_element())
     }
 
     /// The middle of the surface, in the vessel's space.
@@ -247,12 +356,8 @@ impl LiquidState {
         self.shape.middle(self.surface, self.fill())
     }
 
-    fn fluid(&self, gravity: Vec3) -> record::Fluid {
-        record::record(self, gravity.length().max(0.1))
-    }
-
-    pub fn write(&self, table: &Table, gravity: Vec3) {
-        let (mut texels, fluid) = ([Vec4::ZERO; record::FILMED_TEXELS], self.fluid(gravity));
+    pub fn write(&self, table: &Table) {
+        let (mut texels, fluid) = ([Vec4::ZERO; record::FILMED_TEXELS], record::record(self));
         pack(&fluid, &mut texels);
         if let Some((film, axis)) = self.film.as_ref().zip(self.shape.axis) {
             let heart = self.linear() * self.shape.heart(self.surface.normal, self.fill());

@@ -1,10 +1,5 @@
 // Bubbles and foam. `pixel` is a pixel's width in metres.
 
-// From the surface's axes, which turn with the swirl, to the world's.
-fn swirling(fluid: Fluid) -> mat3x3<f32> {
-    return mat3x3(fluid.across, cross(fluid.normal, fluid.across), fluid.normal);
-}
-
 // A bubble as a ray sees it: how bright it is, and how much it hides. It is a diverging lens, so its
 // edge is dark, and the light from above gathers in a spot. `offset` is from its middle, in radii.
 fn bubble_seen(offset: vec3<f32>, up: vec3<f32>, soft: f32) -> vec2<f32> {
@@ -42,8 +37,8 @@ fn bubbles(fluid: Fluid, run: Run, pixel: f32, murk: f32) -> vec2<f32> {
         let along = dot(offset, heading);
         // Some strings are busy and some are not, and a bubble grows as it rises.
         let is_there = bubble.x < fluid.bubble_share * (0.3 + 2.0 * chain.y * chain.y);
-        if is_there && along > 0.0 && along * cell < run.reach && height < 0.0 {
-            let radius = (0.06 + 0.12 * bubble.z * bubble.z) * (0.5 + 0.6 / (1.0 - 0.15 * height));
+        if is_there && along > 0.0 && along * cell < run.reach && (height < 0.0 || THROWN) {
+            let radius = (0.06 + 0.12 * bubble.z * bubble.z) * (0.5 + 0.6 / (1.0 + 0.15 * abs(height)));
             let across = (heading * along - offset) / radius;
             seen += bubble_seen(across, vec3(0.0, 0.0, 1.0), pixel / (cell * radius)) / (1.0 + murk * along / 6.0);
         }
@@ -66,6 +61,32 @@ fn clinging(fluid: Fluid, point: vec3<f32>, normal: vec3<f32>, pixel: f32) -> ve
     let is_there = fract(31.0 * seed.x) < 0.8 * fluid.bubble_share && abs(dot(offset, normal)) < 0.25;
     let across = (offset - normal * dot(offset, normal)) / radius;
     return select(vec2(0.0), bubble_seen(across, fluid.rise, pixel / (cell * radius)), is_there);
+}
+
+// The cloud of bubbles that a stream drags down with it.
+fn plume(fluid: Fluid, run: Run, pixel: f32) -> vec2<f32> {
+    let impact = impact_at(0u);
+    let strength = impact.strength * saturate(1.0 - 2.5 * impact.idle) * saturate(6.0 * impact.age);
+    let depth = min(9.0 * impact.radius * strength, 0.9 * fluid.width) + 1e-6;
+    let middle = impact.center - fluid.rise * (0.4 * depth);
+    let cell = 0.45 * impact.radius + 1e-6;
+    let nearest = clamp(dot(middle - run.start, run.heading), 0.0, run.reach);
+    var seen = vec2(0.0);
+    for (var i = -2.5; i < 3.0; i += 1.0) {
+        let along = nearest + 1.7 * cell * i;
+        let offset = run.start + run.heading * along - middle;
+        let below = -dot(offset, fluid.rise);
+        let aside = length(offset + fluid.rise * below) / (impact.radius * (1.3 + 1.2 * saturate(0.4 + below / depth)) + 1e-6);
+        let density = exp(-aside * aside - 5.0 * below * below / (depth * depth)) * f32(along > 0.0 && along < run.reach);
+        // Those in the middle go down, and those round them come back up.
+        let at = offset / cell + fluid.rise * (impact.age * select(-14.0, 30.0, abs(i) < 1.0));
+        let seed = random(floor(at) + 9.0 * floor(i));
+        let radius = 0.16 + 0.2 * seed.x * seed.x;
+        let miss = fract(at) - 0.35 - 0.3 * seed;
+        let bubble = bubble_seen((miss - run.heading * dot(miss, run.heading)) / radius, fluid.rise, pixel / (cell * radius));
+        seen += bubble * f32(fract(29.0 * seed.y) < 1.2 * density) + 0.09 * density;
+    }
+    return min(seen * saturate(4.0 * strength), vec2(1.2, 0.9));
 }
 
 // The nearest cell of foam: the point's offset from its middle, and in w a number of its own from 0 to 1.

@@ -37,12 +37,17 @@ fn veil(so_far: Passage, color: vec3<f32>, facing: f32, soft: f32) -> Passage {
 fn dip_in(fluid: Fluid, point: vec3<f32>, side: vec3<f32>, on_top: bool, shore: vec4<f32>, sight: vec3<f32>) -> Path {
     var normal = side;
     if on_top {
-        normal = normalize(top_at(fluid, point, shore).xyz) * select(1.0, -1.0, dot(sight, fluid.normal) > 0.0);
+        normal = rippled(fluid, point, normalize(top_at(fluid, point, shore).xyz));
+        normal *= select(1.0, -1.0, dot(sight, fluid.normal) > 0.0 && !(WAVY || THROWN));
     }
     normal = normalize(normal - sight * max(0.03 + dot(normal, sight), 0.0));
     let heading = refract(sight, normal, 1.0 / fluid.refractive_index);
     let climb = dot(heading, fluid.normal);
-    let to_top = select(1e9, max(fluid.level - dot(fluid.normal, point), 1e-3 * fluid.width) / climb, climb > 1e-4);
+    var to_top = select(1e9, max(fluid.level - dot(fluid.normal, point), 1e-3 * fluid.width) / climb, climb > 1e-4);
+    if WAVY || THROWN {
+        let under = 0.01 * fluid.width;
+        to_top = under + run_to_top(fluid, point + (heading - normal) * under, heading, select(3.0, 1.5, THROWN) * fluid.width);
+    }
     var path: Path;
     path.wet = Run(point, heading, to_top);
     path.wet_normal = normal;

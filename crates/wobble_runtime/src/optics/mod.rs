@@ -28,10 +28,12 @@ pub fn wgsl() -> Vec<(&'static str, String)> {
     let records = [lens::LensRecord::LAYOUT, beam::BeamRecord::LAYOUT].map(|it| it.declarations());
     let modules = [
         ("path", include_str!("path.wgsl")),
+        ("top", include_str!("top.wgsl")),
         ("lamps", include_str!("lamps.wgsl")),
         ("froth", include_str!("froth.wgsl")),
         ("soak", include_str!("soak.wgsl")),
         ("glimpse", include_str!("glimpse.wgsl")),
+        ("poured", include_str!("poured.wgsl")),
         ("trace", include_str!("trace.wgsl")),
         ("backdrop", include_str!("backdrop.wgsl")),
         ("film", include_str!("film.wgsl")),

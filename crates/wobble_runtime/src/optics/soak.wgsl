@@ -27,7 +27,7 @@ fn layer_at(fluid: Fluid, point: vec3<f32>) -> FluidLayer {
 // Adds a run through the layers, nearest first, and `more` metres of the one that it ends in.
 fn cross_layers(so_far: Passage, fluid: Fluid, run: Run, more: f32) -> Passage {
     let count = u32(fluid.layer_count);
-    let height = dot(fluid.normal, run.start) - relief(fluid, run.start).w * 0.5;
+    let height = dot(fluid.normal, run.start);
     let climb = dot(fluid.normal, run.heading);
     let rises = climb > 0.0;
     var passage = so_far;
@@ -69,7 +69,11 @@ fn soak(front: Passage, fluid: Fluid, path: Path, sight: vec3<f32>, pixel: f32, 
     if fluid.bubble_share * detail > 0.0 {
         let rising = bubbles(fluid, path.wet, pixel, 0.8 + 30.0 * layer.opacity * layer.opacity);
         let stuck = clinging(fluid, path.wet.start, path.wet_normal, pixel) * f32(!path.on_top);
-        let seen = (rising * (1.0 - layer.opacity * layer.opacity) + stuck) * detail;
+        var dragged = vec2(0.0);
+        if WAVY {
+            dragged = plume(fluid, path.wet, pixel);
+        }
+        let seen = ((rising + dragged) * (1.0 - layer.opacity * layer.opacity) + stuck) * detail;
         passage.albedo += passage.through * seen.x * mix(vec3(0.9), sqrt(layer.color), 0.7);
         passage.glow += passage.through * seen.x * layer.glow;
         passage.through *= saturate(1.0 - seen.y);
@@ -83,7 +87,7 @@ fn soak(front: Passage, fluid: Fluid, path: Path, sight: vec3<f32>, pixel: f32, 
     passage = Passage(crossed.albedo, passage.glow + glow, crossed.through);
 
     // A ray that climbs meets the foam from below.
-    let under_foam = fluid.foam_depth + dot(fluid.normal, end_of(path.wet)) - fluid.level;
+    let under_foam = fluid.foam_depth + height_above(fluid, end_of(path.wet));
     let ceiling = smoothstep(0.0, 0.02 * fluid.width, under_foam) * smoothstep(0.01, 0.05, fluid.foam_depth / fluid.width);
     passage = coat(passage, 0.8 * cream(layer.color, 0.6), ceiling);
 

@@ -145,7 +145,7 @@ fn march(lens: LensRecord, body: Body, fluid: Fluid, start: vec3<f32>, ray: vec3
     let limit = select(FAR_OFF, to_box(lens, body, start, ray), medium == IN_AIR);
     var found = Crossing(0.0, here, vec3(0.0));
     var bracket = vec2(0.0, FAR_OFF);
-    for (var i = 0; i < 12; i++) {
+    for (var i = 0; i < select(select(12, 24, WAVY), 36, THROWN); i++) {
         let there = found.there;
         let beyond = sides * vec3(there.outer.w, there.inner.w, there.top.w);
         let slopes = sides * vec3(dot(there.outer.xyz, ray), dot(there.inner.xyz, ray), dot(there.top.xyz, ray));
@@ -159,7 +159,8 @@ fn march(lens: LensRecord, body: Body, fluid: Fluid, start: vec3<f32>, ray: vec3
         }
         let is_past = i > 0 && (gap < 0.0 || max(max(beyond.x, beyond.y), beyond.z) > 4.0 * tolerance);
         bracket = select(vec2(found.reach, bracket.y), vec2(bracket.x, found.reach), is_past);
-        let next = found.reach + min(select(gap, max(gap, 0.1 * tolerance), i == 0), body.width * (0.4 + 0.1 * f32(i)));
+        let stride = min(body.width * (0.4 + 0.1 * f32(i)), select(FAR_OFF, clear_of_top(fluid, there.top.w, ray), sides.z != 0.0));
+        let next = found.reach + min(select(gap, max(gap, 0.1 * tolerance), i == 0), stride);
         found.reach = select(0.5 * (bracket.x + bracket.y), next, next > bracket.x && next < bracket.y);
         if found.reach > limit {
             found.which = vec3(0.0);
@@ -228,7 +229,7 @@ fn trace(lens: LensRecord, body: Body, fluid: Fluid, start: vec3<f32>, heading: 
         if beyond < 0.0 {
             ray = reflect(ray, normal);
         } else {
-            let is_top = next == IN_LIQUID && medium != IN_GLASS && dot(normal, fluid.normal) > 0.6 && here.top.w > -0.02 * body.width;
+            let is_top = next == IN_LIQUID && medium != IN_GLASS && (THROWN || dot(normal, fluid.normal) > 0.4) && here.top.w > -0.02 * body.width;
             if ratio != 1.0 {
                 let mirrored = share * fresnel(facing, ratio);
                 note_reflection(&path, Branch(point, reflect(unglazed, normal), mirrored), crossed == 0, is_top);
@@ -276,6 +277,7 @@ fn trace(lens: LensRecord, body: Body, fluid: Fluid, start: vec3<f32>, heading: 
         } else if sides.y != 0.0 {
             next = select(IN_GLASS, in_cavity(here), medium == IN_GLASS);
         } else {
+            normal = rippled(fluid, point, normal);
             next = select(IN_LIQUID, OVER_LIQUID, medium == IN_LIQUID);
         }
     }

@@ -1,109 +1,280 @@
-//! Where parcels land.
+//! A parcel's way: through the air, along what it strikes, and into a vessel or a puddle.
 
-use bevy_color::{ColorToComponents, LinearRgba};
 use glam::Vec3;
-use wobble_core::internal::pour::{MouthGrid, Parcel};
 
-use super::{Pouring, Unsettled};
-use crate::event::{Event, PropId};
-use crate::liquid::{LiquidState, to_local};
-use crate::prop::Props;
-use crate::space::{axis_lengths, mean_scale};
+use super::scenery::{Ground, Hit, Move, Owner, Scenery, Solid, Solidity};
+use super::stream::{Parcel, Splash, Stage};
+use crate::event::PropId;
+use crate::liquid::LiquidState;
 
 /// Seconds after which a parcel counts as spilled wherever it is, as without gravity.
 const LONGEST_FLIGHT: f32 = 10.0;
-/// With no floor, liquid is spilled this many metres under the lowest open vessel.
-const OUT_OF_REACH: f32 = 1.0;
+/// The longest step in seconds: in the air, where a chord stands for a parabola, and along a surface.
+const FALLING_STEP: f32 = 1.0 / 50.0;
+const RUNNING_STEP: f32 = 1.0 / 100.0;
+const MOST_STEPS: u32 = 400;
+/// Seconds for which what ran over a lip cannot go back.
+const OVERFLOWING: f32 = 0.3;
+/// In metres, between a running parcel and its surface.
+const GAP: f32 = 0.0008;
+/// The share of its speed that thin liquid loses in a second as it runs.
+const DRAG: f32 = 9.0;
+/// In m/s: what lands on a flat lid still finds its edge.
+const CREEP: f32 = 0.06;
+/// The cosine of the steepest slope that holds a puddle.
+pub(super) const LEVEL: f32 = 0.9986;
+/// The cosine of the steepest overhang that liquid clings to.
+const OVERHANG: f32 = -0.75;
 
-impl Pouring {
-    /// Flies each parcel for the time that it has left in this frame.
-    pub(super) fn fly(
-        &mut self,
-        props: &mut Props,
-        unsettled: &mut Vec<Unsettled>,
-        events: &mut Vec<Event>,
-        gravity: Vec3,
-    ) {
-        let up = (-gravity).normalize_or(Vec3::Y);
-        let mut lowest = f32::MAX;
-        let mouths: Vec<(PropId, Vec3, f32)> = (props.iter())
-            .filter_map(|(id, prop)| {
-                let state = prop.liquid().filter(|state| state.is_open() && state.is_placed())?;
-                let opening = state.vessel().opening()?;
-                let center = state.pose.transform_point3(opening.center);
-                lowest = lowest.min(
-                    center.dot(up) - state.vessel().bounds().size() * mean_scale(&state.pose()),
-                );
-                Some((id, center, opening.radius * axis_lengths(&state.pose()).max_element()))
-            })
-            .collect();
-        let grid = MouthGrid::new(&mouths);
-        let lowest = if mouths.is_empty() { f32::MIN } else { lowest };
-        let floor = self.floor.unwrap_or(lowest - OUT_OF_REACH);
+/// What befell parcels in a frame, each as it was then.
+pub(super) enum Arrival {
+    /// It came to rest in a vessel, at this speed.
+    Caught(PropId, Parcel, f32),
+    /// It first touched an obstacle or the floor.
+    Spilled(Parcel),
+    /// It came to rest there, on ground that is level or else hollow.
+    Settled(Parcel, Ground, bool),
+    Splashed(Splash),
+}
 
-        for stream in &mut self.streams {
-            let mut spill: Option<Parcel> = None;
-            for drop in stream.drops.iter_mut().filter(|drop| drop.time_left > 0.0) {
-                let from = drop.parcel.position;
-                drop.age += drop.time_left;
-                drop.parcel.fly(gravity, std::mem::take(&mut drop.time_left));
-                let path = [from, drop.parcel.position];
+/// One stream's frame.
+pub(super) struct Flight<'s, 'a, 'c> {
+    pub scenery: &'s mut Scenery<'a, 'c>,
+    /// The solids that it can reach.
+    pub near: Vec<usize>,
+    pub source: PropId,
+    pub gravity: Vec3,
+    pub dt: f32,
+    pub arrivals: &'s mut Vec<Arrival>,
+}
 
-                let vessel = |id: PropId| props.get(id)?.liquid();
-                let catches = |&id: &PropId| {
-                    id != stream.source && vessel(id).is_some_and(|state| catches(state, path))
-                };
-                drop.caught_by = drop
-                    .caught_by
-                    .filter(|&id| vessel(id).is_some())
-                    .or_else(|| grid.near(path).find(catches));
-                if let Some((id, state)) =
-                    drop.caught_by.and_then(|id| Some((id, props.get_mut(id)?.liquid_mut()?)))
-                {
-                    receive(state, &mut drop.parcel, from);
-                    unsettled.push((id, None));
-                } else if path[1].dot(up) < floor || drop.age > LONGEST_FLIGHT {
-                    let [start, end] = path.map(|point| point.dot(up) - floor);
-                    let share = if start > 0.0 && end < 0.0 { start / (start - end) } else { 1.0 };
-                    drop.parcel.position = from.lerp(path[1], share);
-                    let volume = std::mem::take(&mut drop.parcel.volume);
-                    self.spilled += volume;
-                    spill = Some(Parcel {
-                        volume: volume + spill.map_or(0.0, |earlier| earlier.volume),
-                        ..drop.parcel
-                    });
+impl<'a> Flight<'_, 'a, '_> {
+    /// For the time that it has left in this frame.
+    pub fn fly(&mut self, parcel: &mut Parcel) {
+        for _ in 0..MOST_STEPS {
+            if parcel.time_left <= 0.0 || parcel.stage == Stage::Landed {
+                break;
+            }
+            self.step(parcel);
+        }
+        let is_lost =
+            parcel.age > LONGEST_FLIGHT || !(parcel.position + parcel.velocity).is_finite();
+        if is_lost && parcel.stage != Stage::Landed {
+            self.spill(parcel);
+            parcel.stage = Stage::Landed;
+        }
+        parcel.time_left = 0.0;
+    }
+
+    fn vessels(&self) -> impl Iterator<Item = (PropId, &'a LiquidState, &Solid<'a>)> {
+        self.near.iter().map(|&index| self.scenery.solid(index)).filter_map(|solid| {
+            match solid.owner {
+                Owner::Vessel(id, state) if state.is_open() => Some((id, state, solid)),
+                _ => None,
+            }
+        })
+    }
+
+    fn holder(&self, parcel: &Parcel) -> Option<(PropId, &'a LiquidState, &Solid<'a>)> {
+        self.vessels().find(|(id, ..)| parcel.stage == Stage::Inside(*id))
+    }
+
+    fn step(&mut self, parcel: &mut Parcel) {
+        let (start, is_running) = (1.0 - parcel.time_left / self.dt, parcel.contact != Vec3::ZERO);
+        let mut span = parcel.time_left.min(if is_running { RUNNING_STEP } else { FALLING_STEP });
+        match self.holder(parcel) {
+            // Walls are known only near by, so no step may jump one.
+            Some((_, state, solid)) => {
+                let (field, at) = (state.vessel().field(), solid.to_local(parcel.position, start));
+                let ahead = solid
+                    .to_local(parcel.position + parcel.velocity * span, start + span / self.dt);
+                span *= ((1.5 * field.cell() - field.sample(at).1.min(0.0)) / at.distance(ahead))
+                    .clamp(0.02, 1.0);
+            }
+            None if matches!(parcel.stage, Stage::Inside(_)) => parcel.stage = Stage::Loose,
+            None => {}
+        }
+        let pull = self.gravity - parcel.contact * parcel.contact.dot(self.gravity);
+        let path =
+            [parcel.position, parcel.position + (parcel.velocity + pull * (0.5 * span)) * span];
+        let step = Move { path, when: [start, start + span / self.dt] };
+
+        let (hit, entry) = (self.cast(parcel, step), self.entry(parcel, step));
+        let entry = entry.filter(|&(share, _)| hit.is_none_or(|hit| share <= hit.share + 1e-4));
+        let share = entry.map(|entry| entry.0).or(hit.map(|hit| hit.share)).unwrap_or(1.0);
+        // Time always passes, or a parcel in a corner would never be done.
+        let taken = span * share.max(0.1);
+        parcel.position = path[0].lerp(path[1], share);
+        parcel.velocity += pull * taken;
+        (parcel.age, parcel.time_left) = (parcel.age + taken, parcel.time_left - taken);
+        let now = start + taken / self.dt;
+
+        match (entry, hit) {
+            // What was spilled fills nothing again.
+            (Some(_), _) if parcel.stage == Stage::Spilled => parcel.stage = Stage::Landed,
+            // A shaken vessel runs into what has just left its lip. Whether that falls in is too fine to be judged alike at every frame rate.
+            (Some((_, id)), _)
+                if id == self.source && parcel.is_overflow && parcel.age < OVERFLOWING =>
+            {
+                parcel.leaving = f32::MAX;
+            }
+            (Some((_, id)), _) => (parcel.stage, parcel.contact) = (Stage::Inside(id), Vec3::ZERO),
+            (None, Some(hit)) => self.touch(parcel, hit, taken),
+            (None, None) if is_running => {
+                let reach = 2.5 * GAP + 0.7 * path[0].distance(path[1]).min(0.01);
+                let probe =
+                    Move { path: [path[1], path[1] - parcel.contact * reach], when: [now; 2] };
+                match self.cast(parcel, probe) {
+                    Some(hit) => {
+                        parcel.position = probe.path[0].lerp(probe.path[1], hit.share);
+                        self.touch(parcel, hit, taken);
+                    }
+                    None => parcel.contact = Vec3::ZERO,
                 }
             }
-            events.extend(spill.map(|spill| Event::Spilled {
-                tag: stream.tag,
-                position: spill.position,
-                volume: spill.volume as f32,
-                color: LinearRgba::from_vec3(spill.substance.color).into(),
-            }));
+            (None, None) => {}
+        }
+        if entry.is_none() {
+            self.move_inside(
+                parcel,
+                Move { path: [path[0], parcel.position], when: [start, now] },
+                taken,
+            );
         }
     }
-}
 
-/// Whether a path in the world goes in through the mouth, or ends inside.
-fn catches(state: &LiquidState, [from, to]: [Vec3; 2]) -> bool {
-    let path = [state.last_pose.inverse().transform_point3(from), to_local(&state.pose(), to)];
-    state.vessel().opening().is_some_and(|opening| opening.is_entered(path))
-        || state.vessel().field().sample(path[1]).1 < 0.0
-}
-
-/// Takes in a parcel that has reached the surface or the wall, and leaves it where it landed.
-fn receive(state: &mut LiquidState, parcel: &mut Parcel, from: Vec3) {
-    let at = to_local(&state.pose(), parcel.position);
-    let (start, end) =
-        (state.surface.height(to_local(&state.pose(), from)), state.surface.height(at));
-    if end > 0.0 && state.vessel().field().sample(at).1 < state.vessel().field().cell() * 0.5 {
-        return;
+    fn cast(&mut self, parcel: &Parcel, step: Move) -> Option<Hit> {
+        let solidity = |owner: Owner| match owner {
+            Owner::Vessel(id, _) if parcel.stage == Stage::Inside(id) => Solidity::None,
+            Owner::Vessel(id, _) if id == self.source && parcel.age < parcel.leaving => {
+                Solidity::None
+            }
+            Owner::Vessel(id, _) if id == self.source => Solidity::FromOutside,
+            _ => Solidity::Whole,
+        };
+        match parcel.stage {
+            Stage::Inside(_) => self.scenery.cast_at_solids(step, &self.near, solidity),
+            _ => self.scenery.cast(step, &self.near, solidity),
+        }
     }
-    if end < 0.0 {
-        parcel.position = from.lerp(parcel.position, (start / (start - end)).clamp(0.0, 1.0));
-    }
-    let share = std::mem::take(&mut parcel.volume) / f64::from(state.capacity());
-    state.contents.add(parcel.substance, share);
 
-    state.slosh.stir(4.0 * share as f32);
+    /// The first mouth that a move goes in through, or the smallest cavity that it starts in, as when it
+    /// leaves a glass that stands in a tub.
+    fn entry(&self, parcel: &Parcel, step: Move) -> Option<(f32, PropId)> {
+        let largest = self.holder(parcel).map_or(f32::MAX, |(_, state, _)| state.capacity());
+        let entries = self.vessels().filter_map(|(id, state, solid)| {
+            let is_own = id == self.source;
+            let is_open_to_it = parcel.stage != Stage::Inside(id)
+                && !(is_own && parcel.age < parcel.leaving)
+                && solid.bounds.touches(&step.bounds());
+            let (path, vessel) = (is_open_to_it.then(|| solid.local_path(step))?, state.vessel());
+            let is_within = || {
+                let (outward, beyond) = vessel.field().sample(path[0]);
+                let is_on_inner_wall = solid.normal_in_world(outward).0.dot(parcel.contact) < -0.5;
+                let slack = if is_on_inner_wall { 0.3 } else { -0.7 };
+                state.capacity() < largest && beyond < slack * vessel.field().cell()
+            };
+            let share = vessel.opening()?.entry(path).or_else(|| is_within().then_some(0.0))?;
+            Some((share, state.capacity(), id))
+        });
+        entries
+            .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)))
+            .map(|(share, _, id)| (share, id))
+    }
+
+    /// Ends a move in a vessel at its liquid, turns it along the wall, or lets it out at the mouth.
+    fn move_inside(&mut self, parcel: &mut Parcel, step: Move, span: f32) {
+        let Some((id, state, solid)) = self.holder(parcel) else {
+            return;
+        };
+        let ([from, to], vessel) = (solid.local_path(step), state.vessel());
+        if vessel
+            .opening()
+            .is_some_and(|mouth| mouth.entry([to, from]).is_some_and(|share| share > 0.0))
+            && vessel.opening().is_some_and(|mouth| mouth.plane.normal.dot(to - from) > 0.0)
+        {
+            parcel.stage = Stage::Loose;
+            return;
+        }
+        let ((outward, beyond), cell) = (vessel.field().sample(to), vessel.field().cell());
+        let (wall, metres) = solid.normal_in_world(outward);
+        let [start, end] = [from, to].map(|point| state.surface.height(point));
+        let (travel, normal) = (solid.travel(to), state.slosh.normal());
+        let own = parcel.velocity - travel / self.dt;
+        // The field takes the mouth for a wall too.
+        let is_lid = vessel.opening().is_some_and(|mouth| {
+            mouth.plane.height(to) > -1.5 * cell && mouth.plane.normal.dot(outward) > 0.5
+        });
+        let is_on_wall = beyond > -0.3 * cell && metres.is_finite() && !is_lid;
+        let is_pooled = is_on_wall && (wall.dot(normal) < -0.95 || parcel.touched > 0.5);
+        if end <= 0.0 || is_pooled || beyond > 1.9 * cell {
+            if end <= 0.0 {
+                parcel.position = step.path[0]
+                    .lerp(step.path[1], (start / (start - end).max(1e-20)).clamp(0.0, 1.0));
+            }
+            let (speed, room) =
+                (-own.dot(normal), Some((-beyond * metres).max(0.0).min(state.width())));
+            self.arrivals.push(Arrival::Caught(id, *parcel, speed));
+            self.arrivals.push(Arrival::Splashed(Splash { parcel: *parcel, normal, speed, room }));
+            parcel.stage = Stage::Landed;
+        } else if is_on_wall {
+            parcel.position -= wall * (beyond + 0.3 * cell) * metres;
+            parcel.velocity -= wall * own.dot(wall).max(0.0) + own * (0.5 * DRAG * span);
+            parcel.touched += span;
+        }
+    }
+
+    fn spill(&mut self, parcel: &mut Parcel) {
+        if parcel.is_in_flight() {
+            self.arrivals.push(Arrival::Spilled(*parcel));
+            parcel.stage = Stage::Spilled;
+        }
+    }
+
+    /// It is at `hit`, after a step of `span` seconds.
+    fn touch(&mut self, parcel: &mut Parcel, hit: Hit, span: f32) {
+        let (normal, carried) = (hit.normal, hit.travel / self.dt);
+        let (own, is_held) = (parcel.velocity - carried, matches!(parcel.stage, Stage::Inside(_)));
+        let (speed, upness) = (-own.dot(normal), normal.dot(self.scenery.up));
+        if hit.ground != Ground::Vessel && !is_held {
+            self.spill(parcel);
+        }
+        let is_blow = parcel.contact == Vec3::ZERO && hit.ground != Ground::Void;
+        if is_blow {
+            let room = is_held.then_some(0.0);
+            self.arrivals.push(Arrival::Splashed(Splash { parcel: *parcel, normal, speed, room }));
+        }
+        let along = own.reject_from_normalized(normal);
+        parcel.stuck = if along.length() < 1.5 * CREEP { parcel.stuck + span } else { 0.0 };
+        parcel.touched += span;
+        let is_hollow = parcel.stuck > 0.5 + parcel.substance.thickness
+            || parcel.touched > 0.6 * LONGEST_FLIGHT;
+        if parcel.stage == Stage::Spilled
+            && hit.ground != Ground::Vessel
+            && (upness > LEVEL || is_hollow)
+        {
+            self.arrivals.push(Arrival::Settled(*parcel, hit.ground, upness > LEVEL));
+            parcel.stage = Stage::Landed;
+            return;
+        }
+        // It is caught in a saucer, or in some crevice of the model.
+        if hit.ground == Ground::Vessel && parcel.touched > 2.5 * (1.0 + parcel.substance.thickness)
+        {
+            match parcel.stage {
+                Stage::Inside(id) => self.arrivals.push(Arrival::Caught(id, *parcel, 0.0)),
+                _ => self.spill(parcel),
+            }
+            parcel.stage = Stage::Landed;
+            return;
+        }
+        let drag = DRAG * (1.0 + 4.0 * parcel.substance.thickness);
+        let slowed = along * if is_blow { 0.7 } else { 1.0 / (1.0 + drag * span) };
+        // What strikes squarely leaves to a side of its own.
+        let aside = glam::Quat::from_axis_angle(normal, 977.0 * parcel.born)
+            * normal.any_orthonormal_vector();
+        let least = if hit.ground == Ground::Vessel { CREEP + 0.05 * speed.max(0.0) } else { 0.0 };
+        parcel.velocity = carried + slowed.normalize_or(aside) * slowed.length().max(least);
+        parcel.position += normal * GAP;
+        parcel.contact = if upness > OVERHANG { normal } else { Vec3::ZERO };
+    }
 }

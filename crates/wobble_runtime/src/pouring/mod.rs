@@ -1,159 +1,339 @@
-//! Liquid that leaves a vessel, flies, and lands.
+//! Liquid that leaves a vessel, flies, lands, and lies in puddles.
 
+mod emit;
 mod flight;
+mod mesh;
+mod puddle;
+mod puddle_mesh;
+mod puddles;
+mod scenery;
 mod stream;
+mod stream_mesh;
 
 use std::collections::HashMap;
-use std::f64::consts::TAU;
 
+use bevy_color::{ColorToComponents, LinearRgba};
 use glam::Vec3;
-use wobble_core::internal::pour::{Outflow, Parcel};
+use wobble_core::internal::Bounds;
 
 use crate::event::{Event, PropId};
 use crate::prop::Props;
-use stream::Falling;
+use crate::surroundings::Surroundings;
+use emit::Moment;
+use flight::{Arrival, Flight};
+use puddle::Puddle;
+use puddles::Puddles;
+use scenery::{Ground, Scenery};
+use stream::{Parcel, Source, Stage, Stream};
 
-pub use stream::{Stream, Tube};
+pub use mesh::PouredMesh;
+pub(crate) use scenery::Caster;
+pub use scenery::{RayCast, RayHit};
 
-/// Parcels leave at least this often, so that a stream is smooth at any frame rate.
-const PARCELS_PER_SECOND: f32 = 100.0;
+/// The depth that a puddle loses in a second unless a game says otherwise, in metres. One lasts a few minutes.
+pub const USUAL_DRYING: f32 = 2e-5;
+/// With more parcels than this in the air, new ones are fewer and larger.
+const PARCELS: usize = 6000;
 
 /// The liquid that is outside every vessel. With theirs, its volume is constant.
-#[derive(Default)]
 pub(crate) struct Pouring {
-    /// The height, against gravity, at which a stream that lands in no vessel is spilled.
+    /// The height, against gravity, at which a stream that lands on nothing else is spilled.
     pub floor: Option<f32>,
+    pub drying: f32,
     pub spilled: f64,
-    pub streams: Vec<Stream>,
-    streams_made: u64,
+    streams: Vec<Stream>,
+    puddles: Puddles,
+    serials: u64,
+    /// Counts the steps in which time passed.
+    steps: u64,
 }
 
-/// A vessel whose fill is changing, with how it runs over if its step found that.
-pub(crate) type Unsettled = (PropId, Option<Outflow>);
+impl Default for Pouring {
+    fn default() -> Self {
+        let (streams, puddles) = Default::default();
+        Self {
+            floor: None,
+            drying: USUAL_DRYING,
+            spilled: 0.0,
+            streams,
+            puddles,
+            serials: 0,
+            steps: 0,
+        }
+    }
+}
+
+/// A stream with its drops and its spray, or a puddle.
+#[derive(Clone, Copy)]
+pub struct Poured<'a> {
+    body: Body<'a>,
+    steps: u64,
+    up: Vec3,
+    seconds: f32,
+}
+
+#[derive(Clone, Copy)]
+enum Body<'a> {
+    Stream(&'a Stream),
+    Puddle(&'a Puddle),
+}
+
+impl Poured<'_> {
+    /// Tells it from every other that its world has had.
+    pub fn serial(&self) -> u64 {
+        match self.body {
+            Body::Stream(stream) => stream.serial,
+            Body::Puddle(puddle) => puddle.serial,
+        }
+    }
+
+    /// The tag of the prop that it left, which may have been removed since.
+    pub fn source(&self) -> u64 {
+        match self.body {
+            Body::Stream(stream) => stream.source.tag,
+            Body::Puddle(puddle) => puddle.source.tag,
+        }
+    }
+
+    /// A puddle lies under everything, and is drawn once. A stream may be before, in and behind vessels.
+    pub fn is_puddle(&self) -> bool {
+        matches!(self.body, Body::Puddle(_))
+    }
+
+    /// Its mesh stays the same for as long as this does.
+    pub fn revision(&self) -> u64 {
+        if let Body::Puddle(puddle) = self.body { puddle.revision } else { self.steps }
+    }
+
+    /// Its shape now.
+    pub fn mesh(&self) -> PouredMesh {
+        match self.body {
+            Body::Stream(stream) => stream.mesh(self.up, self.seconds),
+            Body::Puddle(puddle) => puddle.mesh(),
+        }
+    }
+}
+
+/// What a step of pouring reads and changes in the world.
+pub(crate) struct Context<'a, 'c> {
+    pub props: &'a mut Props,
+    pub surroundings: &'a Surroundings,
+    /// Holds the vessels that are losing liquid, and gains those that are poured into.
+    pub unsettled: &'a mut Vec<PropId>,
+    pub events: &'a mut Vec<Event>,
+    pub caster: Option<Caster<'c>>,
+    pub dt: f32,
+}
+
+/// The world's clock, wrapped so that it stays exact to a small part of a parcel's time.
+fn clock(surroundings: &Surroundings) -> f32 {
+    (surroundings.seconds % 512.0) as f32
+}
 
 impl Pouring {
     pub fn in_flight(&self) -> f64 {
-        self.streams.iter().flat_map(|stream| &stream.drops).map(|drop| drop.parcel.volume).sum()
+        let parcels =
+            self.streams.iter().flat_map(|stream| stream.parcels().chain(&stream.hanging));
+        parcels.filter(|parcel| parcel.is_in_flight()).map(|parcel| parcel.volume).sum()
     }
 
-    /// `unsettled` holds the vessels that run over, and gains those that are poured into.
-    pub fn step(
-        &mut self,
-        props: &mut Props,
-        unsettled: &mut Vec<Unsettled>,
-        events: &mut Vec<Event>,
-        gravity: Vec3,
-        (dt, seconds): (f32, f64),
-    ) {
+    pub fn puddled(&self) -> f64 {
+        self.puddles.0.iter().map(|puddle| puddle.volume).sum()
+    }
+
+    pub fn poured(
+        &self,
+        surroundings: &Surroundings,
+    ) -> impl Iterator<Item = Poured<'_>> + use<'_> {
+        let (up, seconds) = ((-surroundings.gravity).normalize_or(Vec3::Y), clock(surroundings));
+        let bodies =
+            self.streams.iter().map(Body::Stream).chain(self.puddles.0.iter().map(Body::Puddle));
+        bodies.map(move |body| Poured { body, steps: self.steps, up, seconds })
+    }
+
+    /// Forgets all that was poured. What is poured next has other serials, and the same chances.
+    pub fn rewind(&mut self) {
+        let (floor, drying, serials) =
+            (self.floor, self.drying, self.serials.next_multiple_of(1 << 32));
+        *self = Self { floor, drying, serials, ..Self::default() };
+    }
+
+    pub fn step(&mut self, mut context: Context) {
+        let (dt, gravity) = (context.dt, context.surroundings.gravity);
         if dt <= 0.0 {
             return;
         }
+        self.steps += 1;
         for stream in &mut self.streams {
-            stream.drops.retain(|drop| drop.parcel.volume > 0.0);
-            stream.drops.iter_mut().for_each(|drop| drop.time_left = dt);
+            stream.move_spray(gravity, dt);
+            stream.parcels_mut().for_each(|parcel| parcel.time_left = dt);
         }
-        if self.streams.iter().any(|stream| !stream.drops.is_empty()) {
-            self.fly(props, unsettled, events, gravity);
-        }
+        let mut spills = Vec::new();
+        self.puddles.ride(context.surroundings);
+        self.fly(&mut context, &mut spills);
         // After the landings, so that a vessel that they overfill runs over in the same frame.
-        each_once(unsettled, props);
-        self.emit(props, unsettled, gravity, dt);
-        if self.streams.iter().any(|stream| stream.spout.is_some()) {
-            self.fly(props, unsettled, events, gravity);
+        each_once(context.unsettled, context.props);
+        self.emit(&mut context);
+        self.spread(&mut context);
+        self.fly(&mut context, &mut spills);
+
+        for (stream, spill) in self.streams.iter().zip(spills) {
+            context.events.extend(spill.map(|spill| Event::Spilled {
+                tag: stream.source.tag,
+                position: spill.position,
+                volume: spill.volume as f32,
+                color: LinearRgba::from_vec3(spill.substance.color).into(),
+            }));
         }
-        self.streams.retain(|stream| !stream.drops.is_empty());
-        self.streams.iter_mut().for_each(|stream| stream.seconds = (seconds % 3600.0) as f32);
+        self.streams.iter_mut().for_each(Stream::prune);
+        self.streams.retain(|stream| !stream.is_over());
     }
 
-    fn emit(&mut self, props: &mut Props, sources: &[Unsettled], gravity: Vec3, dt: f32) {
-        let mut running: HashMap<PropId, (usize, Vec3)> = (self.streams.iter_mut().enumerate())
-            .filter_map(|(index, stream)| Some((stream.source, (index, stream.spout.take()?.0))))
-            .collect();
-        for &(source, known) in sources {
-            let Some(prop) = props.get_mut(source) else {
-                continue;
-            };
-            let (tag, movement) = (prop.tag, prop.movement());
-            let Some(state) = prop.liquid_mut() else {
-                continue;
-            };
-            let Some(flow) = known.or_else(|| {
-                state.find_surface();
-                state.outflow(gravity)
-            }) else {
-                continue;
-            };
-            let spout = state.pose.transform_point3(flow.point);
-            let (index, last_spout) = running.remove(&source).unwrap_or_else(|| {
-                self.streams_made += 1;
-                self.streams.push(Stream {
-                    serial: self.streams_made,
-                    source,
-                    tag,
-                    drops: Vec::new(),
-                    spout: None,
-                    glug_phase: 0.0,
-                    seconds: 0.0,
-                });
-                (self.streams.len() - 1, spout)
-            });
-            let stream = &mut self.streams[index];
-            let arm = state.linear() * (flow.point - state.vessel().solid().centroid);
-            let velocity = flow.velocity + movement.velocity + movement.spin.cross(arm);
-            // Where the spout was a frame ago, unless the vessel has jumped.
-            let swept = (last_spout - spout).clamp_length_max(2.0 * velocity.length() * dt);
-            stream.spout = Some((spout, velocity));
+    /// The index of the stream from this vessel. `known` has those that there are.
+    fn stream_of(&mut self, source: Source, known: &mut HashMap<PropId, usize>) -> usize {
+        *known.entry(source.id).or_insert_with(|| {
+            self.serials += 1;
+            self.streams.push(Stream::new(self.serials, source));
+            self.streams.len() - 1
+        })
+    }
 
-            let thickness = f64::from(state.settings.slosh_settings().damping.max(1.0));
-            let count = (dt * PARCELS_PER_SECOND).ceil().min(32.0);
-            for step in 0..count as u32 {
-                let (span, before_now) = (f64::from(dt / count), 1.0 - (step as f32 + 0.5) / count);
-                let capacity = f64::from(state.capacity());
-                let by_weir =
-                    f64::from(flow.rate) * glugging(&flow, &mut stream.glug_phase, span) * span
-                        / thickness
-                        / capacity;
-                let overflow = (state.contents.fill() - 1.0) / f64::from(count - step as f32);
-                let wanted =
-                    by_weir.min(state.contents.fill() - f64::from(flow.kept)).max(overflow);
-                let (substance, share) = state.contents.take(wanted.max(0.0));
-                if share > 0.0 {
-                    let parcel = Parcel {
-                        position: spout + swept * before_now,
-                        velocity,
-                        volume: share * capacity,
-                        substance,
-                    };
-                    let rate = (parcel.volume / span) as f32;
-                    stream.drops.push(Falling {
-                        parcel,
-                        rate,
-                        age: 0.0,
-                        time_left: dt * before_now,
-                        caught_by: None,
-                    });
+    fn by_source(&self) -> HashMap<PropId, usize> {
+        self.streams.iter().enumerate().map(|(index, stream)| (stream.source.id, index)).collect()
+    }
+
+    fn coarseness(&self) -> f32 {
+        let count: usize = self.streams.iter().map(|stream| stream.parcels().count()).sum();
+        (count as f32 / PARCELS as f32).max(1.0).powi(4)
+    }
+
+    fn emit(&mut self, context: &mut Context) {
+        let (gravity, seconds) = (context.surroundings.gravity, clock(context.surroundings));
+        let moment = Moment { gravity, dt: context.dt, seconds, coarseness: self.coarseness() };
+        let (mut known, mut is_running) = (self.by_source(), vec![false; self.streams.len()]);
+        for &id in context.unsettled.iter() {
+            let Some((tag, movement, Some(state))) = context
+                .props
+                .get_mut(id)
+                .map(|prop| (prop.tag, prop.movement(), prop.liquid_mut()))
+            else {
+                continue;
+            };
+            state.find_surface();
+            if state.is_losing(gravity, moment.dt) {
+                let index = self.stream_of(Source { id, tag, width: state.width() }, &mut known);
+                is_running.get_mut(index).into_iter().for_each(|it| *it = true);
+                self.streams[index].throw(state, movement, moment);
+                state.find_surface();
+                self.streams[index].run_over(state, movement, moment);
+            }
+        }
+        let idle = self.streams.iter_mut().zip(is_running).filter(|(_, is_running)| !is_running);
+        idle.for_each(|(stream, _)| stream.stop());
+    }
+
+    fn spread(&mut self, context: &mut Context) {
+        if self.puddles.0.is_empty() {
+            return;
+        }
+        let region =
+            Bounds::of(self.puddles.0.iter().map(Puddle::bounds).flat_map(|it| [it.min, it.max]));
+        let mut scenery =
+            Scenery::new(region, None, context.surroundings, self.floor, &mut context.caster);
+        let (mut known, mut drips) = (self.by_source(), Vec::new());
+        for index in 0..self.puddles.0.len() {
+            self.puddles.0[index].step(&mut scenery, self.drying, context.dt, &mut drips);
+            if !drips.is_empty() {
+                let stream = self.stream_of(self.puddles.0[index].source, &mut known);
+                self.streams[stream].drops.append(&mut drips);
+            }
+        }
+        self.puddles.merge(context.dt);
+    }
+
+    /// Flies each parcel for the time that it has left in this frame. `spills` sums what each stream spills.
+    fn fly(&mut self, context: &mut Context, spills: &mut Vec<Option<Parcel>>) {
+        let (gravity, dt) = (context.surroundings.gravity, context.dt);
+        let reach = |stream: &Stream| {
+            let flying =
+                stream.parcels().filter(|it| it.time_left > 0.0 && it.stage != Stage::Landed);
+            let mut corners = flying.peekable();
+            corners.peek()?;
+            Some(Bounds::of(corners.flat_map(|parcel| {
+                let time = parcel.time_left.min(10.0);
+                let far = (parcel.velocity.length() + gravity.length() * time) * time + 0.02;
+                [parcel.position - far, parcel.position + far]
+            })))
+        };
+        let reaches: Vec<Option<Bounds>> = self.streams.iter().map(reach).collect();
+        if reaches.iter().all(Option::is_none) {
+            return;
+        }
+        let region = Bounds::of(reaches.iter().flatten().flat_map(|it| [it.min, it.max]));
+        let mut scenery = Scenery::new(
+            region,
+            Some(context.props),
+            context.surroundings,
+            self.floor,
+            &mut context.caster,
+        );
+        let (mut arrivals, mut catches, up) = (Vec::new(), Vec::new(), scenery.up);
+        spills.resize(self.streams.len(), None);
+        for ((stream, reach), spill) in self.streams.iter_mut().zip(reaches).zip(spills) {
+            let (near, source) =
+                (reach.map_or(Vec::new(), |reach| scenery.near(reach)), stream.source);
+            let mut flight = Flight {
+                scenery: &mut scenery,
+                near,
+                source: source.id,
+                gravity,
+                dt,
+                arrivals: &mut arrivals,
+            };
+            stream.parcels_mut().for_each(|parcel| flight.fly(parcel));
+            for arrival in arrivals.drain(..) {
+                match arrival {
+                    Arrival::Caught(id, parcel, speed) => catches.push((id, parcel, speed)),
+                    Arrival::Spilled(parcel) if parcel.volume > 0.0 => {
+                        self.spilled += parcel.volume;
+                        *spill = Some(Parcel {
+                            volume: parcel.volume + spill.map_or(0.0, |it| it.volume),
+                            ..parcel
+                        });
+                    }
+                    Arrival::Settled(parcel, ground, is_level)
+                        if ground != Ground::Void && parcel.volume > 0.0 =>
+                    {
+                        self.puddles.settle((&parcel, ground, is_level), source, up, || {
+                            self.serials += 1;
+                            self.serials
+                        });
+                    }
+                    Arrival::Splashed(splash) => stream.splash(splash, gravity),
+                    Arrival::Spilled(_) | Arrival::Settled(..) => {}
                 }
             }
-            if flow.glug.is_some() {
-                state.slosh.stir(1.5 * dt);
+        }
+        for (id, parcel, speed) in catches {
+            if let Some(state) = context.props.get_mut(id).and_then(|prop| prop.liquid_mut()) {
+                let (share, radius) =
+                    (parcel.volume / f64::from(state.capacity()), parcel.radius());
+                state.contents.add(parcel.substance, share);
+                let speed = speed.max(0.0) / (1.0 + 4.0 * parcel.substance.thickness);
+                state.slosh.stir((1.0 + 3.0 * speed).min(8.0) * share as f32);
+                state.strike(
+                    parcel.position,
+                    1.5 * radius + 0.003,
+                    (0.003 + radius) * speed.min(2.0),
+                );
+                context.unsettled.push(id);
             }
         }
     }
 }
 
-/// Leaves each vessel once, in an order that does not depend on which thread found it. One that has
-/// been poured into since its step loses the outflow that was found then.
-pub(crate) fn each_once(unsettled: &mut Vec<Unsettled>, props: &Props) {
-    unsettled.sort_unstable_by_key(|&(id, flow)| {
-        (props.get(id).map(|prop| prop.tag), id, flow.is_some())
-    });
-    unsettled.dedup_by_key(|(id, _)| *id);
-}
-
-/// The flow through a flooded neck comes in gulps, as a multiple of its mean.
-fn glugging(flow: &Outflow, phase: &mut f64, span: f64) -> f64 {
-    flow.glug.map_or(1.0, |hertz| {
-        *phase = (*phase + f64::from(hertz) * span).fract();
-        1.0 + 0.8 * (*phase * TAU).sin()
-    })
+/// Leaves each vessel once, in an order that does not depend on which thread found it.
+pub(crate) fn each_once(unsettled: &mut Vec<PropId>, props: &Props) {
+    unsettled.sort_unstable_by_key(|&id| (props.get(id).map(|prop| prop.tag), id));
+    unsettled.dedup();
 }

@@ -1,137 +1,277 @@
-//! An unbroken run of liquid, and the tube that is drawn through its parcels.
+//! The liquid that has left one vessel, and has not come to rest.
 
-use std::f32::consts::{PI, TAU};
-
-use glam::{Vec3, Vec4};
-use wobble_core::internal::pour::Parcel;
+use glam::Vec3;
+use wobble_core::internal::pour::Substance;
+use wobble_core::internal::scatter;
 
 use crate::event::PropId;
 
-const SIDES: u32 = 14;
+/// The surface tension of water over its density, in m³/s².
+pub(super) const TENSION: f32 = 7.3e-5;
+/// Of a drip, in m³.
+pub(super) const DRIP: f64 = 6e-8;
+/// Droplets that one stream's splashes may have in the air.
+const MOST_SPRAY: usize = 60;
 
-/// An unbroken run of liquid from one vessel.
-pub struct Stream {
-    pub(super) serial: u64,
-    pub(super) source: PropId,
-    /// The source's, which outlasts it.
-    pub(super) tag: u64,
-    /// Oldest first. One that has landed has no volume, and stays a frame as the stream's foot.
-    pub(super) drops: Vec<Falling>,
-    /// Where it leaves the vessel and how fast, for as long as it does.
-    pub(super) spout: Option<(Vec3, Vec3)>,
-    pub(super) glug_phase: f64,
-    /// The world's clock, wrapped, which places the beads along it.
-    pub(super) seconds: f32,
+/// The vessel that liquid came from, which may be gone by now.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Source {
+    pub id: PropId,
+    pub tag: u64,
+    /// In metres. The liquid's colour is that of so much of it.
+    pub width: f32,
 }
 
-pub(super) struct Falling {
-    pub parcel: Parcel,
-    /// The flow that it was part of, in m³/s.
-    pub rate: f32,
-    pub age: f32,
-    /// How much of this frame it has still to fly.
-    pub time_left: f32,
-    /// The vessel whose mouth it has gone through.
-    pub caught_by: Option<PropId>,
+pub(super) struct Stream {
+    pub serial: u64,
+    pub source: Source,
+    /// Those that still run from the rim are last.
+    pub strands: Vec<Strand>,
+    /// Thrown out, or dripped from a puddle.
+    pub drops: Vec<Parcel>,
+    /// Only seen.
+    pub spray: Vec<Droplet>,
+    /// What has left the vessel, and hangs at the lip until there is enough to fall.
+    pub hanging: Option<Parcel>,
+    pub glug_phase: f64,
+    /// Counts the drops that have been thrown.
+    pub thrown: u32,
+    /// Counts the random numbers that it has used.
+    seed: u32,
 }
 
-/// A stream as a mesh, for a lit material that transmits light.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Tube {
-    /// In the world.
-    pub origin: Vec3,
-    /// Measured from there.
-    pub positions: Vec<Vec3>,
-    /// One for each position.
-    pub normals: Vec<Vec3>,
-    /// Likewise, and linear.
-    pub colors: Vec<Vec4>,
-    /// Three for each triangle. There is always one.
-    pub indices: Vec<u32>,
-    /// The linear colour of the light that it gives off.
-    pub glow: Vec3,
-    /// From 0 for polished to 1 for matt.
-    pub roughness: f32,
-    /// Its shine, where 0.5 mirrors 4% of the light that meets it head on.
-    pub reflectance: f32,
-    /// The share of light that refracts through it.
-    pub transmission: f32,
-    /// How far that light goes in it, in metres.
+/// A thread, or one strip of a sheet.
+#[derive(Default)]
+pub(super) struct Strand {
+    /// Oldest first.
+    pub parcels: Vec<Parcel>,
+    /// Where it leaves the vessel now, for as long as it does.
+    pub spout: Option<Parcel>,
+    /// For a strip, how each side meets the next one.
+    pub seams: Option<[Seam; 2]>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Seam {
+    /// The way that the sheet runs across there.
+    pub tangent: Vec3,
+    /// Its thickness there, over the strip's mean.
     pub thickness: f32,
 }
 
-impl Stream {
-    /// Tells it from every other stream that its world has had.
-    pub fn serial(&self) -> u64 {
-        self.serial
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    /// In the air, or on the outside of a vessel.
+    Loose,
+    /// Through a vessel's mouth.
+    Inside(PropId),
+    /// It has touched an obstacle or the floor, and is only seen from then on.
+    Spilled,
+    /// At rest. It stays as the foot of its strand.
+    Landed,
+}
 
-    /// The tag of the prop that it left, which may have been removed since.
-    pub fn source(&self) -> u64 {
-        self.tag
-    }
+/// A little of a stream. Everything is in the world.
+#[derive(Clone, Copy)]
+pub(super) struct Parcel {
+    pub position: Vec3,
+    pub velocity: Vec3,
+    /// From its middle to its side as it left, and how fast that changes.
+    pub span: Vec3,
+    pub spread: Vec3,
+    /// In m³.
+    pub volume: f64,
+    pub substance: Substance,
+    /// The seconds of flow that it stands for. A drop has none.
+    pub duration: f32,
+    /// The world's clock as it left, wrapped.
+    pub born: f32,
+    pub age: f32,
+    /// How much of this frame it has still to fly.
+    pub time_left: f32,
+    pub stage: Stage,
+    /// The normal of what it runs along, or zero.
+    pub contact: Vec3,
+    /// Seconds for which it has touched anything, and for which it has hardly moved.
+    pub touched: f32,
+    pub stuck: f32,
+    /// The age before which it takes no notice of its own vessel.
+    pub leaving: f32,
+    /// Whether it ran over the lip, and was not thrown.
+    pub is_overflow: bool,
+}
 
-    /// The same flow through a faster section is thinner, so the tube narrows as it falls.
-    pub fn tube(&self) -> Tube {
-        let Some(newest) = self.drops.last().map(|drop| drop.parcel) else {
-            return Tube::default();
-        };
-        let (origin, now) = (newest.position, self.seconds);
-        let falling =
-            self.drops.iter().map(|drop| (drop.parcel.position, drop.parcel.velocity, drop));
-        let spout =
-            self.spout.zip(self.drops.last()).map(|((at, velocity), drop)| (at, velocity, drop));
-        let rings: Vec<_> = falling.chain(spout).collect();
-
-        let (mut positions, mut normals, mut colors, mut indices) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let (mut side, mut thickness) = (Vec3::Z, 0.0f32);
-        for (ring, &(center, velocity, drop)) in rings.iter().enumerate().rev() {
-            let (heading, speed) = velocity.normalize_and_length();
-            side =
-                side.reject_from_normalized(heading).normalize_or(heading.any_orthonormal_vector());
-            let loose_end = (ring == 0 && drop.parcel.volume > 0.0)
-                || (ring + 1 == rings.len() && spout.is_none());
-            let slowest = (drop.rate * 96.0).powf(0.2) * 0.6;
-            let radius = (drop.rate / (PI * speed.max(slowest).max(1e-6))).sqrt()
-                * if loose_end { 0.15 } else { 1.0 };
-            // The stream's section is an ellipse that twists and beads as it falls, which makes it glint.
-            let wobble = (drop.age * 14.0).min(1.0);
-            let (bead, bead_slope) = ((now - drop.age) * 75.0).sin_cos();
-            let look = drop.parcel.substance;
-            thickness = thickness.max(2.0 * radius);
-            let first = positions.len() as u32;
-            for around in 0..SIDES {
-                let angle = TAU * around as f32 / SIDES as f32;
-                let outward = side * angle.cos() + heading.cross(side) * angle.sin();
-                let twist = 2.0 * angle + drop.age * 38.0;
-                positions.push(
-                    center - origin
-                        + outward * radius * (1.0 + wobble * (0.14 * twist.sin() + 0.07 * bead)),
-                );
-                normals.push((outward + heading * 0.1 * wobble * bead_slope).normalize_or(Vec3::Y));
-                colors.push(look.color.powf(0.7 + 0.3 * look.opacity).extend(1.0));
-                if ring > 0 {
-                    let (here, next) = (first + around, first + (around + 1) % SIDES);
-                    indices.extend([here, next, next + SIDES, here, next + SIDES, here + SIDES]);
-                }
-            }
+impl Parcel {
+    pub fn drop(position: Vec3, velocity: Vec3, volume: f64, substance: Substance) -> Self {
+        Self {
+            position,
+            velocity,
+            span: Vec3::ZERO,
+            spread: Vec3::ZERO,
+            volume,
+            substance,
+            duration: 0.0,
+            born: 0.0,
+            age: 0.0,
+            time_left: 0.0,
+            stage: Stage::Loose,
+            contact: Vec3::ZERO,
+            touched: 0.0,
+            stuck: 0.0,
+            leaving: 0.0,
+            is_overflow: false,
         }
-        // A lone parcel still needs a triangle, as a mesh cannot be empty.
-        indices.extend([0, 0, 0]);
-        let glow = newest.substance.glow * 0.5;
-        Tube {
-            origin,
-            positions,
-            normals,
-            colors,
-            indices,
-            glow,
-            roughness: 0.15,
-            reflectance: 0.45,
-            transmission: 0.85 * (1.0 - newest.substance.opacity),
-            thickness,
+    }
+
+    /// Whether its volume still counts as in flight.
+    pub fn is_in_flight(&self) -> bool {
+        matches!(self.stage, Stage::Loose | Stage::Inside(_))
+    }
+
+    /// In m³/s.
+    pub fn flow(&self) -> f32 {
+        self.volume as f32 / self.duration
+    }
+
+    /// Of a round thread with its flow and speed, or of its drop. The same flow through a faster section is thinner.
+    pub fn radius(&self) -> f32 {
+        if self.duration == 0.0 {
+            return (0.2387 * self.volume as f32).cbrt();
+        }
+        // Near the lip it is deep and slow, and no slower than the wave on a weir.
+        let slowest = 0.6 * (96.0 * self.flow()).powf(0.2);
+        (self.flow() / (std::f32::consts::PI * self.velocity.length().max(slowest).max(1e-6)))
+            .sqrt()
+    }
+
+    /// Takes in another, as one liquid.
+    pub fn absorb(&mut self, substance: Substance, volume: f64) {
+        self.volume += volume;
+        self.substance = self.substance.mixed(substance, (volume / self.volume.max(1e-30)) as f32);
+    }
+}
+
+/// A bit of a splash. It has no volume, and meets nothing.
+#[derive(Clone, Copy)]
+pub(super) struct Droplet {
+    pub position: Vec3,
+    pub velocity: Vec3,
+    pub radius: f32,
+    /// Seconds until it is back at the height that it left.
+    pub life: f32,
+    pub substance: Substance,
+    pub is_inside: bool,
+}
+
+/// Where a parcel has struck something.
+pub(super) struct Splash {
+    pub parcel: Parcel,
+    pub normal: Vec3,
+    /// Into the surface, in m/s.
+    pub speed: f32,
+    /// How far a droplet may go, inside a vessel.
+    pub room: Option<f32>,
+}
+
+impl Stream {
+    pub fn new(serial: u64, source: Source) -> Self {
+        let (strands, drops, spray) = (Vec::new(), Vec::new(), Vec::new());
+        let seed = (serial as u32).wrapping_mul(7919);
+        Self {
+            serial,
+            source,
+            strands,
+            drops,
+            spray,
+            hanging: None,
+            glug_phase: 0.0,
+            thrown: 0,
+            seed,
+        }
+    }
+
+    pub fn parcels(&self) -> impl Iterator<Item = &Parcel> {
+        self.strands.iter().flat_map(|strand| &strand.parcels).chain(&self.drops)
+    }
+
+    pub fn parcels_mut(&mut self) -> impl Iterator<Item = &mut Parcel> {
+        self.strands.iter_mut().flat_map(|strand| &mut strand.parcels).chain(&mut self.drops)
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.strands.is_empty()
+            && self.drops.is_empty()
+            && self.spray.is_empty()
+            && self.hanging.is_none()
+    }
+
+    /// From 0 to 1.
+    pub fn random(&mut self) -> f32 {
+        self.seed = self.seed.wrapping_add(1);
+        scatter(self.seed)
+    }
+
+    /// In a ball of radius 1.
+    pub fn random_offset(&mut self) -> Vec3 {
+        let in_cube = Vec3::new(self.random(), self.random(), self.random()) * 2.0 - 1.0;
+        in_cube.normalize_or_zero() * in_cube.abs().max_element()
+    }
+
+    /// Drops what has landed, but for the foot of each run that is still falling.
+    pub fn prune(&mut self) {
+        self.drops.retain(|drop| drop.stage != Stage::Landed);
+        for Strand { parcels, spout, .. } in &mut self.strands {
+            let mut next_falls = spout.is_some();
+            for parcel in parcels.iter_mut().rev() {
+                let falls = parcel.stage != Stage::Landed;
+                if !(falls || std::mem::replace(&mut next_falls, false)) {
+                    parcel.volume = -1.0;
+                }
+                next_falls = falls;
+            }
+            parcels.retain(|parcel| parcel.volume >= 0.0);
+        }
+        self.strands.retain(|strand| strand.spout.is_some() || !strand.parcels.is_empty());
+    }
+
+    pub fn move_spray(&mut self, gravity: Vec3, dt: f32) {
+        self.spray.retain_mut(|droplet| {
+            droplet.position += (droplet.velocity + gravity * (0.5 * dt)) * dt;
+            (droplet.velocity, droplet.life) = (droplet.velocity + gravity * dt, droplet.life - dt);
+            droplet.life > 0.0
+        });
+    }
+
+    /// Throws up droplets, as many as the blow is harder than surface tension: by its Weber number.
+    pub fn splash(&mut self, Splash { parcel, normal, speed, room }: Splash, gravity: Vec3) {
+        let radius = parcel.radius();
+        let weber =
+            speed * speed * radius / TENSION / (1.0 + 40.0 * parcel.substance.thickness.powi(2));
+        let count = (weber / 60.0 - 0.6).clamp(0.0, 3.0)
+            * if parcel.duration > 0.0 { 70.0 * parcel.duration } else { 0.7 };
+        for _ in 0..(count.min(8.0) + self.random()) as usize {
+            let rise = speed * (0.12 + 0.3 * self.random().powi(2));
+            let life = (2.0 * rise / gravity.length().max(1.0)).min(0.5);
+            let aside = self.random_offset().reject_from_normalized(normal);
+            let start = aside.normalize_or_zero() * radius;
+            let outward =
+                (0.35 * speed).min(room.map_or(f32::MAX, |room| (room - radius).max(0.0) / life));
+            let velocity = normal * rise + aside * outward;
+            let size = (0.0004 + 0.25 * radius * self.random().powi(3)).min(0.6 * radius);
+            // It has flown for what was left of the frame.
+            let flown = parcel.time_left;
+            if flown < life && self.spray.len() < MOST_SPRAY {
+                self.spray.push(Droplet {
+                    position: parcel.position
+                        + start
+                        + (velocity + gravity * (0.5 * flown)) * flown,
+                    velocity: velocity + gravity * flown,
+                    radius: size,
+                    life: life - flown,
+                    substance: parcel.substance,
+                    is_inside: room.is_some(),
+                });
+            }
         }
     }
 }

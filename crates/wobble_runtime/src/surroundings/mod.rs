@@ -7,7 +7,7 @@ use glam::Vec3;
 use slotmap::DenseSlotMap;
 
 pub(crate) use obstacle::Obstacle;
-pub use obstacle::ObstacleId;
+pub use obstacle::{ObstacleId, ObstacleShape};
 pub use wind::Wind;
 
 /// The gravity that a world starts with, in m/s².

@@ -5,7 +5,8 @@ use glam::{Affine3A, Vec3};
 use super::World;
 use crate::deform::{Cover, Deformation};
 use crate::event::PropId;
-use crate::pouring::Stream;
+use crate::liquid::StirredTop;
+use crate::pouring::Poured;
 use crate::prop::Running;
 use crate::table::Table;
 
@@ -30,7 +31,7 @@ impl World {
         {
             match &mut prop.running {
                 Running::Nothing => {}
-                Running::Liquid(state) => state.write(&self.table, self.surroundings.gravity),
+                Running::Liquid(state) => state.write(&self.table),
                 Running::Deformed(stack) => {
                     stack.write(&prop.deformers, &prop.pose.into(), &self.table)
                 }
@@ -50,9 +51,27 @@ impl World {
         }
     }
 
-    /// The liquid that is in the air.
-    pub fn streams(&self) -> &[Stream] {
-        &self.pouring.streams
+    /// The liquid that is outside every vessel.
+    pub fn poured(&self) -> impl Iterator<Item = Poured<'_>> {
+        self.pouring.poured(&self.surroundings)
+    }
+
+    /// Puts waves and thrown liquid in the table, after a step. Only tops that are `worth` drawing go in, and
+    /// `drawn` hears of each. The rest must be drawn as planes.
+    pub fn draw_tops(
+        &mut self,
+        worth: impl Fn(&StirredTop) -> bool,
+        mut drawn: impl FnMut(StirredTop),
+    ) {
+        for &id in &self.stirring.stirred {
+            let seen = self.props.get_mut(id).filter(|prop| !prop.is_unseen);
+            if let Some((tag, Some(state))) = seen.map(|prop| (prop.tag, prop.liquid_mut()))
+                && let Some(top) = state.stirred_top(tag).filter(&worth)
+                && state.write_top(&mut self.table).is_some()
+            {
+                drawn(top);
+            }
+        }
     }
 
     /// What a prop's deformers do now, for ray casts, riders and exports. `pose` stands in for the one

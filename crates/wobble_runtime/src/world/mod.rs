@@ -1,6 +1,7 @@
 //! The world, which owns every prop. Its methods are filed by what a host is doing.
 
 mod drawing;
+mod liquids;
 mod settings;
 mod step;
 mod surround;
@@ -16,8 +17,8 @@ use crate::deformers::list::built_in;
 use crate::error::Error;
 use crate::event::{Event, PropId};
 use crate::limits::within;
-use crate::liquid::{ComputedLiquid, Drift, to_local};
-use crate::pouring::{Pouring, Unsettled};
+use crate::liquid::{ComputedLiquid, Disturbance, Drift, Stirring, to_local};
+use crate::pouring::Pouring;
 use crate::prop::{Placement, Prop, Props};
 use crate::surroundings::Surroundings;
 use crate::table::Table;
@@ -44,7 +45,10 @@ pub struct World {
     clock: step::Clock,
     /// Whether a prop has been placed as carried since the last search found none.
     may_have_carried: bool,
-    unsettled: SharedList<Unsettled>,
+    /// Vessels whose fills are changing.
+    unsettled: SharedList<PropId>,
+    disturbances: SharedList<Disturbance>,
+    stirring: Stirring,
     news: News,
 }
 
@@ -81,6 +85,8 @@ impl World {
             clock: step::Clock::default(),
             may_have_carried: false,
             unsettled: SharedList::default(),
+            disturbances: SharedList::default(),
+            stirring: Stirring::default(),
             news: News::default(),
         }
     }
@@ -234,8 +240,8 @@ impl World {
     /// Sets the wind's clock back to 0 and forgets what was poured, so that new props play as in a new world.
     pub fn rewind(&mut self) {
         (self.surroundings.seconds, self.surroundings.wind_run) = (0.0, 0.0);
-        self.pouring.streams.clear();
-        self.pouring.spilled = 0.0;
+        self.pouring.rewind();
+        self.stirring = Stirring::default();
     }
 
     /// A prop's settings of one type, with the values that were left to Wobble filled in as they are now.
@@ -243,13 +249,18 @@ impl World {
         E::worked_out_in(self, prop)
     }
 
-    /// The volume that is in the air, in m³. With what vessels hold and what was spilled, it is constant.
+    /// The volume that is in the air or on the outside of a vessel, in m³. With what vessels hold and what was spilled, it is constant.
     pub fn in_flight(&self) -> f64 {
         self.pouring.in_flight()
     }
 
-    /// The volume that has landed in no vessel so far, in m³.
+    /// The volume that has landed on an obstacle or the floor so far, in m³.
     pub fn spilled(&self) -> f64 {
         self.pouring.spilled
+    }
+
+    /// How much of that lies in puddles, and has not dried yet, in m³.
+    pub fn puddled(&self) -> f64 {
+        self.pouring.puddled()
     }
 }

@@ -8,9 +8,10 @@ use glam::Vec4;
 use super::{News, World};
 use crate::deform::{Frame, LONGEST_RECORD};
 use crate::event::PropId;
-use crate::pouring::{Unsettled, each_once};
+use crate::liquid::Disturbance;
+use crate::pouring::{Caster, RayCast, RayHit};
 use crate::prop::{Prop, Running};
-use crate::surroundings::Surroundings;
+use crate::surroundings::{Obstacle, Surroundings};
 use crate::table::Table;
 use crate::threads::{SharedList, for_each_batch};
 
@@ -38,7 +39,10 @@ struct Shared<'a> {
     clock: &'a Clock,
     surroundings: &'a Surroundings,
     table: &'a Table,
-    unsettled: &'a SharedList<Unsettled>,
+    unsettled: &'a SharedList<PropId>,
+    disturbances: &'a SharedList<Disturbance>,
+    /// How disturbed a liquid must be to ask for waves.
+    bar: f32,
     news: &'a News,
 }
 
@@ -51,6 +55,16 @@ impl World {
     /// Advances every prop that is awake and not carried, and pours. A step of no length shows edits
     /// and moves, but nothing builds up from them.
     pub fn step(&mut self, seconds: f64) {
+        self.advance(seconds, None);
+    }
+
+    /// The same, for a game that has physics of its own. Loose liquid also lands on whatever `cast` finds,
+    /// which should leave out the vessels.
+    pub fn step_with(&mut self, seconds: f64, mut cast: impl FnMut(RayCast) -> Option<RayHit>) {
+        self.advance(seconds, Some(&mut cast));
+    }
+
+    fn advance(&mut self, seconds: f64, caster: Option<Caster>) {
         let (clock, news, length) = (&mut self.clock, &mut self.news, duration(seconds));
         clock.frame = clock.frame.wrapping_add(1);
         (clock.dt, clock.precise_dt) = (length.as_secs_f32(), length.as_secs_f64());
@@ -63,8 +77,12 @@ impl World {
         news.stale.retain(|&id| self.props.contains_key(id));
         *news.liquids_moved.get_mut() = false;
 
+        self.stirring.begin_frame(clock.dt);
+
         self.step_props(false);
-        self.pour();
+        self.pour(caster);
+        self.plunge();
+        self.surroundings.obstacles.values_mut().for_each(Obstacle::settle);
         self.news.old_events = self.news.events.len();
     }
 
@@ -78,8 +96,11 @@ impl World {
     }
 
     fn step_props(&mut self, carried: bool) {
-        let Self { props, threads, clock, surroundings, table, unsettled, news, .. } = self;
-        let shared = Shared { clock, surroundings, table, unsettled, news };
+        let Self {
+            props, threads, clock, surroundings, table, unsettled, disturbances, news, ..
+        } = self;
+        let bar = self.stirring.bar(carried);
+        let shared = Shared { clock, surroundings, table, unsettled, disturbances, bar, news };
         for_each_batch(*threads, props.as_mut_slices(), |ids, props| {
             let mut scratch = [Vec4::ZERO; LONGEST_RECORD];
             for (&id, prop) in ids.iter().zip(props) {
@@ -91,28 +112,7 @@ impl World {
                 }
             }
         });
-    }
-
-    fn pour(&mut self) {
-        let (unsettled, gravity) = (self.unsettled.items(), self.surroundings.gravity);
-        let time = (self.clock.dt, self.surroundings.seconds);
-        self.pouring.step(&mut self.props, unsettled, &mut self.news.events, gravity, time);
-        each_once(unsettled, &self.props);
-        for (id, _) in unsettled.drain(..) {
-            let Some(prop) = self.props.get_mut(id) else {
-                continue;
-            };
-            prop.wake();
-            let table = Some(&self.table).filter(|_| !prop.is_unseen);
-            // A carried vessel has its own step still to come.
-            prop.stepped_in = if prop.is_carried { prop.stepped_in } else { self.clock.frame };
-            if let Some(state) = prop.liquid_mut() {
-                state.find_surface();
-                table.into_iter().for_each(|table| state.write(table, gravity));
-                self.news.new_fills.push(id);
-                *self.news.liquids_moved.get_mut() = true;
-            }
-        }
+        self.stir(carried);
     }
 }
 
@@ -120,7 +120,7 @@ impl Shared<'_> {
     /// Returns whether the prop is at rest.
     fn step(&self, id: PropId, prop: &mut Prop, scratch: &mut [Vec4]) -> bool {
         let (pose, on_fixed_clock) = (&prop.pose.into(), prop.on_fixed_clock);
-        let Prop { motion, running, deformers, is_unseen, is_carried, .. } = prop;
+        let Prop { motion, running, deformers, is_unseen, is_carried, tag, .. } = prop;
         let Clock { dt, precise_dt, fixed_dt, .. } = *self.clock;
         let elapsed = if on_fixed_clock { fixed_dt } else { dt };
         let (gravity, table) =
@@ -135,22 +135,29 @@ impl Shared<'_> {
             Running::Liquid(state) => {
                 let (is_still, movement) =
                     follow(state.vessel().solid().centroid, state.vessel().bounds().size());
-                if state.step(pose, movement, gravity, dt) {
+                let (swing, has_new_fill) = state.step(pose, movement, gravity, dt);
+                if has_new_fill {
                     self.news.new_fills.push(id);
                 }
-                let outflow = state.outflow(gravity);
-                if outflow.is_some() {
-                    self.unsettled.push((id, outflow));
+                let amount = state.disturbance(&swing, gravity);
+                if state.is_stirred() || amount > self.bar {
+                    self.disturbances
+                        .push(Disturbance::of(id, *tag, state, amount, swing, movement));
+                }
+                // One with waves is looked at again once those have moved.
+                let is_losing = !state.is_stirred() && state.is_losing(gravity, dt);
+                if is_losing {
+                    self.unsettled.push(id);
                 }
                 // Pouring records the others, once it has changed their fill.
-                if let Some(table) = table.filter(|_| outflow.is_none() || *is_carried) {
-                    state.write(table, gravity);
+                if let Some(table) = table.filter(|_| !is_losing || *is_carried) {
+                    state.write(table);
                 }
                 // Reading first keeps the threads from fighting over the flag.
                 if !self.news.liquids_moved.load(Ordering::Relaxed) {
                     self.news.liquids_moved.store(true, Ordering::Relaxed);
                 }
-                is_still && outflow.is_none() && state.is_calm(gravity)
+                is_still && !is_losing && state.is_calm()
             }
             Running::Deformed(stack) => {
                 let (is_still, movement) =

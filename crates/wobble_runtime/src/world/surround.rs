@@ -4,9 +4,10 @@ use glam::{Affine3A, Vec3};
 use wobble_core::internal::Bounds;
 
 use super::World;
-use crate::limits::finite_or;
+use crate::limits::{finite_or, within};
+use crate::pouring::USUAL_DRYING;
 use crate::prop::Prop;
-use crate::surroundings::{EARTH_GRAVITY, Obstacle, ObstacleId, Wind};
+use crate::surroundings::{EARTH_GRAVITY, Obstacle, ObstacleId, ObstacleShape, Wind};
 
 impl World {
     /// In m/s². One that is not finite is the Earth's.
@@ -22,21 +23,38 @@ impl World {
         self.surroundings.wind = wind.limited();
     }
 
-    /// The height, against gravity, at which a stream that lands in no vessel is spilled. With `None`,
-    /// that is a metre under the lowest open vessel.
+    /// The height, against gravity, at which a stream that lands on nothing else is spilled, and lies in
+    /// puddles. With `None`, it vanishes a metre under the lowest open vessel.
     pub fn set_floor(&mut self, height: Option<f32>) {
         self.pouring.floor = height.filter(|height| height.is_finite());
     }
 
-    /// Something that foliage gives way to, once it has been placed.
+    /// The depth that puddles lose in a second, in metres. With 0 they stay for ever.
+    pub fn set_drying(&mut self, rate: f32) {
+        self.pouring.drying = within(rate, 0.0..=1e3).unwrap_or(USUAL_DRYING);
+    }
+
+    /// Something that foliage gives way to once it has been placed, and that liquid lands on once it has surfaces.
     pub fn add_obstacle(&mut self) -> ObstacleId {
         self.surroundings.obstacles.insert(Obstacle::default())
     }
 
-    /// Says where an obstacle is now. `bounds` are in its own space. It acts as an upright cylinder of about their size.
+    /// Says where an obstacle is now. `bounds` are in its own space. To plants it is an upright cylinder of
+    /// about their size, and it makes rings where it comes down into a liquid.
     pub fn place_obstacle(&mut self, obstacle: ObstacleId, pose: &Affine3A, bounds: Bounds) {
         if let Some(obstacle) = self.surroundings.obstacles.get_mut(obstacle) {
             obstacle.place(pose, bounds);
+        }
+    }
+
+    /// Gives the meshes that stop liquid, each with its pose in the world. Give them again, in the same order, when any moves.
+    pub fn place_obstacle_surfaces(
+        &mut self,
+        obstacle: ObstacleId,
+        surfaces: impl IntoIterator<Item = (ObstacleShape, Affine3A)>,
+    ) {
+        if let Some(obstacle) = self.surroundings.obstacles.get_mut(obstacle) {
+            obstacle.set_surfaces(surfaces.into_iter());
         }
     }
 

@@ -36,7 +36,8 @@ pub fn assert_valid(source: &str) {
         naga::valid::Capabilities::empty(),
     );
     validator.validate(&module).unwrap();
-    assert!(module.global_variables.is_empty() && module.entry_points.is_empty());
+    let is_bound = |(_, it): (_, &naga::GlobalVariable)| it.space != naga::AddressSpace::Private;
+    assert!(!module.global_variables.iter().any(is_bound) && module.entry_points.is_empty());
 }
 
 #[test]

@@ -238,7 +238,8 @@ fn no_numbers_make_a_world_panic_or_reach_its_table() {
                 9 => world.step(a.into()),
                 _ => world.step(0.02),
             }
-            world.streams().iter().for_each(|stream| drop(stream.tube()));
+            world.poured().for_each(|poured| drop(poured.mesh()));
+            world.draw_tops(|_| true, drop);
             _ = world.liquid(prop).map(|liquid| (liquid.center_of_mass(), liquid.depth_at(vector)));
         }
         prop_assert!(changed_texels(&world).iter().all(|texel| texel.is_finite()));

@@ -1,0 +1,99 @@
+//! Ray casts against meshes, and searches among boxes.
+
+use std::sync::OnceLock;
+
+use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::query::{Ray, RayCast};
+use parry3d::shape::Triangle;
+
+use crate::geometry::Bounds;
+use crate::mesh::{TriMesh, area_vector};
+
+/// Finds which of many boxes touch another.
+#[derive(Clone, Debug)]
+pub struct BoxTree(Bvh);
+
+impl BoxTree {
+    /// The boxes must be finite. They are named by their places in this list.
+    pub fn new(boxes: impl IntoIterator<Item = Bounds>) -> Self {
+        let leaves = boxes.into_iter().map(|own| Aabb::new(own.min, own.max)).enumerate();
+        Self(Bvh::from_iter(BvhBuildStrategy::Binned, leaves))
+    }
+
+    /// Every box that touches `bounds`, in no set order.
+    pub fn touching(&self, bounds: Bounds) -> impl Iterator<Item = usize> + '_ {
+        let wanted = Aabb::new(bounds.min, bounds.max);
+        let leaves = self.0.leaves(move |node| {
+            node.mins().cmple(wanted.maxs).all() && node.maxs().cmpge(wanted.mins).all()
+        });
+        leaves.map(|leaf| leaf as usize)
+    }
+}
+
+/// A mesh that rays can be cast at, from either side.
+#[derive(Clone, Debug)]
+pub struct Collider {
+    mesh: TriMesh,
+    /// Built by the first ray, as most meshes never meet one.
+    tree: OnceLock<BoxTree>,
+    bounds: Bounds,
+    /// −1 if it is inside out, and otherwise 1.
+    outward: f32,
+}
+
+impl Collider {
+    /// Leaves out triangles that are not finite.
+    pub fn new(mesh: &TriMesh) -> Self {
+        let sound = mesh.triangles.iter().filter(|&&it| area_vector(mesh.corners(it)).is_finite());
+        let mesh = mesh.subset(sound.copied());
+        Self {
+            tree: OnceLock::new(),
+            bounds: mesh.bounds(),
+            outward: mesh.solid().volume.signum(),
+            mesh,
+        }
+    }
+
+    /// The box round it.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// Roughly, the memory that it keeps.
+    pub fn bytes(&self) -> usize {
+        let each = 12 + self.tree.get().map_or(0, |_| 72);
+        12 * self.mesh.positions.len() + each * self.mesh.triangles.len()
+    }
+
+    /// The share of the way at which a straight path first meets it, and the normal there, which
+    /// faces the path's start and has any length.
+    pub fn cast(&self, path: [Vec3; 2]) -> Option<(f32, Vec3)> {
+        self.first_hit(path, false)
+    }
+
+    /// The same, but a path that starts within a wall gets out.
+    pub fn cast_from_outside(&self, path: [Vec3; 2]) -> Option<(f32, Vec3)> {
+        self.first_hit(path, true)
+    }
+
+    fn first_hit(&self, [from, to]: [Vec3; 2], skips_backs: bool) -> Option<(f32, Vec3)> {
+        let ray = Ray::new(from, to - from);
+        let face = |index: u32| self.mesh.corners(self.mesh.triangles[index as usize]);
+        // A flat box would lose rays that start in its plane to rounding.
+        let boxes = self.mesh.faces().map(|face| Bounds::of(face).grown(self.bounds.size() * 1e-5));
+        let (index, share) = self.tree.get_or_init(|| BoxTree::new(boxes)).0.cast_ray(
+            &ray,
+            1.0,
+            |index, nearest| {
+                let is_back = || area_vector(face(index)).dot(ray.dir) * self.outward > 0.0;
+                Triangle::from(face(index))
+                    .cast_local_ray(&ray, nearest, false)
+                    .filter(|_| !(skips_backs && is_back()))
+            },
+        )?;
+        let normal = area_vector(face(index));
+        Some((share, if normal.dot(ray.dir) > 0.0 { -normal } else { normal }))
+    }
+}

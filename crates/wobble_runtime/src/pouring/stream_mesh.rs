@@ -1,0 +1,302 @@
+//! The shape that a stream is drawn with. A sheet tears into threads, and a thread wavers, beads and breaks
+//! into drops. None of that moves its parcels.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{FloatExt, Vec2, Vec3, Vec4};
+use wobble_core::internal::{scatter, smoothstep};
+
+use super::mesh::{Look, PouredMesh};
+use super::stream::{Parcel, Seam, Stage, Strand, Stream, TENSION};
+
+/// Half of these lie across each face of a strip.
+const SIDES: u32 = 10;
+/// A thread breaks after this many of its capillary times, √(r³/tension): Rayleigh's instability.
+const BREAKUP: f32 = 13.0;
+/// Liquid that is thicker than this never breaks, and coils where it lands.
+const ROPY: f32 = 0.6;
+
+/// A cut across a strand.
+#[derive(Clone, Copy)]
+struct Section {
+    parcel: Parcel,
+    radius: f32,
+    /// From 0 as it leaves to 1 where it breaks into drops.
+    decay: f32,
+    /// From 0 for a strip of a sheet to 1 for a thread.
+    torn: f32,
+}
+
+/// Smooth, from −1 to 1.
+fn noise(x: f32) -> f32 {
+    0.55 * x.sin() + 0.3 * (2.31 * x + 1.0).sin() + 0.15 * (4.7 * x + 2.0).sin()
+}
+
+impl Section {
+    fn new(parcel: Parcel, strand: &Strand, index: usize) -> Self {
+        let (radius, slowness) = (parcel.radius(), 1.0 + 60.0 * parcel.substance.thickness.powi(3));
+        let chance = 1.0 + 0.3 * noise(9.0 * parcel.born + 2.4 * index as f32);
+        let (torn, whole_for) = strand.seams.map_or((1.0, 0.0), |_| {
+            let half_width = (parcel.span + parcel.spread * parcel.age).length().max(radius);
+            let lasts = (0.02 + 110.0 * radius * radius / half_width) * slowness * chance;
+            (smoothstep(lasts, lasts + 0.07, parcel.age + 5.0 * parcel.touched), lasts)
+        });
+        let lasts =
+            whole_for + (0.04 + BREAKUP * (radius.powi(3) / TENSION).sqrt()) * slowness * chance;
+        let is_held = parcel.contact != Vec3::ZERO || parcel.substance.thickness > ROPY;
+        Self { parcel, radius, decay: if is_held { 0.0 } else { parcel.age / lasts }, torn }
+    }
+
+    fn look(&self, thickness: f32, width: f32) -> Look {
+        let Parcel { substance, born, age, stage, .. } = self.parcel;
+        let runniness = 1.0 / (1.0 + 30.0 * substance.thickness.powi(2));
+        let slope = (0.06 + 1.3 * age).min(0.4) * runniness;
+        let is_inside = matches!(stage, Stage::Inside(_));
+        Look {
+            substance,
+            widths: thickness / width,
+            foam: substance.foam * (0.15 + 0.5 * age).min(0.4),
+            ripples: Vec4::new(born * 70.0, 0.0, slope, f32::from(is_inside)),
+        }
+    }
+
+    /// How far a point of it has strayed. Strips agree on it where they meet.
+    fn waver(&self, point: Vec3) -> Vec3 {
+        let Parcel { born, age, substance, contact, .. } = self.parcel;
+        let along = born * 17.0 + (point.x + point.z) * 14.0 * (1.0 - self.torn);
+        let reach = 0.012 * age.min(0.5) / (1.0 + 4.0 * substance.thickness);
+        Vec3::new(noise(along), 0.0, noise(1.3 * along + 4.0))
+            * reach
+            * f32::from(contact == Vec3::ZERO)
+    }
+}
+
+impl Stream {
+    pub(super) fn mesh(&self, up: Vec3, seconds: f32) -> PouredMesh {
+        let first = self.parcels().next().map(|parcel| parcel.position);
+        let (mut mesh, width) = (PouredMesh::at(first.unwrap_or_default()), self.source.width);
+        for (index, strand) in self.strands.iter().enumerate() {
+            let mut run: Vec<Section> = Vec::new();
+            let all: Vec<Parcel> = strand.parcels.iter().copied().chain(strand.spout).collect();
+            for (at, &parcel) in all.iter().enumerate() {
+                // One that only ends a strand has the flow of the one before.
+                let volume =
+                    if parcel.volume > 0.0 { parcel.volume } else { all[at.max(1) - 1].volume };
+                let section = Section::new(Parcel { volume, ..parcel }, strand, index);
+                let is_joined = run.last().is_none_or(|last| is_joined(&last.parcel, &parcel));
+                if !is_joined || section.decay >= 1.0 || section.radius <= 0.0 {
+                    tube(&mut mesh, &mut run, strand, (width, up, seconds));
+                }
+                if section.decay < 1.0 && section.radius > 0.0 {
+                    run.push(section);
+                } else if parcel.stage != Stage::Landed && parcel.volume > 0.0 {
+                    beads(&mut mesh, &section, width);
+                }
+            }
+            tube(&mut mesh, &mut run, strand, (width, up, seconds));
+        }
+        let swelling = self.hanging.iter().filter(|drip| drip.duration > 0.04);
+        for drop in self.drops.iter().chain(swelling).filter(|drop| drop.stage != Stage::Landed) {
+            let parcel = Parcel { duration: 0.0, ..*drop };
+            let section = Section { parcel, radius: parcel.radius(), decay: 1.0, torn: 1.0 };
+            // A drop rings between long and round, and one that runs is long.
+            let ringing = 0.35 + 0.3 * (40.0 * drop.age + 50.0 * drop.born).sin();
+            let stretch =
+                drop.velocity.clamp_length_max(1.0) * (ringing + 1.5 * drop.contact.length());
+            mesh.ball(
+                drop.position,
+                section.radius,
+                stretch,
+                section.look(2.0 * section.radius, width),
+            );
+        }
+        for droplet in &self.spray {
+            let ripples = Vec4::W * f32::from(droplet.is_inside);
+            let (substance, widths) = (droplet.substance, 2.0 * droplet.radius / width);
+            let look = Look { substance, widths, foam: 0.3 * substance.foam, ripples };
+            mesh.ball(
+                droplet.position,
+                droplet.radius,
+                droplet.velocity.clamp_length_max(1.0),
+                look,
+            );
+        }
+        mesh.finished()
+    }
+}
+
+/// Whether two parcels that left one after the other are still one run.
+fn is_joined(older: &Parcel, newer: &Parcel) -> bool {
+    let apart = (newer.born - older.born).abs().max(older.duration);
+    let speed = older.velocity.length().max(newer.velocity.length());
+    newer.stage != Stage::Landed
+        && (apart < 2.5 * older.duration.max(newer.duration) || older.stage == Stage::Landed)
+        && older.position.distance(newer.position)
+            < 0.01 + 2.5 * speed * older.duration.max(newer.duration)
+}
+
+/// The drops that a parcel of thread has broken into.
+fn beads(mesh: &mut PouredMesh, section: &Section, width: f32) {
+    let Section { parcel, radius, decay, .. } = *section;
+    let count = (parcel.volume as f32 / (4.19 * (1.8 * radius).powi(3))).round().clamp(1.0, 3.0);
+    let seed = parcel.born.to_bits() ^ parcel.span.x.to_bits();
+    for bead in 0..count as u32 {
+        let [size, x, y, z] =
+            [0, 1, 2, 3].map(|part| scatter(seed.wrapping_add(4 * bead + part)) - 0.5);
+        let along =
+            parcel.velocity * parcel.duration * ((bead as f32 + 0.5 + 0.6 * y) / count - 0.5);
+        let strayed = Vec3::new(x, y, z) * 0.06 * parcel.age * (1.0 - 1.0 / decay);
+        let own = (0.2387 * parcel.volume as f32 * (1.0 + 1.7 * size) / count).cbrt();
+        let stretch = parcel.velocity.normalize_or_zero()
+            * (0.3 + 0.25 * (60.0 * parcel.age + 9.0 * x).sin());
+        let center = parcel.position + along + strayed + section.waver(parcel.position);
+        mesh.ball(center, own, stretch, section.look(2.0 * own, width));
+    }
+}
+
+/// Replaces the foot of a rope with the coil that it lays.
+fn coil(run: &mut Vec<Section>, up: Vec3, seconds: f32) {
+    let (foot, east) = (run[0], up.any_orthonormal_vector());
+    let (radius, stage) = (1.15 * foot.radius, run[1].parcel.stage);
+    let height = |section: &Section| (section.parcel.position - foot.parcel.position).dot(up);
+    let top = 16.0 * radius;
+    let Some(kept) = run.iter().position(|section| height(section) > top + 2.0 * radius) else {
+        return;
+    };
+    let (above, turns) = (run[kept].parcel.position, 36);
+    let winding = (0..turns).map(|step| {
+        let along = step as f32 / turns as f32;
+        // Two and a half turns lie in a heap, and the rope swings in above them.
+        let (rise, reach) = match along {
+            ..0.8 => (radius * (6.0 * along - 1.0), 2.6 - 0.9 * along),
+            _ => (
+                3.8 * radius + (top - 3.8 * radius) * (5.0 * along - 4.0).powf(1.6),
+                1.9 * (5.0 - 5.0 * along).powf(1.5),
+            ),
+        };
+        let turn = Vec2::from_angle(TAU * (3.1 * along + 3.0 * seconds)) * reach * radius;
+        let axis = foot.parcel.position
+            + (above - foot.parcel.position) * (rise / (above - foot.parcel.position).dot(up));
+        let position = axis + east * turn.x + up.cross(east) * turn.y;
+        Section {
+            parcel: Parcel { position, stage, ..foot.parcel },
+            radius: radius * (1.3 - 0.4 * along),
+            ..foot
+        }
+    });
+    run.splice(..kept, winding.collect::<Vec<Section>>());
+}
+
+/// Draws a run of sections, oldest first, and empties it.
+fn tube(
+    mesh: &mut PouredMesh,
+    run: &mut Vec<Section>,
+    strand: &Strand,
+    (width, up, seconds): (f32, Vec3, f32),
+) {
+    if let [only] = run[..] {
+        if only.parcel.stage != Stage::Landed && only.parcel.age > 0.0 {
+            beads(mesh, &Section { decay: 1.0, ..only }, width);
+        }
+        run.clear();
+    }
+    let Some(&[foot, next]) = run.first_chunk() else {
+        return;
+    };
+    let has_landed = foot.parcel.stage == Stage::Landed;
+    if has_landed {
+        run[0].parcel.stage = next.parcel.stage;
+        if foot.parcel.substance.thickness > ROPY && foot.torn == 1.0 && foot.parcel.touched < 0.02
+        {
+            coil(run, up, seconds);
+        }
+    }
+    let mut side = Vec3::X;
+    for (at, section) in run.iter().enumerate().rev() {
+        let (older, newer) = (run[at.max(1) - 1].parcel, run[(at + 1).min(run.len() - 1)].parcel);
+        let heading = (older.position - newer.position).normalize_or(-up);
+        let parcel = section.parcel;
+        let across = match parcel.contact.cross(heading) {
+            Vec3::ZERO if strand.seams.is_some() || at + 1 == run.len() => {
+                parcel.span + parcel.spread * parcel.age
+            }
+            Vec3::ZERO => side,
+            flat => flat * flat.dot(side).signum(),
+        };
+        side =
+            across.reject_from_normalized(heading).normalize_or(heading.any_orthonormal_vector());
+        let is_free = [at == 0 && !has_landed, at + 1 == run.len() && parcel.age > 0.0];
+        // A free end is closed by a point.
+        let tip = |sign: f32| Section {
+            parcel: Parcel {
+                position: parcel.position + heading * sign * section.radius * 1.5,
+                ..parcel
+            },
+            radius: 0.0,
+            ..*section
+        };
+        let rings = [is_free[1].then(|| tip(-1.0)), Some(*section), is_free[0].then(|| tip(1.0))];
+        for (index, own) in rings.iter().flatten().enumerate() {
+            ring(mesh, own, strand.seams, [side, heading.cross(side), heading], width);
+            if at + 1 < run.len() || index > 0 {
+                mesh.join_rings(SIDES);
+            }
+        }
+    }
+    run.clear();
+}
+
+fn ring(
+    mesh: &mut PouredMesh,
+    section: &Section,
+    seams: Option<[Seam; 2]>,
+    axes: [Vec3; 3],
+    width: f32,
+) {
+    let (Section { parcel, radius, decay, torn }, [side, face, heading]) = (*section, axes);
+    // A thread leaves a lip flat, and then rings between flat one way and flat the other, as a chain.
+    let pace = (6.0 * TENSION / radius.max(1e-4).powi(3)).sqrt().min(70.0)
+        / (1.0 + 3.0 * parcel.substance.thickness);
+    let flat =
+        (parcel.span.length() / radius.max(1e-6)).clamp(1.0, 3.0).ln() * f32::from(seams.is_none());
+    let ringing = (pace * parcel.age).cos() * (-0.3 * pace * parcel.age).exp();
+    let oval = if parcel.contact == Vec3::ZERO { (flat * ringing).exp() } else { 1.8 };
+    let (bead, bead_slope) = (parcel.born * TAU * 31.0).sin_cos();
+    let swell = 0.06 * parcel.age.min(0.3) / 0.3 + 0.6 * decay.powi(3);
+    let swell = swell / (1.0 + 30.0 * parcel.substance.thickness.powi(2));
+    let girth = radius * (1.0 + swell * bead);
+
+    let span = parcel.span + parcel.spread * parcel.age;
+    let sheet = 0.5 * PI * radius * radius / span.length().max(radius).max(1e-9);
+    let (first, thread) = (mesh.next() as usize, 2.0 * girth.max(0.5 * parcel.radius()));
+    for index in 0..SIDES {
+        let round = Vec2::from_angle(TAU * (index as f32 + 0.5) / SIDES as f32);
+        let mut offset = (side * round.x * oval + face * round.y / oval) * girth;
+        let mut normal = (side * round.x / oval + face * round.y * oval).normalize()
+            + heading * (0.6 * swell * bead_slope);
+        let mut thickness = None;
+        if let Some([left, right]) = seams.filter(|_| torn < 1.0) {
+            let x = (round.x / (PI / SIDES as f32).cos()).clamp(-1.0, 1.0);
+            let seam = if x < 0.0 { left } else { right };
+            // A free side curls into a rim.
+            let (rim, edge) = if seam.thickness == 0.0 {
+                (side * x.powi(5), 1.0)
+            } else {
+                (Vec3::ZERO, seam.thickness)
+            };
+            let flat = heading.cross(side.lerp(seam.tangent, x.abs())).normalize_or(face)
+                * round.y.signum();
+            (offset, normal) = ((span * x).lerp(offset, torn), (flat + rim).lerp(normal, torn));
+            thickness = Some((sheet * 1.0.lerp(edge, x.abs())).lerp(thread, torn));
+        }
+        let point = parcel.position + offset;
+        mesh.vertex(point + section.waver(point), normal.normalize_or(face));
+        thickness.into_iter().for_each(|thickness| mesh.paint(section.look(thickness, width)));
+    }
+    mesh.paint(section.look(thread, width));
+    // Across the flow, ripples go by the place in the world, on which strips agree.
+    for (ripples, position) in mesh.ripples[first..].iter_mut().zip(&mesh.positions[first..]) {
+        let from_lip = *position + mesh.origin - parcel.velocity * parcel.age;
+        ripples.y = 120.0 * (from_lip.x + 0.8 * from_lip.z);
+    }
+}

@@ -4,6 +4,7 @@
 mod alternatives;
 mod drawing;
 mod levels;
+mod pouring;
 mod props;
 mod refraction;
 mod rig;
@@ -13,7 +14,7 @@ mod table;
 use bevy::tasks::{ComputeTaskPool, TaskPool};
 
 fn main() {
-    let groups: [(&str, &dyn Fn()); 17] = [
+    let groups: [(&str, &dyn Fn()); 19] = [
         ("crowd wave", &|| drawing::crowd(props::Kind::Wave)),
         ("crowd flag", &|| drawing::crowd(props::Kind::Flag)),
         ("crowd pulse", &|| drawing::crowd(props::Kind::Pulse)),
@@ -26,6 +27,8 @@ fn main() {
         ("rewriting", &alternatives::rewritten_meshes),
         ("distance", &drawing::distance),
         ("refraction", &refraction::bottles),
+        ("pouring", &pouring::hundred),
+        ("shaking", &pouring::shaken),
         ("levels", &levels::queries),
         ("preparing", &levels::preparing),
         ("scaling", &stepping::scaling),

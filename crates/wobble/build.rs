@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 /// These open the gallery, and the rest follow by name.
-const FIRST: [&str; 9] =
-    ["potion", "table", "globe", "shelf", "pour", "wave", "flag", "pulse", "jelly"];
+const FIRST: [&str; 12] = [
+    "potion", "table", "globe", "shelf", "pour", "shake", "trough", "tower", "wave", "flag",
+    "pulse", "jelly",
+];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=gallery");

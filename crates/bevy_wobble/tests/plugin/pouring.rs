@@ -114,3 +114,82 @@ fn despawning_both_vessels_in_mid_pour_spills_the_rest_and_leaves_no_stream() {
     );
     assert_eq!(game.world_mut().query::<&Mesh3d>().iter(game.world()).count(), 0);
 }
+
+fn landings(game: &mut Game, seconds: f64) -> Vec<Vec3> {
+    let mut all = Vec::new();
+    game.play(seconds, 60.0, |game, _| {
+        all.extend(
+            game.world_mut().resource_mut::<Messages<Spilled>>().drain().map(|it| it.position),
+        );
+    });
+    all
+}
+
+#[test]
+fn an_obstacle_stops_a_stream_with_its_meshes_or_its_box_and_its_puddle_dries() {
+    for (obstacle, top) in
+        [(Obstacle::default(), 0.55), (Obstacle::default().with_size(Vec3::splat(0.4)), 0.7)]
+    {
+        let mut game = Game::new();
+        let board = (Mesh3d(game.add(Cuboid::new(1.0, 0.1, 1.0))), Transform::default());
+        game.world_mut().spawn((obstacle, Transform::from_xyz(0.0, 0.5, 0.0), children![board]));
+        game.prop(bottle(), (Liquid::wine().with_litres(0.05).with_open(true), upside_down(1.0)));
+        let landings = landings(&mut game, 4.0);
+        assert!(!landings.is_empty() && landings.iter().all(|at| (at.y - top).abs() < 1e-4));
+        let pouring = game.world().resource::<Pouring>();
+        assert!((0.9..1.0).contains(&(pouring.puddled() / 5e-5)) && pouring.in_flight() == 0.0);
+
+        let meshes =
+            |game: &mut Game| game.world_mut().query::<&Mesh3d>().iter(game.world()).count();
+        let wet = meshes(&mut game);
+        game.world_mut().resource_mut::<Pouring>().drying = 0.01;
+        game.wait(2.0);
+        assert_eq!(
+            (game.world().resource::<Pouring>().puddled(), meshes(&mut game)),
+            (0.0, wet - 1)
+        );
+    }
+}
+
+#[test]
+fn a_glass_that_is_a_child_of_an_obstacle_is_still_filled() {
+    let mut game = Game::new();
+    let table = game.prop(Cuboid::new(1.0, 0.01, 1.0), Obstacle::default());
+    let glass = game.prop(cup(), (Liquid::water().with_fill(0.0), ChildOf(table)));
+    game.prop(bottle(), (Liquid::wine().with_litres(0.05).with_open(true), upside_down(0.3)));
+    assert_eq!(landings(&mut game, 4.0), []);
+    assert_near(game.liquid(glass).litres(), 0.05, 1e-6);
+}
+
+#[test]
+fn a_ray_caster_that_cannot_run_or_answers_nonsense_stops_nothing() {
+    #[derive(Resource)]
+    struct Missing;
+    let casters = [
+        RayCaster::new(|_: In<RayCast>, _: Res<Missing>| Some(RayHit::new(0.0, Vec3::Y))),
+        RayCaster::new(|_: In<RayCast>| Some(RayHit::new(f32::NAN, Vec3::ZERO))),
+    ];
+    for caster in casters {
+        let mut game = Game::new();
+        game.insert_resource(caster).world_mut().resource_mut::<Pouring>().floor = Some(0.0);
+        game.prop(bottle(), (Liquid::wine().with_open(true), upside_down(0.3)));
+        let landings = landings(&mut game, 1.0);
+        assert!(!landings.is_empty() && landings.iter().all(|at| at.y.abs() < 1e-4));
+    }
+}
+
+#[test]
+fn a_splash_dents_the_top_and_the_liquid_sleeps_again() {
+    let mut game = Game::new();
+    let tank = game.prop(Cuboid::default(), Liquid::water().with_wall(0.0));
+    game.wait(0.2);
+    game.world_mut().trigger(Splash::new(tank, Vec3::new(0.2, 3.0, 0.0)));
+    game.wait(0.12);
+    let [struck, far] = [0.2, -0.45].map(|x| game.liquid(tank).height_above(Vec3::X * x));
+    assert!(struck > 0.005 && far.abs() < 0.2 * struck, "{struck} {far}");
+    game.play(40.0, 10.0, |_, _| {});
+    assert_eq!(
+        game.liquid(tank).height_above(Vec3::X * 0.2),
+        game.liquid(tank).height_above(Vec3::ZERO)
+    );
+}

@@ -5,7 +5,7 @@ use bevy_wobble::ComputedLiquid;
 
 use super::*;
 
-const TIERS: [&str; 5] = [
+pub(super) const TIERS: [&str; 5] = [
     "surface = 'clip'",
     "surface = 'mesh'",
     "quality = 'cheap'",
@@ -20,7 +20,7 @@ fn ball(camera: &str, liquid: &str) -> String {
     )
 }
 
-fn two_tone(tier: &str) -> String {
+pub(super) fn two_tone(tier: &str) -> String {
     format!("color = '#ff0000', top_color = '#0000ff', opacity = 1, {tier}")
 }
 

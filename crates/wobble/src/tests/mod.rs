@@ -10,6 +10,7 @@ mod gallery;
 mod in_a_game;
 mod liquid;
 mod materials;
+mod moving_liquid;
 mod mutations;
 mod optics;
 #[path = "../../tests/program/rigged.rs"]

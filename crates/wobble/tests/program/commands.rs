@@ -163,7 +163,8 @@ fn every_gallery_scene_looks_alike_under_webgl2_limits() {
     let desk = Desk::new();
     // With no depth, what refracts finds a slightly different backdrop, and its shadow is grey.
     let refracting =
-        ["potion", "table", "globe", "shelf", "pour", "jelly"].map(|scene| (scene, 60));
+        ["potion", "table", "globe", "shelf", "pour", "shake", "trough", "tower", "jelly"]
+            .map(|scene| (scene, 60));
     let others = ["wave", "flag", "pulse", "crowd"].map(|scene| (scene, 15));
     for (scene, tolerance) in refracting.into_iter().chain(others) {
         let [full, limited] = ["functionality", "webgl2"].map(|limits| {

@@ -8,6 +8,7 @@ mod imports;
 mod limits;
 mod mistakes;
 mod model_files;
+mod moving_liquid;
 mod obj_files;
 mod outputs;
 mod path_traced;

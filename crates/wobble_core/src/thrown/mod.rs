@@ -148,7 +148,7 @@ impl Thrown {
             at_origin: to_grid * -swing.push / grid.cell - by_position * center,
             by_position,
             by_velocity: spin * -2.0 - Mat3::IDENTITY * (4.0 * damping / fall).min(40.0),
-            cohesion: 1.5 * gravity / grid.cell,
+            cohesion: 0.6 * gravity / grid.cell,
             mixing: (1.0 + 20.0 * damping) / fall,
         };
         let (steps, volume) = ((dt * STEPS_PER_SECOND).ceil().min(8.0), self.volume(basin));
@@ -164,7 +164,7 @@ impl Thrown {
         let each = volume / solver.particles.len() as f32;
         let mut densities: Vec<f32> = solver.gather().iter().map(|sum| sum.w * each).collect();
         let mut room = solver.room.clone();
-        [&mut densities, &mut room].into_iter().for_each(|values| grid.blur(values, 0.2));
+        [&mut densities, &mut room].into_iter().for_each(|values| grid.blur(values, 0.25));
         // Beside the wall there is less room for liquid, and that must not look like less of it.
         densities
             .iter_mut()

@@ -98,7 +98,7 @@ impl Film {
             return;
         }
         let dt = dt * runniness.sqrt().max(0.3);
-        self.is_draining = false;
+        self.is_draining = tide.is_thrown;
         for sector in 0..SECTORS {
             let turn = Vec2::from_angle(TAU * sector as f32 / SECTORS as f32);
             let outward = east * turn.x + axis.cross(east) * turn.y;

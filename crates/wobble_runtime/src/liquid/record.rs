@@ -125,7 +125,7 @@ pub(super) fn record(state: &LiquidState) -> Fluid {
     let head = (0.3 * top.fizz * top.foam + 0.45 * froth.foam) * width * smoothstep(0.0, 0.3, fill);
     // Foam is beaten into liquid that is thrown about, and clouds it. It rises as that settles.
     let beaten = state.thrown_share();
-    let cloud = beaten * (0.1 * slosh.agitation() + 0.6 * froth.foam);
+    let cloud = beaten * (0.05 * slosh.agitation() + 0.6 * froth.foam);
     let layers = if fill > 0.0 { state.contents.layers() } else { &[] };
 
     let mut own = [FluidLayer::default(); Contents::MAX_LAYERS];
@@ -134,7 +134,7 @@ pub(super) fn record(state: &LiquidState) -> Fluid {
         below += amount as f32;
         let is_top = index + 1 == layers.len();
         own[index] = FluidLayer {
-            color: substance.color.lerp(Vec3::splat(0.9), 0.3 * cloud),
+            color: substance.color.lerp(Vec3::splat(0.9), 0.5 * cloud * cloud),
             opacity: substance.opacity + (1.0 - substance.opacity) * cloud,
             glow: substance.glow,
             level: if is_top { level } else { vessel.level(state.surface.normal, below).offset },

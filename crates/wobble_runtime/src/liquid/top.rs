@@ -62,6 +62,8 @@ crate::record! {
         nodes: Vec3,
         /// The metres that a ray can go near the top without missing anything.
         stride: f32,
+        /// From 0 to 1, how far thrown liquid has taken over from the plane.
+        churn: f32,
         impacts: [ImpactRecord; Impact::MOST],
     }
 }
@@ -99,6 +101,7 @@ impl LiquidState {
 
     /// `None` if there is no top, or no room for it.
     pub fn write_top(&mut self, table: &mut Table) -> Option<()> {
+        let churn = self.thrown_share();
         let (stirred, linear) = (self.stirred.as_mut()?, self.pose.matrix3);
         let top = stirred.top.as_ref()?;
         let mut texels = vec![Vec4::ZERO; HEAD_TEXELS];
@@ -139,8 +142,18 @@ impl LiquidState {
         let (rows, nodes) = (to_nodes.transpose(), nodes.as_vec3());
         let (row_x, row_y, row_z) = (rows.x_axis, rows.y_axis, rows.z_axis);
         let [offset_x, offset_y, offset_z] = offset.to_array();
-        let record =
-            TopRecord { row_x, offset_x, row_y, offset_y, row_z, offset_z, nodes, stride, impacts };
+        let record = TopRecord {
+            row_x,
+            offset_x,
+            row_y,
+            offset_y,
+            row_z,
+            offset_z,
+            nodes,
+            stride,
+            churn,
+            impacts,
+        };
         pack(&record, &mut texels);
 
         // Slots come in two lengths, so that they can be used again.

@@ -63,6 +63,29 @@ fn clinging(fluid: Fluid, point: vec3<f32>, normal: vec3<f32>, pixel: f32) -> ve
     return select(vec2(0.0), bubble_seen(across, fluid.rise, pixel / (cell * radius)), is_there);
 }
 
+// The bubble that the share `density` of a grid's cells have. `at` and `pixel` are in cells.
+fn bubble_in_cloud(fluid: Fluid, at: vec3<f32>, heading: vec3<f32>, density: f32, pixel: f32) -> vec2<f32> {
+    let seed = random(floor(at));
+    let radius = 0.16 + 0.2 * seed.x * seed.x;
+    let miss = fract(at) - 0.35 - 0.3 * seed;
+    let bubble = bubble_seen((miss - heading * dot(miss, heading)) / radius, fluid.rise, pixel / radius);
+    return bubble * f32(fract(29.0 * seed.y) < 1.2 * density) + 0.09 * density;
+}
+
+// The clouds of bubbles that are beaten into thrown liquid.
+fn churned(fluid: Fluid, run: Run, pixel: f32) -> vec2<f32> {
+    let cell = fluid.width / 42.0;
+    let drift = fluid.risen * 0.19634954;
+    var seen = vec2(0.0);
+    for (var i = 0.5; i < 5.0 && 2.5 * cell * i < run.reach; i += 1.0) {
+        let at = (run.start + run.heading * (2.5 * cell * i)) / cell;
+        let clouds = dot(sin(0.23 * at + 2.0 * sin(0.15 * at.yzx + 30.0 * drift)), sin(0.19 * at.zxy - 23.0 * drift));
+        let density = smoothstep(-0.3, 1.1, clouds) * fluid.bubble_share * 0.65 * churn();
+        seen += bubble_in_cloud(fluid, at * (1.1 - 0.11 * i) + 14.0 * sin(vec3(9.0, 11.0, 8.0) * drift + i), run.heading, density, pixel / cell) + 0.06 * density;
+    }
+    return min(seen, vec2(1.2, 0.9));
+}
+
 // The cloud of bubbles that a stream drags down with it.
 fn plume(fluid: Fluid, run: Run, pixel: f32) -> vec2<f32> {
     let impact = impact_at(0u);
@@ -80,11 +103,7 @@ fn plume(fluid: Fluid, run: Run, pixel: f32) -> vec2<f32> {
         let density = exp(-aside * aside - 5.0 * below * below / (depth * depth)) * f32(along > 0.0 && along < run.reach);
         // Those in the middle go down, and those round them come back up.
         let at = offset / cell + fluid.rise * (impact.age * select(-14.0, 30.0, abs(i) < 1.0));
-        let seed = random(floor(at) + 9.0 * floor(i));
-        let radius = 0.16 + 0.2 * seed.x * seed.x;
-        let miss = fract(at) - 0.35 - 0.3 * seed;
-        let bubble = bubble_seen((miss - run.heading * dot(miss, run.heading)) / radius, fluid.rise, pixel / (cell * radius));
-        seen += bubble * f32(fract(29.0 * seed.y) < 1.2 * density) + 0.09 * density;
+        seen += bubble_in_cloud(fluid, at + 9.0 * floor(i), run.heading, density, pixel / cell);
     }
     return min(seen * saturate(4.0 * strength), vec2(1.2, 0.9));
 }

@@ -16,22 +16,44 @@ struct Wetted {
     lit: Lit,
 }
 
+// Three smooth patterns, from −1 to 1. They fade out where they are too fine to see.
+fn mottling(at: vec2<f32>) -> vec3<f32> {
+    let cell = vec3(floor(at), 0.0);
+    let part = smoothstep(vec2(0.0), vec2(1.0), fract(at));
+    let near = mix(random(cell), random(cell + vec3(1.0, 0.0, 0.0)), part.x);
+    let far = mix(random(cell + vec3(0.0, 1.0, 0.0)), random(cell + vec3(1.0, 1.0, 0.0)), part.x);
+    return (2.0 * mix(near, far, part.y) - 1.0) * saturate(1.6 - 1.2 * length(fwidth(at)));
+}
+
 fn wetted(splotch: Splotch, is_puddle: bool) -> Wetted {
-    let at = splotch.ripples.xy;
+    let at = splotch.ripples.xy * 2.0;
     let sharpness = saturate(1.5 - 0.7 * length(fwidth(at)));
-    let warped = at + 0.9 * sin(at.yx * vec2(0.61, 0.83) + 1.0);
-    let ripple = sin(vec3(warped.y + 0.4 * warped.x, 1.7 * warped.x, 0.8 * warped.y - 1.1 * warped.x))
-        + 0.5 * sin(vec3(2.3 * warped.y - warped.x, 3.1 * warped.x + warped.y, 2.9 * warped.y));
-    var normal = normalize(normalize(splotch.normal) + ripple * (splotch.ripples.z * sharpness * 0.6));
+    let coarse = mottling(at * vec2(0.35, 0.6));
+    let fine = mottling(at * vec2(1.3, 1.7) + coarse.xy);
+    let ripple = 1.1 * coarse + 1.3 * fine;
+    // Only the slope of a ring toward the eye shows.
+    let reach = length(at);
+    let rings = (splotch.sight * (2.0 * cos(3.0 * reach - splotch.ripples.w + ripple.x)) + 0.3 * ripple) * (exp(-0.22 * reach) * sharpness);
+    var normal = normalize(normalize(splotch.normal) + select(ripple, rings, is_puddle) * splotch.ripples.z);
     normal = normalize(normal - splotch.sight * max(0.03 + dot(normal, splotch.sight), 0.0));
     let facing = saturate(-dot(normal, splotch.sight));
     let mirrored = fresnel(facing, 1.0 / 1.33);
 
-    // Foam lies in streaks along a stream, and in specks on a puddle.
-    let speck = foam_cell(select(vec3(0.6 * at.x, 1.6 * at.y, 0.0), splotch.point * 350.0, is_puddle));
-    let grain = mix(0.5, speck.w, sharpness) + 0.22 * ripple.x * f32(!is_puddle) + 0.12 * sin(dot(sin(splotch.point * 70.0), vec3(2.0)));
-    let foam = smoothstep(-0.2, 0.45, 1.3 * splotch.glow.w - grain) * saturate(8.0 * splotch.glow.w);
-    var passage = coat(Passage(vec3(0.0), splotch.glow.rgb, vec3(1.0 - mirrored)), cream(splotch.color.rgb, 0.35), 0.85 * foam);
+    var passage = Passage(vec3(0.0), splotch.glow.rgb, vec3(1.0 - mirrored));
+    if is_puddle {
+        // Foam lies on a puddle in rafts of bubbles.
+        let cell = foam_cell(splotch.point * 330.0);
+        let rafts = dot(sin(splotch.point * 61.0 + 2.0 * sin(splotch.point.yzx * 37.0)), sin(splotch.point.zxy * 47.0 + 1.0));
+        let amount = saturate(2.2 * splotch.glow.w - 0.55 + 0.3 * rafts) * saturate(10.0 * splotch.glow.w);
+        let radius = 0.25 + 0.45 * fract(13.0 * cell.w);
+        let bubble = bubble_seen(cell.xyz / radius, normal, 330.0 * length(fwidth(splotch.point)) / radius) * step(cell.w, 2.0 * amount);
+        passage = coat(passage, cream(splotch.color.rgb, 0.3), saturate(0.7 * amount * amount + 0.7 * bubble.x));
+    } else {
+        // It lies along a stream in fine streaks.
+        let streaks = 0.5 + 0.6 * mottling(at * vec2(0.22, 2.3) + 0.4 * coarse.zx).x + 0.45 * fine.z + 0.3 * coarse.z;
+        let cover = splotch.glow.w * 0.3 + smoothstep(0.0, 0.7, streaks + 1.2 * splotch.glow.w - 1.0) * saturate(5.0 * splotch.glow.w);
+        passage = coat(passage, cream(splotch.color.rgb, 0.4), min(cover, 0.9));
+    }
     passage = coat(passage, splotch.color.rgb, splotch.color.a);
     passage.through *= pow(splotch.color.rgb, vec3(select(1.25 - 0.4 * facing, 1.0, is_puddle)));
 
@@ -42,11 +64,11 @@ fn wetted(splotch: Splotch, is_puddle: bool) -> Wetted {
     lit.softness = select(0.85, 0.2, is_puddle);
     lit.heart = vec3(1e9);
     let turn = length(fwidth(normal));
-    lit.first = Glint(reflect(splotch.sight, normal), 0.03, min(1.2 * turn, 0.14), vec3(mirrored + 0.015));
+    lit.first = Glint(reflect(splotch.sight, normal), select(0.16, 0.07, is_puddle), min(0.5 * turn, 0.08), vec3(mirrored + select(0.06, 0.01, is_puddle)));
     // A thread is a lens, which shows the room and not what is just behind it, the more so toward its sides.
-    let bent = select(0.15 + 0.7 * smoothstep(0.97, 0.55, facing), 0.0, is_puddle);
+    let bent = select(0.1 + 0.8 * smoothstep(0.95, 0.5, facing), 0.0, is_puddle);
     let inward = refract(splotch.sight, normal, 1.0 / 1.33);
-    lit.second = Glint(normalize(2.0 * inward - splotch.sight), 0.08, min(turn, 0.14), passage.through * bent * 0.75);
+    lit.second = Glint(normalize(2.0 * inward - splotch.sight), 0.1, min(0.5 * turn, 0.08), passage.through * bent * (0.25 + 0.75 * facing));
     lit.onward.heading = splotch.sight;
     lit.backlit = select(0.35, 0.0, is_puddle) * min(4.0 * splotch.color.a, 1.0) * splotch.color.rgb * (1.0 - splotch.color.a);
     passage.through *= 1.0 - bent;

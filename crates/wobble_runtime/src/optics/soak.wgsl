@@ -72,6 +72,8 @@ fn soak(front: Passage, fluid: Fluid, path: Path, sight: vec3<f32>, pixel: f32, 
         var dragged = vec2(0.0);
         if WAVY {
             dragged = plume(fluid, path.wet, pixel);
+        } else if THROWN {
+            dragged = churned(fluid, path.wet, pixel);
         }
         let seen = ((rising + dragged) * (1.0 - layer.opacity * layer.opacity) + stuck) * detail;
         passage.albedo += passage.through * seen.x * mix(vec3(0.9), sqrt(layer.color), 0.7);

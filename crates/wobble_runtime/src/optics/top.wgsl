@@ -118,10 +118,17 @@ fn rippled(fluid: Fluid, point: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
             slope += rings_of(fluid, impact, point);
         }
     }
+    // Foam stills them.
+    slope /= 1.0 + 40.0 * fluid.foam_depth / fluid.width;
     return normalize(normal - (slope - normal * dot(slope, normal)) * sign(dot(normal, fluid.normal) + 1e-6));
 }
 
 // One of the three. After the first that has no strength, none has.
 fn impact_at(index: u32) -> ImpactRecord {
     return read_top_record_impacts(top.address, index);
+}
+
+// From 0 to 1, how far thrown liquid has taken over from the plane.
+fn churn() -> f32 {
+    return top.churn;
 }

@@ -79,7 +79,7 @@ impl Stream {
                     ..end
                 }));
             }
-            self.strands.extend(lips.iter().map(|_| Strand::default()));
+            self.strands.extend((0..lips.len()).map(|index| Strand { index, ..Strand::default() }));
         }
         let first = self.strands.len() - lips.len();
 
@@ -136,15 +136,19 @@ impl Stream {
             }
             for ((strand, now), lip) in self.strands[first..].iter_mut().zip(&spouts).zip(&lips) {
                 // Where the spout was then, unless the vessel has jumped.
-                let last = strand.spout.map_or(Vec3::ZERO, |last| last.position - now.position);
-                let swept = last.clamp_length_max(2.0 * now.velocity.length() * dt);
+                let has_jumped = |last: &Parcel| {
+                    last.position.distance(now.position)
+                        > (2.0 * now.velocity.length() * dt).max(self.source.width)
+                };
+                let last = strand.spout.filter(|last| !has_jumped(last)).unwrap_or(*now);
+                let then = |now: Vec3, last: Vec3| now.lerp(last, time_left / dt);
                 strand.parcels.push(Parcel {
-                    position: now.position + swept * (time_left / dt),
+                    position: then(now.position, last.position),
                     volume: whole.volume * f64::from(lip.share)
                         / lips.iter().map(|it| f64::from(it.share)).sum::<f64>(),
-                    velocity: now.velocity,
-                    span: now.span,
-                    spread: now.spread,
+                    velocity: then(now.velocity, last.velocity),
+                    span: then(now.span, last.span),
+                    spread: then(now.spread, last.spread),
                     ..whole
                 });
             }

@@ -21,7 +21,8 @@ pub struct PouredMesh {
     pub colors: Vec<Vec4>,
     /// The light that it gives off, and how much of it is foam.
     pub glows: Vec<Vec4>,
-    /// A place in the pattern of its ripples, which moves with it; their slope; and 1 inside a vessel.
+    /// A place in the pattern of its ripples, which moves with it; their slope; and 1 inside a vessel. For
+    /// a puddle, the place is from where it is struck, and the last is the phase of its rings.
     pub ripples: Vec<Vec4>,
     /// Three for each triangle. There is always one.
     pub indices: Vec<u32>,
@@ -66,8 +67,9 @@ impl PouredMesh {
     /// Gives this look to the vertices that have none yet.
     pub(super) fn paint(&mut self, Look { substance, widths, foam, ripples }: Look) {
         // A thread is far paler than a glassful. The eye expects less of that than physics gives.
-        let (depth, count) = (widths.max(1e-6).powf(0.5).min(1.5), self.positions.len());
-        let opacity = 1.0 - (1.0 - substance.opacity).max(0.0).powf(depth);
+        let (depth, count) = (widths.max(1e-6).powf(0.36).min(1.5), self.positions.len());
+        let opacity = (1.0 - (1.0 - substance.opacity).max(0.0).powf(0.6 * depth))
+            .max(substance.opacity.powi(2));
         let color = substance.color.max(Vec3::splat(0.002)).powf(depth + (1.0 - depth) * opacity);
         self.colors.resize(count, color.extend(opacity));
         self.glows.resize(count, (substance.glow * (1.0 - (-1.6 * depth).exp())).extend(foam));

@@ -41,6 +41,8 @@ pub(super) struct Puddle {
     pub foam: f32,
     /// Where it was last struck, and how many seconds ago.
     pub struck: (Vec3, f32),
+    /// Of the rings that spread from there, in radians.
+    pub phase: f32,
     pub carrier: Option<SurfaceId>,
     is_level: bool,
     radius: f32,
@@ -81,6 +83,7 @@ impl Puddle {
             volume: 0.0,
             substance: parcel.substance,
             foam: 0.0,
+            phase: 0.0,
             struck: (parcel.position, 0.0),
             carrier: if let Ground::Obstacle(id) = ground { Some(id) } else { None },
             is_level,
@@ -122,7 +125,7 @@ impl Puddle {
 
     /// Its volume over its area. One that is hemmed in stands deeper.
     pub fn depth(&self) -> f32 {
-        (self.volume as f32 / self.area_at(self.radius).max(1e-12)).min(4.0 * self.resting_depth())
+        (self.volume as f32 / self.area_at(self.radius).max(1e-12)).min(8.0 * self.resting_depth())
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -178,7 +181,7 @@ impl Puddle {
         }
         let spreading = (0.05 + 2.5 * free) * (1.0 + 3.0 * self.substance.thickness);
         self.radius =
-            (self.radius + (low - self.radius) * approach(dt, spreading)).clamp(0.5 * free, high);
+            (self.radius + (low - self.radius) * approach(dt, spreading)).clamp(0.35 * free, high);
         let (center, radius) = self.probed;
         if !scenery.is_bare(&near)
             && (self.radius > radius || center.distance(self.center) > 0.03 * radius)
@@ -189,6 +192,7 @@ impl Puddle {
         self.leak(dt, drips);
         self.foam *= 1.0 - approach(dt, FOAM_LIFE);
         self.struck.1 += dt;
+        self.phase = (self.phase + 45.0 * dt) % TAU;
         // A slow change is drawn when it has come to a fifth of a millimetre.
         let is_seen = (before * 5e3) as u32 != (self.radius * 5e3) as u32
             || self.struck.1 < 1.0

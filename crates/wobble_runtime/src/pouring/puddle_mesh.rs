@@ -29,7 +29,7 @@ impl Puddle {
                 mesh.vertex(position, (self.up + outward * slope).normalize());
                 let (from_blow, east) = (position - struck, self.heading(0));
                 let place = [east, self.up.cross(east)].map(|axis| axis.dot(from_blow) * 60.0);
-                let shiver = 0.2 * (1.0 - idle).max(0.0) / (1.0 + 15.0 * from_blow.length());
+                let shiver = 0.13 * (1.0 - idle).max(0.0);
                 mesh.paint(Look {
                     substance: self.substance,
                     widths: 1.2 * depth * height.max(0.3) / self.source.width,
@@ -41,7 +41,7 @@ impl Puddle {
                         place[0],
                         place[1],
                         shiver / (1.0 + 8.0 * self.substance.thickness.powi(2)),
-                        0.0,
+                        self.phase,
                     ),
                 });
             }

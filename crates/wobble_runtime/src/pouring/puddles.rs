@@ -23,7 +23,8 @@ impl Puddles {
         up: Vec3,
         serial: impl FnOnce() -> u64,
     ) {
-        let (point, reach) = (parcel.position, 2.0 * (parcel.volume as f32).cbrt());
+        let (point, reach) =
+            (parcel.position, 2.0 * (parcel.volume as f32).cbrt() + 3.0 * parcel.span.length());
         let touched =
             self.0.iter().position(|puddle| puddle.gap_to(point).is_some_and(|gap| gap < reach));
         let nearest = || {
@@ -69,8 +70,9 @@ impl Puddles {
                     && large.gap_to(small.center).is_some_and(|gap| gap < 0.9 * small.radius())
             };
             if let Some(large) = larger.iter_mut().find(is_touching) {
-                let moved =
-                    (small.volume * f64::from(approach(dt, 0.1)) + 0.1 * DRIP).min(small.volume);
+                let moved = ((small.volume + 0.02 * large.volume) * f64::from(approach(dt, 0.1))
+                    + 0.1 * DRIP)
+                    .min(small.volume);
                 large.add(small.substance, moved, Some(small.center));
                 (small.volume, small.revision) = (small.volume - moved, small.revision + 1);
             }

@@ -10,7 +10,7 @@ use crate::event::PropId;
 pub(super) const TENSION: f32 = 7.3e-5;
 /// Of a drip, in m³.
 pub(super) const DRIP: f64 = 6e-8;
-/// Droplets that one stream's splashes may have in the air.
+/// Droplets that a thread's splashes may have in the air. A sheet may have a few times as many.
 const MOST_SPRAY: usize = 60;
 
 /// The vessel that liquid came from, which may be gone by now.
@@ -43,6 +43,8 @@ pub(super) struct Stream {
 /// A thread, or one strip of a sheet.
 #[derive(Default)]
 pub(super) struct Strand {
+    /// Along the rim.
+    pub index: usize,
     /// Oldest first.
     pub parcels: Vec<Parcel>,
     /// Where it leaves the vessel now, for as long as it does.
@@ -247,20 +249,20 @@ impl Stream {
         let radius = parcel.radius();
         let weber =
             speed * speed * radius / TENSION / (1.0 + 40.0 * parcel.substance.thickness.powi(2));
-        let count = (weber / 60.0 - 0.6).clamp(0.0, 3.0)
-            * if parcel.duration > 0.0 { 70.0 * parcel.duration } else { 0.7 };
+        let count = (weber / 40.0 - 0.6).clamp(0.0, 3.0)
+            * if parcel.duration > 0.0 { 90.0 * parcel.duration } else { 0.7 };
         for _ in 0..(count.min(8.0) + self.random()) as usize {
-            let rise = speed * (0.12 + 0.3 * self.random().powi(2));
+            let rise = speed * (0.16 + 0.3 * self.random().powi(2));
             let life = (2.0 * rise / gravity.length().max(1.0)).min(0.5);
             let aside = self.random_offset().reject_from_normalized(normal);
             let start = aside.normalize_or_zero() * radius;
             let outward =
                 (0.35 * speed).min(room.map_or(f32::MAX, |room| (room - radius).max(0.0) / life));
             let velocity = normal * rise + aside * outward;
-            let size = (0.0004 + 0.25 * radius * self.random().powi(3)).min(0.6 * radius);
+            let size = (0.0006 + 0.4 * radius * self.random().powi(2)).min(0.6 * radius).min(0.012);
             // It has flown for what was left of the frame.
             let flown = parcel.time_left;
-            if flown < life && self.spray.len() < MOST_SPRAY {
+            if flown < life && self.spray.len() < MOST_SPRAY * self.strands.len().clamp(1, 6) {
                 self.spray.push(Droplet {
                     position: parcel.position
                         + start

@@ -13,6 +13,8 @@ use super::stream::{Parcel, Seam, Stage, Strand, Stream, TENSION};
 const SIDES: u32 = 10;
 /// A thread breaks after this many of its capillary times, √(r³/tension): Rayleigh's instability.
 const BREAKUP: f32 = 13.0;
+/// Ripples across a strip.
+const LANE: f32 = 2.0;
 /// Liquid that is thicker than this never breaks, and coils where it lands.
 const ROPY: f32 = 0.6;
 
@@ -25,6 +27,8 @@ struct Section {
     decay: f32,
     /// From 0 for a strip of a sheet to 1 for a thread.
     torn: f32,
+    /// Its strand's place in the pattern of ripples, across the flow.
+    lane: f32,
 }
 
 /// Smooth, from −1 to 1.
@@ -33,30 +37,43 @@ fn noise(x: f32) -> f32 {
 }
 
 impl Section {
-    fn new(parcel: Parcel, strand: &Strand, index: usize) -> Self {
+    fn new(parcel: Parcel, strand: &Strand) -> Self {
         let (radius, slowness) = (parcel.radius(), 1.0 + 60.0 * parcel.substance.thickness.powi(3));
-        let chance = 1.0 + 0.3 * noise(9.0 * parcel.born + 2.4 * index as f32);
+        let chance = 1.0 + 0.3 * noise(9.0 * parcel.born + 2.4 * strand.index as f32);
         let (torn, whole_for) = strand.seams.map_or((1.0, 0.0), |_| {
             let half_width = (parcel.span + parcel.spread * parcel.age).length().max(radius);
             let lasts = (0.02 + 110.0 * radius * radius / half_width) * slowness * chance;
-            (smoothstep(lasts, lasts + 0.07, parcel.age + 5.0 * parcel.touched), lasts)
+            (
+                smoothstep(
+                    lasts,
+                    lasts + 0.07,
+                    parcel.age + 5.0 * parcel.touched * parcel.contact.length(),
+                ),
+                lasts,
+            )
         });
         let lasts =
             whole_for + (0.04 + BREAKUP * (radius.powi(3) / TENSION).sqrt()) * slowness * chance;
         let is_held = parcel.contact != Vec3::ZERO || parcel.substance.thickness > ROPY;
-        Self { parcel, radius, decay: if is_held { 0.0 } else { parcel.age / lasts }, torn }
+        let decay = if is_held { 0.0 } else { parcel.age / lasts };
+        Self { parcel, radius, decay, torn, lane: LANE * strand.index as f32 }
     }
 
     fn look(&self, thickness: f32, width: f32) -> Look {
         let Parcel { substance, born, age, stage, .. } = self.parcel;
         let runniness = 1.0 / (1.0 + 30.0 * substance.thickness.powi(2));
-        let slope = (0.06 + 1.3 * age).min(0.4) * runniness;
+        let slope = (0.12 + 1.3 * age).min(0.4) * runniness;
+        // A thick, fast fall drags air in, and turns white.
+        let weber = self.parcel.velocity.length_squared() * self.radius / TENSION;
+        let white =
+            0.6 * smoothstep(600.0, 6000.0, weber) * smoothstep(0.05, 0.45, age) * runniness;
+        let along = born * 75.0 * (0.08 / width).min(1.0).sqrt();
         let is_inside = matches!(stage, Stage::Inside(_));
         Look {
             substance,
             widths: thickness / width,
-            foam: substance.foam * (0.15 + 0.5 * age).min(0.4),
-            ripples: Vec4::new(born * 70.0, 0.0, slope, f32::from(is_inside)),
+            foam: substance.foam * (0.15 + 0.5 * age).min(0.4) + white,
+            ripples: Vec4::new(along, self.lane, slope, f32::from(is_inside)),
         }
     }
 
@@ -75,14 +92,14 @@ impl Stream {
     pub(super) fn mesh(&self, up: Vec3, seconds: f32) -> PouredMesh {
         let first = self.parcels().next().map(|parcel| parcel.position);
         let (mut mesh, width) = (PouredMesh::at(first.unwrap_or_default()), self.source.width);
-        for (index, strand) in self.strands.iter().enumerate() {
+        for strand in &self.strands {
             let mut run: Vec<Section> = Vec::new();
             let all: Vec<Parcel> = strand.parcels.iter().copied().chain(strand.spout).collect();
             for (at, &parcel) in all.iter().enumerate() {
                 // One that only ends a strand has the flow of the one before.
                 let volume =
                     if parcel.volume > 0.0 { parcel.volume } else { all[at.max(1) - 1].volume };
-                let section = Section::new(Parcel { volume, ..parcel }, strand, index);
+                let section = Section::new(Parcel { volume, ..parcel }, strand);
                 let is_joined = run.last().is_none_or(|last| is_joined(&last.parcel, &parcel));
                 if !is_joined || section.decay >= 1.0 || section.radius <= 0.0 {
                     tube(&mut mesh, &mut run, strand, (width, up, seconds));
@@ -98,7 +115,8 @@ impl Stream {
         let swelling = self.hanging.iter().filter(|drip| drip.duration > 0.04);
         for drop in self.drops.iter().chain(swelling).filter(|drop| drop.stage != Stage::Landed) {
             let parcel = Parcel { duration: 0.0, ..*drop };
-            let section = Section { parcel, radius: parcel.radius(), decay: 1.0, torn: 1.0 };
+            let section =
+                Section { parcel, radius: parcel.radius(), decay: 1.0, torn: 1.0, lane: 0.0 };
             // A drop rings between long and round, and one that runs is long.
             let ringing = 0.35 + 0.3 * (40.0 * drop.age + 50.0 * drop.born).sin();
             let stretch =
@@ -132,7 +150,7 @@ fn is_joined(older: &Parcel, newer: &Parcel) -> bool {
     newer.stage != Stage::Landed
         && (apart < 2.5 * older.duration.max(newer.duration) || older.stage == Stage::Landed)
         && older.position.distance(newer.position)
-            < 0.01 + 2.5 * speed * older.duration.max(newer.duration)
+            < 0.01 + 3.0 * older.span.length() + 2.5 * speed * older.duration.max(newer.duration)
 }
 
 /// The drops that a parcel of thread has broken into.
@@ -152,6 +170,22 @@ fn beads(mesh: &mut PouredMesh, section: &Section, width: f32) {
         let center = parcel.position + along + strayed + section.waver(parcel.position);
         mesh.ball(center, own, stretch, section.look(2.0 * own, width));
     }
+}
+
+/// Spreads the foot of a thread over what it lands on.
+fn flare(run: &mut Vec<Section>) {
+    let (foot, above) = (run[0], run[1].parcel.position - run[0].parcel.position);
+    let reach = (3.0 * foot.radius / above.length()).min(0.9);
+    let skirt =
+        [(0.0, 2.6), (0.25, 1.6), (0.55, 1.2), (1.0, 1.0)].map(|(height, girth): (f32, f32)| {
+            let position = foot.parcel.position + above * (height * reach);
+            Section {
+                parcel: Parcel { position, ..foot.parcel },
+                radius: foot.radius * girth,
+                ..foot
+            }
+        });
+    run.splice(..1, skirt);
 }
 
 /// Replaces the foot of a rope with the coil that it lays.
@@ -209,6 +243,8 @@ fn tube(
         if foot.parcel.substance.thickness > ROPY && foot.torn == 1.0 && foot.parcel.touched < 0.02
         {
             coil(run, up, seconds);
+        } else if foot.torn == 1.0 && next.parcel.contact == Vec3::ZERO {
+            flare(run);
         }
     }
     let mut side = Vec3::X;
@@ -216,6 +252,9 @@ fn tube(
         let (older, newer) = (run[at.max(1) - 1].parcel, run[(at + 1).min(run.len() - 1)].parcel);
         let heading = (older.position - newer.position).normalize_or(-up);
         let parcel = section.parcel;
+        let widening = run[at.max(1) - 1].radius - run[(at + 1).min(run.len() - 1)].radius;
+        let lean = heading
+            * -(widening / older.position.distance(newer.position).max(1e-6)).clamp(-2.0, 2.0);
         let across = match parcel.contact.cross(heading) {
             Vec3::ZERO if strand.seams.is_some() || at + 1 == run.len() => {
                 parcel.span + parcel.spread * parcel.age
@@ -226,18 +265,22 @@ fn tube(
         side =
             across.reject_from_normalized(heading).normalize_or(heading.any_orthonormal_vector());
         let is_free = [at == 0 && !has_landed, at + 1 == run.len() && parcel.age > 0.0];
-        // A free end is closed by a point.
-        let tip = |sign: f32| Section {
-            parcel: Parcel {
-                position: parcel.position + heading * sign * section.radius * 1.5,
-                ..parcel
-            },
-            radius: 0.0,
-            ..*section
+        // A free end is rounded off, so a sheet ends in fingers.
+        let finger =
+            (1.0 - section.torn) * parcel.span.length() * (1.2 + noise(2.4 * section.lane));
+        let end = |out: f32, girth: f32| {
+            let position = parcel.position + heading * out * (1.5 * section.radius + finger);
+            let (radius, torn) = (
+                section.radius * girth * (0.5 + 0.5 * section.torn),
+                section.torn.max(1.2 * out.abs()).min(1.0),
+            );
+            Section { parcel: Parcel { position, ..parcel }, radius, torn, ..*section }
         };
-        let rings = [is_free[1].then(|| tip(-1.0)), Some(*section), is_free[0].then(|| tip(1.0))];
-        for (index, own) in rings.iter().flatten().enumerate() {
-            ring(mesh, own, strand.seams, [side, heading.cross(side), heading], width);
+        let cap = [(1.0, 0.0), (0.9, 0.5), (0.55, 0.85)];
+        let tail = cap.iter().filter(|_| is_free[1]).map(|&(out, girth)| end(-out, girth));
+        let head = cap.iter().rev().filter(|_| is_free[0]).map(|&(out, girth)| end(out, girth));
+        for (index, own) in tail.chain([*section]).chain(head).enumerate() {
+            ring(mesh, &own, strand.seams, [side, heading.cross(side), heading, lean], width);
             if at + 1 < run.len() || index > 0 {
                 mesh.join_rings(SIDES);
             }
@@ -250,10 +293,11 @@ fn ring(
     mesh: &mut PouredMesh,
     section: &Section,
     seams: Option<[Seam; 2]>,
-    axes: [Vec3; 3],
+    axes: [Vec3; 4],
     width: f32,
 ) {
-    let (Section { parcel, radius, decay, torn }, [side, face, heading]) = (*section, axes);
+    let (Section { parcel, radius, decay, torn, .. }, [side, face, heading, lean]) =
+        (*section, axes);
     // A thread leaves a lip flat, and then rings between flat one way and flat the other, as a chain.
     let pace = (6.0 * TENSION / radius.max(1e-4).powi(3)).sqrt().min(70.0)
         / (1.0 + 3.0 * parcel.substance.thickness);
@@ -273,10 +317,11 @@ fn ring(
         let round = Vec2::from_angle(TAU * (index as f32 + 0.5) / SIDES as f32);
         let mut offset = (side * round.x * oval + face * round.y / oval) * girth;
         let mut normal = (side * round.x / oval + face * round.y * oval).normalize()
-            + heading * (0.6 * swell * bead_slope);
+            + heading * (0.6 * swell * bead_slope)
+            + lean;
         let mut thickness = None;
         if let Some([left, right]) = seams.filter(|_| torn < 1.0) {
-            let x = (round.x / (PI / SIDES as f32).cos()).clamp(-1.0, 1.0);
+            let x = across(index);
             let seam = if x < 0.0 { left } else { right };
             // A free side curls into a rim.
             let (rim, edge) = if seam.thickness == 0.0 {
@@ -294,9 +339,12 @@ fn ring(
         thickness.into_iter().for_each(|thickness| mesh.paint(section.look(thickness, width)));
     }
     mesh.paint(section.look(thread, width));
-    // Across the flow, ripples go by the place in the world, on which strips agree.
-    for (ripples, position) in mesh.ripples[first..].iter_mut().zip(&mesh.positions[first..]) {
-        let from_lip = *position + mesh.origin - parcel.velocity * parcel.age;
-        ripples.y = 120.0 * (from_lip.x + 0.8 * from_lip.z);
+    for (index, ripples) in mesh.ripples[first..].iter_mut().enumerate() {
+        ripples.y += 0.5 * LANE * across(index as u32);
     }
+}
+
+/// Where a ring's vertex lies across its strand, from −1 to 1.
+fn across(index: u32) -> f32 {
+    (TAU * (index as f32 + 0.5) / SIDES as f32).cos() / (PI / SIDES as f32).cos()
 }

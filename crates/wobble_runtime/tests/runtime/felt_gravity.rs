@@ -95,7 +95,7 @@ fn l21_a_shaken_jar_has_its_liquid_thrown_to_the_lid_and_then_settles() {
         };
         (is_lid_wet, is_floor_dry) = (is_lid_wet || is_wet(0.145), is_floor_dry || !is_wet(0.005));
         highest = highest.max(liquid.center_of_mass().y - liquid.pose().translation.y);
-        if (time * 60.0).round() as u32 % 10 == 0 {
+        if ((time * 60.0).round() as u32).is_multiple_of(10) {
             let still = liquid.still(liquid.pose());
             let mesh = TriMesh { positions: still.positions, triangles: still.triangles };
             assert_within(mesh.solid().volume, liquid.volume(), 0.1);

@@ -1,0 +1,4 @@
+//! Wobble together with other crates.
+
+mod avian;
+mod skein;

@@ -25,7 +25,7 @@ const WALL_DRAG: f32 = 0.35;
 const CALMING: f32 = 1.2;
 const SWIRL_LAG: f32 = 0.7;
 /// How much of a wave's circling the liquid under it takes up.
-const CIRCLING: f32 = 3.0;
+const CIRCLING: f32 = 4.0;
 /// A swing is exact for any step, until it breaks.
 const BREAKING_STEPS_PER_SECOND: f32 = 240.0;
 /// Frames for which a new vessel's acceleration may stay unknown before it is taken to be none.

@@ -46,9 +46,13 @@ fn choose(
         cameras.iter().filter(|(camera, _)| camera.is_active).any(|(camera, pose)| {
             let (lens, pixels) =
                 (camera.clip_from_view(), camera.physical_viewport_size().unwrap_or_default());
-            let nearness =
-                (lens * Vec4::new(0.0, 0.0, -pose.translation().distance(top.center), 1.0)).w;
-            top.detail * 0.5 * pixels.y as f32 * lens.y_axis.y.abs() > nearness
+            // A camera's frustum is still last frame's here.
+            let in_view = pose.affine().inverse().transform_point3(top.center);
+            let [center, nearest] =
+                [0.0, top.radius].map(|nearer| lens * (in_view + Vec3::Z * nearer).extend(1.0));
+            let reach = 2.0 * top.radius * Vec2::new(lens.x_axis.x, lens.y_axis.y).abs();
+            (center.xy().abs() - reach).max_element() < 2.0 * center.w - nearest.w
+                && top.detail * 0.5 * pixels.y as f32 * lens.y_axis.y.abs() > nearest.w
         })
     };
     tops.now.clear();

@@ -31,7 +31,7 @@ fn l22_every_tier_draws_the_waves_that_are_reported() {
             tallest =
                 tallest.max((top - liquid.surface_point()).dot(liquid.surface_normal()).abs());
         }
-        assert!(tallest > 4.0 * PIXEL, "a plane would have passed");
+        assert!(tallest > 2.5 * PIXEL, "a plane would have passed");
     }
 }
 

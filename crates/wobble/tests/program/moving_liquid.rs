@@ -12,7 +12,7 @@ const TROUGH: &str = "duration = 1\n[[object]]\nshape = 'cube'\nscale = [1.2, 0.
 #[test]
 fn a_still_bake_holds_the_waves_and_a_moving_one_says_that_it_does_not() {
     let desk = Desk::new();
-    let liquid = desk.still(TROUGH, 0.7).named_at(&["Liquid"], 0.0);
+    let liquid = desk.still(TROUGH, 0.7).named_at(&["liquid"], 0.0);
     assert_near(liquid.solid().volume / 0.045, 1.0, 0.015);
     let top = |x: f32| {
         let near = liquid.positions.iter().filter(|point| (point.x - 0.1 - x).abs() < 0.03);

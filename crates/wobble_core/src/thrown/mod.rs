@@ -17,7 +17,7 @@ pub use grid::Grid;
 /// Cells in the cavity.
 const CELLS: f32 = 3000.0;
 const PARTICLES_PER_CELL: f32 = 4.0;
-const MOST_PARTICLES: f32 = 6000.0;
+const MOST_PARTICLES: f32 = 4500.0;
 const STEPS_PER_SECOND: f32 = 115.0;
 /// In the time that liquid takes to fall through its vessel: how long it goes on after the shaking,
 /// and how long it then takes to become a plane with waves again.
@@ -48,8 +48,9 @@ pub struct Thrown {
     solver: Solver,
     /// Of the vessel, when this began.
     scale: Vec3,
-    /// Seconds since it was last shaken hard.
+    /// Since it was last shaken hard, in the time that liquid takes to fall through the vessel.
     calm: f32,
+    /// How far it has taken over from the plane, from 0 to 1.
     share: f32,
 }
 
@@ -100,9 +101,9 @@ impl Thrown {
         self.share <= 0.0 && self.calm > 0.0
     }
 
-    /// How far it has taken over from the plane, from 0 to 1.
-    pub fn share(&self) -> f32 {
-        self.share
+    /// From 0 to 1, how much air is beaten into it.
+    pub fn churn(&self) -> f32 {
+        self.share * smoothstep(LINGERING, 0.8, self.calm)
     }
 
     fn to_grid(&self, linear: Mat3) -> Mat3 {
@@ -128,8 +129,8 @@ impl Thrown {
         let (grid, to_grid) = (self.solver.grid, self.to_grid(basin.linear));
         let gravity = basin.gravity.max(1.0);
         let fall = (2.0 * grid.cell * grid.nodes.max_element() as f32 / gravity).sqrt();
-        self.calm = if is_violent { 0.0 } else { self.calm + dt };
-        let change = if self.calm > LINGERING * fall { -dt / FADING } else { dt / 0.25 };
+        self.calm = if is_violent { 0.0 } else { self.calm + dt / fall };
+        let change = if self.calm > LINGERING { -dt / FADING } else { dt / 0.25 };
         self.share = (self.share + change / fall).clamp(0.0, 1.0);
 
         let cross = |axis: Vec3| {

@@ -7,7 +7,7 @@ use glam::{Mat3, Vec3, Vec4, Vec4Swizzles};
 
 use super::grid::Grid;
 
-const ITERATIONS: usize = 24;
+const ITERATIONS: usize = 20;
 const OVER_RELAXATION: f32 = 1.6;
 /// The share of any crowding that a step undoes, and of any room that it lets be filled.
 const SPREADING: f32 = 0.2;
@@ -40,6 +40,8 @@ pub(super) struct Solver {
     pub room: Vec<f32>,
     pub particles: Vec<Particle>,
     is_open: Vec<bool>,
+    /// Those nodes in two colours, as on a chessboard, so that none waits for the pressure of the one before.
+    open: Vec<usize>,
     /// As the change of speed that it gives across a cell. The last step's is the next one's first guess.
     pressures: Vec<f32>,
 }
@@ -49,8 +51,15 @@ impl Solver {
         let is_open = |(at, wall): (glam::UVec3, &Vec4)| {
             wall.w < 0.25 && at.min_element() > 0 && (at + 1).cmplt(grid.nodes).all()
         };
+        let is_open: Vec<bool> = grid.places().zip(&walls).map(is_open).collect();
+        let of_color = |color: u32| {
+            let own =
+                grid.places().enumerate().filter(move |(_, at)| at.element_sum() % 2 == color);
+            own.map(|(node, _)| node)
+        };
         Self {
-            is_open: grid.places().zip(&walls).map(is_open).collect(),
+            open: of_color(0).chain(of_color(1)).filter(|&node| is_open[node]).collect(),
+            is_open,
             room: walls.iter().map(|wall| (0.5 - wall.w / 1.4).clamp(0.0, 1.0)).collect(),
             pressures: vec![0.0; grid.len()],
             grid,
@@ -82,9 +91,11 @@ impl Solver {
         }
         let (sums, strides) = (self.gather(), self.grid.strides());
         let each = volume / self.particles.len().max(1) as f32;
-        let density = |node: usize| sums[node].w * each / self.room[node].max(0.3);
+        let densities: Vec<f32> =
+            sums.iter().zip(&self.room).map(|(sum, room)| sum.w * each / room.max(0.3)).collect();
+        let density = |node: usize| densities[node];
         let wet: Vec<usize> =
-            (0..sums.len()).filter(|&node| self.is_open[node] && sums[node].w > 0.0).collect();
+            self.open.iter().copied().filter(|&node| sums[node].w > 0.0).collect();
         // The speed through the face between a wet node and its neighbour.
         let flow = |node: usize, other: usize, axis: usize| match self.is_open[other] {
             true => (sums[node][axis] + sums[other][axis]) / (sums[node].w + sums[other].w),
@@ -106,8 +117,8 @@ impl Solver {
         };
         let equations: Vec<(usize, f32, f32)> = wet.iter().map(equation).collect();
         let [_, row, layer] = strides;
-        for _ in 0..ITERATIONS / 2 {
-            for &(node, source, per_face) in equations.iter().chain(equations.iter().rev()) {
+        for _ in 0..ITERATIONS {
+            for &(node, source, per_face) in &equations {
                 let pair = |stride: usize| pressures[node - stride] + pressures[node + stride];
                 let balanced = (pair(row) + pair(layer) + source + pair(1)) * per_face;
                 pressures[node] =

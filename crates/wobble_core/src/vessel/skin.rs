@@ -9,8 +9,6 @@ use super::lattice::Lattice;
 use super::{CLEARANCE, Vessel};
 use crate::geometry::Plane;
 use crate::mesh::{TriMesh, edge_within_budget, inset, refine, revolve};
-use crate::thrown::ThrownField;
-use crate::waves::HeightField;
 
 const SIDES: u32 = 32;
 const SLICES: u32 = 14;
@@ -47,11 +45,17 @@ impl Vessel {
         TriMesh { positions: rows.flatten().copied().collect(), ..revolve(&profile, SIDES) }
     }
 
-    /// The cavity's own walls, up to `plane` and the waves on it. `linear` maps the vessel into the world.
-    pub fn liquid_under(&self, linear: Mat3, plane: Plane, waves: Option<&HeightField>) -> TriMesh {
+    /// The cavity's own walls, up to `plane` and the waves on it. `linear` maps the vessel into the world's
+    /// axes. Waves are a height at each point of those, with the spacing of their detail.
+    pub fn liquid_under(
+        &self,
+        linear: Mat3,
+        plane: Plane,
+        waves: Option<(impl Fn(Vec3) -> f32, f32)>,
+    ) -> TriMesh {
         let mut walls = self.closed.clone();
         inset(&mut walls, 0.2 * CLEARANCE * self.bounds.size());
-        let Some(waves) = waves else {
+        let Some((wave_at, spacing)) = waves else {
             let mut liquid = walls.below(plane);
             liquid.close_holes();
             return liquid.subset(liquid.triangles.iter().copied());
@@ -59,8 +63,8 @@ impl Vessel {
         // In the world's axes, where waves are as long one way as another.
         let walls = walls.transformed(Affine3A::from_mat3(linear));
         let plane = Plane { normal: linear.inverse().transpose() * plane.normal, ..plane };
-        let height = |point: Vec3| plane.height(point) - waves.at(point);
-        let edge = edge_within_budget(&walls, 2.0 * waves.spacing().min_element(), 30_000);
+        let height = |point: Vec3| plane.height(point) - wave_at(point);
+        let edge = edge_within_budget(&walls, 2.0 * spacing, 30_000);
         let mut liquid = refine(&walls, edge).apply(&walls).under(height);
         let first_on_top = liquid.positions.len();
         liquid.close_holes();
@@ -73,15 +77,15 @@ impl Vessel {
             .transformed(Affine3A::from_mat3(linear.inverse()))
     }
 
-    /// The same for liquid that is thrown about.
-    pub fn thrown_liquid(&self, linear: Mat3, thrown: &ThrownField) -> TriMesh {
+    /// The same for liquid that is thrown about, given the distance to it.
+    pub fn thrown_liquid(&self, linear: Mat3, distance_at: impl Fn(Vec3) -> f32) -> TriMesh {
         let (lattice, scale) =
             (Lattice::around(self.bounds, 60_000), linear.determinant().abs().cbrt());
         let distance = |node: usize| {
             let point = lattice.point(node);
             let beyond = point.distance(point.clamp(self.bounds.min, self.bounds.max));
             let wall = self.field.sample(point).1.max(if beyond > 0.0 { beyond } else { f32::MIN });
-            wall.max(thrown.at(linear * point) / scale)
+            wall.max(distance_at(linear * point) / scale)
         };
         surface_net(lattice, &(0..lattice.len()).map(distance).collect::<Vec<f32>>())
     }

@@ -1,5 +1,7 @@
 //! Waves as a grid of heights, which is what is drawn, poured over a lip, and reported.
 
+use std::f32::consts::PI;
+
 use glam::{Mat3, UVec2, Vec2, Vec3};
 
 use super::modes::{MOST_HALF_WAVES, ModeSet, cosines};
@@ -84,6 +86,7 @@ impl HeightField {
     /// Raises crests and flattens troughs, as in a real wave whose height is a fair share of the
     /// depth: there it is the root of the depth that is a sum of modes. `slope` is the plane's own.
     pub(super) fn sharpen(&mut self, slope: Vec2, depth: f32) {
+        let shallowness = 1.0 - (PI * depth / self.patch.size.max_element()).tanh().powi(2);
         let (columns, spacing, size) = (self.nodes.x as usize, self.spacing(), self.patch.size);
         let plane = |node: usize| {
             slope.dot(
@@ -93,7 +96,7 @@ impl HeightField {
         let (planes, mut raised) = (Vec::from_iter((0..self.heights.len()).map(plane)), 0.0);
         for (height, plane) in self.heights.iter_mut().zip(&planes) {
             let linear = (*height + plane).max(-2.0 * depth);
-            let whole = linear + linear.min(depth).powi(2) / (4.0 * depth);
+            let whole = linear + shallowness * linear.min(depth).powi(2) / (4.0 * depth);
             raised += whole - *height - plane;
             *height = whole;
         }

@@ -264,9 +264,12 @@ impl ComputedLiquid {
     pub fn still(&self, pose: Affine3A) -> ShadedMesh {
         let (vessel, linear, top) = (self.vessel(), self.now.pose.matrix3, self.now.top.as_deref());
         let mesh = match top.and_then(|top| top.thrown.as_ref()) {
-            Some(thrown) => vessel.thrown_liquid(linear, thrown),
+            Some(thrown) => vessel.thrown_liquid(linear, |point| thrown.at(point)),
             None => {
-                vessel.liquid_under(linear, self.now.surface, top.and_then(|top| top.waves(vessel)))
+                let waves = top.and_then(|top| top.waves(vessel));
+                let waves =
+                    waves.map(|waves| (|point| waves.at(point), waves.spacing().min_element()));
+                vessel.liquid_under(linear, self.now.surface, waves)
             }
         };
         match mesh.triangles.is_empty() || self.fill() <= 0.0 {

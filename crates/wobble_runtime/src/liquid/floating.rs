@@ -33,13 +33,13 @@ impl Drift {
         let (scale, radius) = (mean_scale(&state.pose()), within(radius, 0.0..=1e6).unwrap_or(0.0));
         let middle = state.middle();
         let start = self.position.unwrap_or(own.translation.into());
-        let normal = (normal - wave_slope(state, linear * start, radius)).normalize_or(normal);
+        let normal = (normal - waves_under(state, start, radius).1).normalize_or(normal);
         let downhill = -state.slosh.up().reject_from_normalized(normal) * gravity.length() * SLIDE;
         self.velocity = (self.velocity + downhill * dt) * (-DRAG * dt).exp();
         let swirled =
             Quat::from_scaled_axis(normal * state.slosh.swirl() * dt) * (linear * (start - middle));
         let free = middle + linear.inverse() * (swirled + self.velocity * dt);
-        let position = keep_inside(state, free, radius / scale);
+        let position = keep_inside(state, free, radius);
         if position.is_finite() {
             self.position = Some(position);
         }
@@ -50,24 +50,25 @@ impl Drift {
     }
 }
 
-/// Across a float of this radius, which rides over waves that are shorter than it is.
-fn wave_slope(state: &LiquidState, point: Vec3, radius: f32) -> Vec3 {
-    state.waves().map_or(Vec3::ZERO, |waves| {
-        let reach = radius.max(waves.spacing().max_element());
-        let along =
-            |axis: Vec3| axis * (waves.at(point + axis * reach) - waves.at(point - axis * reach));
-        waves.patch.axes.map(along).iter().sum::<Vec3>() / (2.0 * reach)
+/// The waves' height and slope under a float, which rides over those that are shorter than it is.
+fn waves_under(state: &LiquidState, point: Vec3, radius: f32) -> (f32, Vec3) {
+    state.waves().map_or((0.0, Vec3::ZERO), |waves| {
+        let (middle, reach) = (state.linear() * point, radius.max(waves.spacing().max_element()));
+        let [x, y] = waves.patch.axes;
+        let round = [x, y, -x, -y].map(|way| (waves.at(middle + way * reach), way));
+        let slope = round.iter().map(|&(height, way)| way * height).sum::<Vec3>() / (2.0 * reach);
+        (0.25 * round.iter().map(|side| side.0).sum::<f32>(), slope)
     })
 }
 
-/// The place on the surface near `point` that is `radius` from the walls. In a neck or a puddle
+/// The place on the surface near `point` that is `metres` from the walls. In a neck or a puddle
 /// too small for that, the walls win, and it leaves the surface.
-fn keep_inside(state: &LiquidState, mut point: Vec3, radius: f32) -> Vec3 {
+fn keep_inside(state: &LiquidState, mut point: Vec3, metres: f32) -> Vec3 {
     let field = state.vessel().field();
-    let radius = radius.min(9.0 * field.cell());
+    let radius = (metres / mean_scale(&state.pose())).min(9.0 * field.cell());
     for round in 0..12 {
         if round < 9 {
-            let wave = state.waves().map_or(0.0, |waves| waves.at(state.linear() * point));
+            let wave = waves_under(state, point, metres).0;
             point = Plane { offset: state.surface.offset + wave, ..state.surface }.project(point);
         }
         let (outward, distance) = field.sample(point);

@@ -93,7 +93,7 @@ pub(super) fn tide(state: &LiquidState, fluid: &Fluid, axis: Vec3) -> Tide {
         normal: fluid.normal,
         radius: fluid.radius,
         wave_height: 0.25 * fluid.chop * fluid.radius,
-        is_thrown: state.thrown_share() > 0.99,
+        is_thrown: state.churn() > 0.9,
         foam_depth: fluid.foam_depth,
         width: fluid.width,
         half_height: 0.5 * (linear * (bounds.extent() * axis)).length(),
@@ -124,7 +124,7 @@ pub(super) fn record(state: &LiquidState) -> Fluid {
     let bubbles = 0.45 * top.fizz + 0.6 * smoothstep(0.1, 0.9, slosh.agitation()) * froth.runniness;
     let head = (0.3 * top.fizz * top.foam + 0.45 * froth.foam) * width * smoothstep(0.0, 0.3, fill);
     // Foam is beaten into liquid that is thrown about, and clouds it. It rises as that settles.
-    let beaten = state.thrown_share();
+    let beaten = state.churn();
     let cloud = beaten * (0.05 * slosh.agitation() + 0.6 * froth.foam);
     let layers = if fill > 0.0 { state.contents.layers() } else { &[] };
 

@@ -50,9 +50,9 @@ impl LiquidState {
         self.stirred.as_ref().is_some_and(|stirred| stirred.thrown.is_some())
     }
 
-    /// From 0 for a top, to 1 while it is thrown about.
-    pub(super) fn thrown_share(&self) -> f32 {
-        self.stirred.as_ref().and_then(|stirred| stirred.thrown.as_ref()).map_or(0.0, Thrown::share)
+    /// From 0 for a top, to 1 while it is thrown about hard.
+    pub(super) fn churn(&self) -> f32 {
+        self.stirred.as_ref().and_then(|stirred| stirred.thrown.as_ref()).map_or(0.0, Thrown::churn)
     }
 
     /// Whether it is shaken too hard to keep a top.

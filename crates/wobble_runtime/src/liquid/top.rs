@@ -1,6 +1,7 @@
 //! The top of a liquid that is more than a plane, and its record in the table.
 
 use glam::{Mat3, Vec3, Vec4, Vec4Swizzles};
+use wobble_core::internal::Bounds;
 use wobble_core::internal::thrown::{Grid, ThrownField};
 use wobble_core::internal::vessel::Vessel;
 use wobble_core::internal::waves::{HeightField, Impact, Relief};
@@ -40,8 +41,10 @@ pub struct StirredTop {
     pub tag: u64,
     /// What it has to be drawn with.
     pub shader: TopShader,
-    /// In the world.
+    /// Of a ball round the cavity, in the world.
     pub center: Vec3,
+    /// Likewise.
+    pub radius: f32,
     /// The metres that a pixel must be under, there, for it to look any different from a plane.
     pub detail: f32,
 }
@@ -62,7 +65,7 @@ crate::record! {
         nodes: Vec3,
         /// The metres that a ray can go near the top without missing anything.
         stride: f32,
-        /// From 0 to 1, how far thrown liquid has taken over from the plane.
+        /// From 0 to 1, how much air is beaten into thrown liquid.
         churn: f32,
         impacts: [ImpactRecord; Impact::MOST],
     }
@@ -96,12 +99,19 @@ impl LiquidState {
             }
             _ => (TopShader::Thrown, 0.15 * width),
         };
-        Some(StirredTop { tag, shader, center: self.pose.transform_point3(self.middle()), detail })
+        let Bounds { min, max } = Bounds::of(self.vessel().bounds().corners(self.pose()));
+        Some(StirredTop {
+            tag,
+            shader,
+            center: min.midpoint(max),
+            radius: 0.5 * min.distance(max),
+            detail,
+        })
     }
 
     /// `None` if there is no top, or no room for it.
     pub fn write_top(&mut self, table: &mut Table) -> Option<()> {
-        let churn = self.thrown_share();
+        let churn = self.churn();
         let (stirred, linear) = (self.stirred.as_mut()?, self.pose.matrix3);
         let top = stirred.top.as_ref()?;
         let mut texels = vec![Vec4::ZERO; HEAD_TEXELS];

@@ -128,7 +128,7 @@ fn impact_at(index: u32) -> ImpactRecord {
     return read_top_record_impacts(top.address, index);
 }
 
-// From 0 to 1, how far thrown liquid has taken over from the plane.
+// From 0 to 1, how much air is beaten into thrown liquid.
 fn churn() -> f32 {
     return top.churn;
 }

@@ -64,8 +64,8 @@ impl World {
         mut drawn: impl FnMut(StirredTop),
     ) {
         for &id in &self.stirring.stirred {
-            let seen = self.props.get_mut(id).filter(|prop| !prop.is_unseen);
-            if let Some((tag, Some(state))) = seen.map(|prop| (prop.tag, prop.liquid_mut()))
+            if let Some((tag, Some(state))) =
+                self.props.get_mut(id).map(|prop| (prop.tag, prop.liquid_mut()))
                 && let Some(top) = state.stirred_top(tag).filter(&worth)
                 && state.write_top(&mut self.table).is_some()
             {

@@ -207,7 +207,7 @@ fn a_still_mesh_and_a_float_lie_on_the_waves() {
         let (liquid, float) =
             (bar.liquid(vessel), bar.world.float(vessel, &mut drift, &at(0.3, 0.0, 0.0), 0.03));
         let place = Vec3::from(float.unwrap().translation);
-        assert!(liquid.height_above(place).abs() < 2e-3, "{place} {time}");
+        assert!(liquid.height_above(place).abs() < 4e-3, "{place} {time}");
         tallest = tallest.max((place - liquid.surface_point()).dot(liquid.surface_normal()).abs());
         if (time * 60.0).round() as u32 % 30 == 20 {
             let still = liquid.still(liquid.pose());

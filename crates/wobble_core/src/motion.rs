@@ -6,6 +6,8 @@ use glam::{Affine3, Affine3A, Mat3, Vec3};
 const JUMP: f32 = 10.0;
 /// The same for turning, in radians a second.
 const JUMP_SPIN: f32 = 60.0;
+/// In metres: rounding that is finer than this does no harm.
+const JITTER: f32 = 5e-4;
 const EARTH_GRAVITY: f32 = 9.81;
 
 /// How an object moved in one frame, in the world.
@@ -68,7 +70,13 @@ impl Tracker {
         // Differences first: far from the origin, the sums would round the motion away.
         let travel = Vec3::from(seen.pose.translation - before.translation)
             + (seen.pose.matrix3 - before.matrix3) * center;
-        let velocity = seen.velocity.unwrap_or(travel / seen.elapsed);
+        // Far out, positions are so coarse that a steady speed seems to jitter.
+        let coarseness = seen.pose.translation.abs().max_element() * 2.0 * f32::EPSILON;
+        let is_jitter = coarseness > JITTER
+            && travel != Vec3::ZERO
+            && travel.distance(self.velocity * seen.elapsed) < coarseness;
+        let measured = if is_jitter { self.velocity } else { travel / seen.elapsed };
+        let velocity = seen.velocity.unwrap_or(measured);
         let turn = if seen.pose.matrix3 == before.matrix3 {
             Vec3::ZERO
         } else {

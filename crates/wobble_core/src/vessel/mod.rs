@@ -11,6 +11,7 @@ mod field;
 mod hollow;
 mod lattice;
 mod level;
+mod level_row;
 mod links;
 mod nearest;
 mod opening;

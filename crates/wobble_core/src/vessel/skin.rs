@@ -78,16 +78,38 @@ impl Vessel {
     }
 
     /// The same for liquid that is thrown about, given the distance to it.
-    pub fn thrown_liquid(&self, linear: Mat3, distance_at: impl Fn(Vec3) -> f32) -> TriMesh {
+    pub fn thrown_liquid(
+        &self,
+        linear: Mat3,
+        fill: f32,
+        distance_at: impl Fn(Vec3) -> f32,
+    ) -> TriMesh {
         let (lattice, scale) =
             (Lattice::around(self.bounds, 60_000), linear.determinant().abs().cbrt());
-        let distance = |node: usize| {
+        let distances = |node: usize| {
             let point = lattice.point(node);
             let beyond = point.distance(point.clamp(self.bounds.min, self.bounds.max));
             let wall = self.field.sample(point).1.max(if beyond > 0.0 { beyond } else { f32::MIN });
-            wall.max(distance_at(linear * point) / scale)
+            [wall, distance_at(linear * point) / scale]
         };
-        surface_net(lattice, &(0..lattice.len()).map(distance).collect::<Vec<f32>>())
+        let nodes: Vec<[f32; 2]> = (0..lattice.len()).map(distances).collect();
+        let swollen = |by: f32| {
+            surface_net(
+                lattice,
+                &Vec::from_iter(nodes.iter().map(|&[wall, own]| wall.max(own - by))),
+            )
+        };
+        // Thin sheets fall between the nodes, and the rest makes up for them.
+        let (mut low, mut high) = (-3.0 * lattice.cell, 3.0 * lattice.cell);
+        for _ in 0..9 {
+            let by = 0.5 * (low + high);
+            *(if swollen(by).solid().volume < fill * self.solid.volume {
+                &mut low
+            } else {
+                &mut high
+            }) = by;
+        }
+        swollen(high)
     }
 
     /// The last point inside the cavity along a ray. It is sought from outside, as the ray may start in a punt.

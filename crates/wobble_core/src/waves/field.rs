@@ -46,6 +46,19 @@ impl HeightField {
                 row.iter_mut().zip(profile).for_each(|(height, own)| *height += own * wave);
             }
         }
+        // Liquid may reach outside the outline as the plane tilts. There, modes can be of any height.
+        if set.cover < 0.99 {
+            let place = |node: usize| {
+                Vec2::new(
+                    (node % columns) as f32 / columns as f32,
+                    (node / columns) as f32 / rows as f32,
+                )
+            };
+            let within =
+                heights.iter().enumerate().filter(|(node, _)| set.likeness.covers(place(*node)));
+            let most = 1.1 * within.fold(0.0, |most: f32, (_, height)| most.max(height.abs()));
+            heights.iter_mut().for_each(|height| *height = height.max(-most).min(most));
+        }
         Self { patch, nodes: UVec2::new(columns as u32, rows as u32), heights }
     }
 

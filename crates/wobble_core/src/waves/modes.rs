@@ -45,7 +45,7 @@ pub(super) struct ModeSet {
     pub modes: Vec<Mode>,
     /// The share of the rectangle that the outline covers.
     pub cover: f32,
-    likeness: Likeness,
+    pub likeness: Likeness,
 }
 
 /// The modes of the outlines that have been met lately. Finding a set takes a millisecond or two, so
@@ -206,10 +206,14 @@ impl ModeSet {
 
     /// The amounts of these modes that are nearest to the same shape as `amounts` of `other`'s.
     pub fn convert(&self, other: &Self, amounts: impl Iterator<Item = f32>) -> Vec<f32> {
-        let theirs = other.compose(amounts);
+        let amounts: Vec<f32> = amounts.collect();
+        let theirs = other.compose(amounts.iter().copied());
         let own = |term| other.terms.iter().position(|it| it == term).map_or(0.0, |at| theirs[at]);
         let terms: Vec<f32> = self.terms.iter().map(own).collect();
-        self.modes.iter().map(|mode| dot(&mode.dual, &terms)).collect()
+        let own: Vec<f32> = self.modes.iter().map(|mode| dot(&mode.dual, &terms)).collect();
+        // Outside their outline, modes are no waves at all, and a new outline must gain nothing from there.
+        let gain = (dot(&amounts, &amounts) / dot(&own, &own).max(1e-30)).sqrt().min(1.0);
+        own.into_iter().map(|amount| amount * gain).collect()
     }
 
     /// The height of each term at a place of the rectangle.

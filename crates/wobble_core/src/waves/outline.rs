@@ -1,6 +1,6 @@
 //! The shape of a liquid's surface, as a picture of what it covers.
 
-use glam::{Mat3, Vec2, Vec3};
+use glam::{Mat3, UVec2, Vec2, Vec3};
 
 use crate::vessel::Vessel;
 
@@ -47,6 +47,12 @@ pub(super) struct Likeness {
 }
 
 impl Likeness {
+    /// Whether a place of the rectangle is mostly within the outline.
+    pub fn covers(&self, place: Vec2) -> bool {
+        let cell = (place * COARSE as f32).as_uvec2().min(UVec2::splat(COARSE as u32 - 1));
+        self.cover[cell.y as usize * COARSE + cell.x as usize] > 0.6
+    }
+
     /// Under 1 for outlines that have the same modes, once those are stretched to fit.
     pub fn distance(&self, other: &Self) -> f32 {
         let apart: f32 = self.cover.iter().zip(&other.cover).map(|(a, b)| (a - b).abs()).sum();

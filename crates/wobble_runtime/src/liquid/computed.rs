@@ -264,7 +264,7 @@ impl ComputedLiquid {
     pub fn still(&self, pose: Affine3A) -> ShadedMesh {
         let (vessel, linear, top) = (self.vessel(), self.now.pose.matrix3, self.now.top.as_deref());
         let mesh = match top.and_then(|top| top.thrown.as_ref()) {
-            Some(thrown) => vessel.thrown_liquid(linear, |point| thrown.at(point)),
+            Some(thrown) => vessel.thrown_liquid(linear, self.now.fill, |point| thrown.at(point)),
             None => {
                 let waves = top.and_then(|top| top.waves(vessel));
                 let waves =

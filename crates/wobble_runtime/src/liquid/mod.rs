@@ -6,6 +6,7 @@ mod film;
 mod floating;
 mod froth;
 mod glass;
+mod lip;
 mod prepare;
 mod presets;
 mod record;

@@ -28,12 +28,12 @@ fn mottling(at: vec2<f32>) -> vec3<f32> {
 fn wetted(splotch: Splotch, is_puddle: bool) -> Wetted {
     let at = splotch.ripples.xy * 2.0;
     let sharpness = saturate(1.5 - 0.7 * length(fwidth(at)));
-    let coarse = mottling(at * vec2(0.35, 0.6));
+    let coarse = mottling(at * vec2(0.35, 0.6) + f32(is_puddle) * 0.3 * sin(splotch.ripples.w + at.yx));
     let fine = mottling(at * vec2(1.3, 1.7) + coarse.xy);
     let ripple = 1.1 * coarse + 1.3 * fine;
     // Only the slope of a ring toward the eye shows.
     let reach = length(at);
-    let rings = (splotch.sight * (2.0 * cos(3.0 * reach - splotch.ripples.w + ripple.x)) + 0.3 * ripple) * (exp(-0.22 * reach) * sharpness);
+    let rings = splotch.sight * (2.0 * cos(3.0 * reach - splotch.ripples.w + ripple.x)) * (exp(-0.22 * reach) * sharpness) + ripple * exp(-0.04 * reach);
     var normal = normalize(normalize(splotch.normal) + select(ripple, rings, is_puddle) * splotch.ripples.z);
     normal = normalize(normal - splotch.sight * max(0.03 + dot(normal, splotch.sight), 0.0));
     let facing = saturate(-dot(normal, splotch.sight));

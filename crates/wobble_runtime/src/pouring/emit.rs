@@ -39,9 +39,13 @@ impl Stream {
     }
 
     /// Ends the strands at the rim, and lets go of what hangs there.
-    pub(super) fn stop(&mut self) {
+    pub(super) fn stop(&mut self, dt: f32) {
         self.strands.iter_mut().for_each(|strand| strand.spout = None);
-        self.drops.extend(self.hanging.take().map(|hanging| Parcel { duration: 0.0, ..hanging }));
+        self.drops.extend(self.hanging.take().map(|hanging| Parcel {
+            duration: 0.0,
+            time_left: dt,
+            ..hanging
+        }));
     }
 
     /// Runs over the lip for a frame, or stops.
@@ -59,7 +63,7 @@ impl Stream {
             Some((flow, weir.lips(&flow, (flow.rate / thickness).max(overflow), running)))
         });
         let Some((last_flow, lips)) = found.filter(|(_, lips)| !lips.is_empty()) else {
-            return self.stop();
+            return self.stop(dt);
         };
         let spouts: Vec<Parcel> =
             lips.iter().map(|lip| spout(lip, state, movement, thickness)).collect();
@@ -119,7 +123,7 @@ impl Stream {
 
             // Thick liquid draws a thread where thin liquid would drip.
             let least =
-                if substance.thickness > 0.6 { 0.0 } else { 0.25 * DRIP * lips.len() as f64 };
+                if substance.thickness > 0.6 { 0.0 } else { 0.12 * DRIP * lips.len() as f64 };
             let is_thread = hanging.volume * f64::from(interval / hanging.duration) >= least;
             let is_due = hanging.duration >= interval
                 && (is_thread
@@ -131,16 +135,16 @@ impl Stream {
             };
             let whole = Parcel { time_left, born: moment.seconds - time_left, ..whole };
             if !is_thread {
-                self.drops.push(Parcel { duration: 0.0, ..whole });
+                let position = whole.position - movement.velocity * time_left;
+                self.drops.push(Parcel { position, duration: 0.0, ..whole });
                 continue;
             }
             for ((strand, now), lip) in self.strands[first..].iter_mut().zip(&spouts).zip(&lips) {
                 // Where the spout was then, unless the vessel has jumped.
-                let has_jumped = |last: &Parcel| {
-                    last.position.distance(now.position)
-                        > (2.0 * now.velocity.length() * dt).max(self.source.width)
-                };
-                let last = strand.spout.filter(|last| !has_jumped(last)).unwrap_or(*now);
+                let carried = Parcel { position: now.position - movement.velocity * dt, ..*now };
+                let has_jumped =
+                    |last: &Parcel| last.position.distance(carried.position) > self.source.width;
+                let last = strand.spout.filter(|last| !has_jumped(last)).unwrap_or(carried);
                 let then = |now: Vec3, last: Vec3| now.lerp(last, time_left / dt);
                 strand.parcels.push(Parcel {
                     position: then(now.position, last.position),

@@ -257,9 +257,10 @@ impl<'a> Flight<'_, 'a, '_> {
             parcel.stage = Stage::Landed;
             return;
         }
-        // It is caught in a saucer, or in some crevice of the model.
-        if hit.ground == Ground::Vessel && parcel.touched > 2.5 * (1.0 + parcel.substance.thickness)
-        {
+        // It lies on something that stands in a vessel, or in a saucer or a crevice of a vessel's model.
+        let is_astray = is_held || hit.ground == Ground::Vessel;
+        let patience = if is_held { 0.5 } else { 2.5 } * (1.0 + parcel.substance.thickness);
+        if is_astray && parcel.touched > patience {
             match parcel.stage {
                 Stage::Inside(id) => self.arrivals.push(Arrival::Caught(id, *parcel, 0.0)),
                 _ => self.spill(parcel),
@@ -272,7 +273,7 @@ impl<'a> Flight<'_, 'a, '_> {
         // What strikes squarely leaves to a side of its own.
         let aside = glam::Quat::from_axis_angle(normal, 977.0 * parcel.born)
             * normal.any_orthonormal_vector();
-        let least = if hit.ground == Ground::Vessel { CREEP + 0.05 * speed.max(0.0) } else { 0.0 };
+        let least = if is_astray { CREEP + 0.05 * speed.max(0.0) } else { 0.0 };
         parcel.velocity = carried + slowed.normalize_or(aside) * slowed.length().max(least);
         parcel.position += normal * GAP;
         parcel.contact = if upness > OVERHANG { normal } else { Vec3::ZERO };

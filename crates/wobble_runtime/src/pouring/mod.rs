@@ -3,10 +3,13 @@
 mod emit;
 mod flight;
 mod mesh;
+mod poured;
 mod puddle;
 mod puddle_mesh;
 mod puddles;
 mod scenery;
+mod section;
+mod strand_mesh;
 mod stream;
 mod stream_mesh;
 
@@ -21,12 +24,14 @@ use crate::prop::Props;
 use crate::surroundings::Surroundings;
 use emit::Moment;
 use flight::{Arrival, Flight};
+use poured::Body;
 use puddle::Puddle;
 use puddles::Puddles;
 use scenery::{Ground, Scenery};
 use stream::{Parcel, Source, Stage, Stream};
 
 pub use mesh::PouredMesh;
+pub use poured::Poured;
 pub(crate) use scenery::Caster;
 pub use scenery::{RayCast, RayHit};
 
@@ -59,57 +64,6 @@ impl Default for Pouring {
             puddles,
             serials: 0,
             steps: 0,
-        }
-    }
-}
-
-/// A stream with its drops and its spray, or a puddle.
-#[derive(Clone, Copy)]
-pub struct Poured<'a> {
-    body: Body<'a>,
-    steps: u64,
-    up: Vec3,
-    seconds: f32,
-}
-
-#[derive(Clone, Copy)]
-enum Body<'a> {
-    Stream(&'a Stream),
-    Puddle(&'a Puddle),
-}
-
-impl Poured<'_> {
-    /// Tells it from every other that its world has had.
-    pub fn serial(&self) -> u64 {
-        match self.body {
-            Body::Stream(stream) => stream.serial,
-            Body::Puddle(puddle) => puddle.serial,
-        }
-    }
-
-    /// The tag of the prop that it left, which may have been removed since.
-    pub fn source(&self) -> u64 {
-        match self.body {
-            Body::Stream(stream) => stream.source.tag,
-            Body::Puddle(puddle) => puddle.source.tag,
-        }
-    }
-
-    /// A puddle lies under everything, and is drawn once. A stream may be before, in and behind vessels.
-    pub fn is_puddle(&self) -> bool {
-        matches!(self.body, Body::Puddle(_))
-    }
-
-    /// Its mesh stays the same for as long as this does.
-    pub fn revision(&self) -> u64 {
-        if let Body::Puddle(puddle) = self.body { puddle.revision } else { self.steps }
-    }
-
-    /// Its shape now.
-    pub fn mesh(&self) -> PouredMesh {
-        match self.body {
-            Body::Stream(stream) => stream.mesh(self.up, self.seconds),
-            Body::Puddle(puddle) => puddle.mesh(),
         }
     }
 }
@@ -229,7 +183,7 @@ impl Pouring {
             }
         }
         let idle = self.streams.iter_mut().zip(is_running).filter(|(_, is_running)| !is_running);
-        idle.for_each(|(stream, _)| stream.stop());
+        idle.for_each(|(stream, _)| stream.stop(moment.dt));
     }
 
     fn spread(&mut self, context: &mut Context) {

@@ -3,7 +3,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use wobble_core::internal::pour::Substance;
 use wobble_core::internal::{Bounds, approach, scatter};
 
@@ -35,6 +35,8 @@ pub(super) struct Puddle {
     /// On the ground.
     pub center: Vec3,
     pub up: Vec3,
+    /// The way that its first spoke points.
+    east: Vec3,
     /// In m³.
     pub volume: f64,
     pub substance: Substance,
@@ -80,6 +82,7 @@ impl Puddle {
             source,
             center: parcel.position,
             up,
+            east: up.any_orthonormal_vector(),
             volume: 0.0,
             substance: parcel.substance,
             foam: 0.0,
@@ -94,12 +97,19 @@ impl Puddle {
         }
     }
 
+    /// Moves and turns it with its ground.
+    pub fn carry(&mut self, motion: Affine3A) {
+        let east = motion.transform_vector3(self.east).reject_from_normalized(self.up);
+        self.east = east.normalize_or(self.east);
+        for point in [&mut self.center, &mut self.probed.0, &mut self.struck.0] {
+            *point = motion.transform_point3(*point);
+        }
+        self.revision += 1;
+    }
+
     /// The way that a spoke points.
     pub fn heading(&self, index: usize) -> Vec3 {
-        let (turn, east) = (
-            Vec2::from_angle(TAU * index as f32 / SPOKES as f32),
-            self.up.any_orthonormal_vector(),
-        );
+        let (turn, east) = (Vec2::from_angle(TAU * index as f32 / SPOKES as f32), self.east);
         east * turn.x + self.up.cross(east) * turn.y
     }
 
@@ -125,7 +135,8 @@ impl Puddle {
 
     /// Its volume over its area. One that is hemmed in stands deeper.
     pub fn depth(&self) -> f32 {
-        (self.volume as f32 / self.area_at(self.radius).max(1e-12)).min(8.0 * self.resting_depth())
+        (self.volume as f32 / self.area_at(self.radius).max(1e-12))
+            .min(if self.is_level { 8.0 } else { 1.0 } * self.resting_depth())
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -135,7 +146,7 @@ impl Puddle {
 
     /// How far a point is outside it, or `None` if it lies on another level.
     pub fn gap_to(&self, point: Vec3) -> Option<f32> {
-        let (offset, east) = (point - self.center, self.up.any_orthonormal_vector());
+        let (offset, east) = (point - self.center, self.east);
         let flat = Vec2::new(offset.dot(east), offset.dot(self.up.cross(east)));
         let spoke =
             self.spokes[((flat.to_angle() / TAU + 1.0) * SPOKES as f32 + 0.5) as usize % SPOKES];
@@ -171,7 +182,8 @@ impl Puddle {
         if normal.is_none_or(|normal| self.is_level && normal.dot(self.up) < LEVEL - 1e-3) {
             return self.run_off(drips);
         }
-        self.volume = (self.volume - f64::from(drying * self.area_at(self.radius) * dt)).max(0.0);
+        // One that is hemmed in dries as soon as if it had spread.
+        self.volume *= f64::from((-drying * dt / self.resting_depth()).exp());
         let wanted = self.volume as f32 / self.resting_depth();
         let free = (wanted / PI).sqrt();
         let (mut low, mut high) = (0.5 * free, 1.8 * free);
@@ -189,7 +201,10 @@ impl Puddle {
             self.probed = (self.center, 1.12 * self.radius);
             (0..SPOKES).for_each(|index| self.probe(index, scenery, &near));
         }
-        self.leak(dt, drips);
+        // What ran out of a hollow would only run back in.
+        if self.is_level {
+            self.leak(dt, drips);
+        }
         self.foam *= 1.0 - approach(dt, FOAM_LIFE);
         self.struck.1 += dt;
         self.phase = (self.phase + 45.0 * dt) % TAU;
@@ -241,12 +256,12 @@ impl Puddle {
             * self.resting_depth()
             * approach(dt, 0.15 * (1.0 + 5.0 * self.substance.thickness));
         self.leaking = (self.leaking + f64::from(lost)).min(self.volume);
-        let count = (self.leaking / DRIP).min(f64::from(90.0 * dt).ceil()) as u32;
+        let count = (self.leaking / DRIP).min(f64::from(300.0 * dt).ceil()) as u32;
         let most = self.spokes.iter().map(excess).fold(0.0, f32::max);
         // Drips keep to a few places.
         let mut places: Vec<usize> =
             (0..SPOKES).filter(|&at| excess(&self.spokes[at]) > 0.6 * most).collect();
-        let every = places.len().div_ceil(3).max(1);
+        let every = places.len().div_ceil(5).max(1);
         places = places.into_iter().step_by(every).collect();
         for drip in 0..if places.is_empty() { 0 } else { count } {
             let seed = (self.revision as u32).wrapping_mul(97).wrapping_add(drip);

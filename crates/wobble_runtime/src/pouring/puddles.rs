@@ -52,8 +52,7 @@ impl Puddles {
                 .and_then(|(id, at)| surroundings.obstacles.get(id)?.surfaces.get(at));
             if let Some([then, now]) = surface.map(|it| it.poses).filter(|[then, now]| then != now)
             {
-                puddle.center = (now * then.inverse()).transform_point3(puddle.center);
-                puddle.revision += 1;
+                puddle.carry(now * then.inverse());
             }
         }
     }

@@ -114,3 +114,12 @@ fn l21_a_shaken_jar_has_its_liquid_thrown_to_the_lid_and_then_settles() {
     );
     assert!(!bar.world.any_liquid_changed(), "it sleeps");
 }
+
+#[test]
+fn l8_a_glass_that_is_carried_gently_ten_kilometres_out_spills_nothing() {
+    let mut bar = Bar::new();
+    let pose = |time: f32| at(1e4 + eased(time, 0.0, 4.0), 0.0, 1e4);
+    let cup = bar.add(&cup(), Liquid::water().with_fill(0.5), pose(0.0));
+    bar.carry(cup, 4.0, 240.0, pose);
+    assert_eq!(bar.liquid(cup).fill(), 0.5);
+}

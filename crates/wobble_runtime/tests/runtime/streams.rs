@@ -238,3 +238,28 @@ proptest! {
         prop_assert!(bar.world.puddled() <= bar.world.spilled() * (1.0 + 1e-9));
     }
 }
+
+#[test]
+fn a_pour_on_a_train_is_caught_to_the_last_drip() {
+    for (litres, fps) in [(0.002, 20.0), (0.1, 30.0)] {
+        let mut bar = Bar::new();
+        let glass = bar.add(&cup(), Liquid::water().with_fill(0.0), at(0.0, 0.1, 0.0));
+        let bottle = tap(&mut bar, Liquid::water().with_litres(litres), [0.0, 0.3]);
+        bar.play(5.0, fps, |bar, time| {
+            bar.world.place(glass, at(6.0 * time, 0.1, 0.0));
+            bar.world.place(bottle, at(6.0 * time, 0.6, 0.0) * tipped(180.0));
+        });
+        assert_within(bar.liquid(glass).litres(), litres, 1e-4);
+    }
+}
+
+#[test]
+fn what_lands_on_ice_in_a_glass_fills_the_glass() {
+    let mut bar = Bar::new();
+    let glass = bar.add(&cup(), Liquid::water().with_fill(0.1), at(0.0, 0.0, 0.0));
+    bar.block(Vec3::splat(0.04), at(0.0, 0.06, 0.0));
+    tap(&mut bar, Liquid::water().with_litres(0.05), [0.0, 0.3]);
+    bar.wait(4.0);
+    assert_eq!((bar.world.in_flight(), bar.world.spilled()), (0.0, 0.0));
+    assert!(bar.liquid(glass).fill() > 0.2);
+}

@@ -1,21 +1,20 @@
 //! The swing of a liquid's surface: a damped oscillator about the gravity that it feels.
 
-use std::f32::consts::{PI, TAU};
+mod modes;
+mod oscillator;
+
+use std::f32::consts::TAU;
 
 use glam::{Mat3, Vec2, Vec3};
 
 use crate::geometry::approach;
 use crate::motion::Movement;
-use crate::spring::{SpringStep, cos_and_sinc};
-use crate::vessel::Vessel;
+use crate::spring::SpringStep;
+use oscillator::{Oscillator, WIDEST_SWING, leaning, tilt_from};
 
-/// The first mode's wavenumber times the surface's standard deviation: exact for a cylinder.
-const MODE: f32 = 0.9206;
-/// How that falls as the outline fills less of the ellipse with its spread: exact for a box.
-const MODE_BY_CORNERS: f32 = 0.304;
-/// The widest swing, in radians. A real wave breaks about here.
-const WIDEST_SWING: f32 = 0.7;
-/// It is measured from the gravity that was felt over about this many seconds.
+pub use modes::Modes;
+
+/// The widest swing is measured from the gravity that was felt over about this many seconds.
 const MEMORY: f32 = 0.08;
 /// The most that the normal leans from its mean, in radians.
 const MOST_LEAN: f32 = 0.4;
@@ -30,49 +29,6 @@ const CIRCLING: f32 = 4.0;
 const BREAKING_STEPS_PER_SECOND: f32 = 240.0;
 /// Frames for which a new vessel's acceleration may stay unknown before it is taken to be none.
 const BLIND_FRAMES: u8 = 3;
-
-/// How a surface swings along each of its two principal axes.
-#[derive(Clone, Copy, Debug)]
-pub struct Modes {
-    /// The surface's long axis, in the world.
-    pub axis: Vec3,
-    /// ω²/g along that axis and across it, in 1/m.
-    pub stiffness: [f32; 2],
-    /// The surface's standard deviation along it and across it, in metres.
-    pub spread: [f32; 2],
-    /// The liquid's volume over the surface's area, in metres.
-    pub depth: f32,
-}
-
-impl Modes {
-    /// ω² = g·k·tanh(k·h), for a vessel that `linear` maps into the world, where `up` is a unit vector.
-    pub fn of(vessel: &Vessel, linear: Mat3, up: Vec3, fill: f32) -> Self {
-        let normal = linear.transpose() * up;
-        let section = vessel.section(normal, fill);
-        // Volume over area, both in the world; the map's determinant cancels.
-        let depth =
-            vessel.solid().volume * fill.max(0.003) * normal.length() / section.area.max(1e-30);
-
-        let covariance = linear * section.covariance * linear.transpose();
-        let (u, v) = up.any_orthonormal_pair();
-        let (uu, uv, vv) = (u.dot(covariance * u), u.dot(covariance * v), v.dot(covariance * v));
-        let (mean, swing) = ((uu + vv) * 0.5, ((uu - vv) * 0.5).hypot(uv));
-        let (sin, cos) = (0.5 * (2.0 * uv).atan2(uu - vv)).sin_cos();
-        let least = (linear * vessel.bounds().extent()).length() * 1e-3;
-        let spread =
-            [mean + swing, mean - swing].map(|variance| variance.max(0.0).sqrt().max(least));
-        let area = section.area * linear.determinant().abs() / normal.length();
-        let roundness = (area / (4.0 * PI * spread[0] * spread[1])).clamp(0.8, 1.0);
-        let mode = MODE - MODE_BY_CORNERS * (1.0 - roundness);
-        let stiffness = spread.map(|spread| mode / spread * (mode / spread * depth).tanh());
-        Self { axis: u * cos + v * sin, stiffness, spread, depth }
-    }
-
-    /// The frequency along each axis, in hertz.
-    pub fn frequencies(&self, gravity: f32) -> [f32; 2] {
-        self.stiffness.map(|stiffness| (stiffness * gravity).sqrt() / TAU)
-    }
-}
 
 /// What an artist can set.
 #[derive(Clone, Copy, Debug)]
@@ -329,67 +285,5 @@ impl Slosh {
         self.accelerations = [now, last];
         // A kick is measured from the middle of one frame to the middle of the next.
         kick - before.midpoint(self.sustained) * elapsed
-    }
-}
-
-/// A tilt along the surface's two axes.
-#[derive(Clone, Copy)]
-struct Oscillator {
-    tilt: Vec2,
-    rate: Vec2,
-    /// In radians a second, under no less than the world's gravity.
-    omega: Vec2,
-}
-
-impl Oscillator {
-    fn amplitude(&self) -> f32 {
-        (self.tilt.length_squared() + (self.rate / self.omega).length_squared()).sqrt()
-    }
-
-    fn advance(&mut self, springs: [SpringStep; 2]) {
-        for (axis, spring) in springs.into_iter().enumerate() {
-            (self.tilt[axis], self.rate[axis]) =
-                spring.apply(self.tilt[axis], self.rate[axis], 0.0);
-        }
-    }
-
-    /// Takes away the speed that would carry it past the widest swing about `limit`, and returns that. It
-    /// may fall back from any angle, as gravity can turn faster than it does.
-    fn break_crest(&mut self, limit: Self) -> Vec2 {
-        let (tilt, widest) = (self.tilt - limit.tilt, WIDEST_SWING * WIDEST_SWING);
-        let (angle, is_falling) = (tilt.length_squared(), tilt.dot(self.rate) < 0.0);
-        let allowed = if is_falling { angle.max(widest) } else { (widest - angle).max(0.0) };
-        let kept =
-            (allowed / (self.rate / limit.omega).length_squared().max(1e-20)).sqrt().min(1.0);
-        let lost = self.rate * (1.0 - kept);
-        self.rate -= lost;
-        lost
-    }
-}
-
-/// The inverse of [`tilt_from`].
-#[inline]
-fn leaning(up: Vec3, tilt: Vec3) -> Vec3 {
-    let (cos, sinc) = match tilt.length_squared() {
-        square @ ..0.5 => cos_and_sinc(square),
-        square => (square.sqrt().cos(), square.sqrt().sin() / square.sqrt()),
-    };
-    up * cos + tilt * sinc
-}
-
-/// The way that `normal` leans from `up`, as long as the angle between them.
-#[inline]
-fn tilt_from(up: Vec3, normal: Vec3) -> Vec3 {
-    let cosine = normal.dot(up);
-    let aside = normal - up * cosine;
-    // Most swings are small, and there the series of asin(x)/x is exact to rounding, and far quicker.
-    match aside.length_squared() {
-        x @ ..0.04 if cosine > 0.0 => {
-            aside * ((1.0 + x / 6.0) + x * x * (3.0 / 40.0 + x * (5.0 / 112.0)))
-        }
-        square => {
-            let way = if square > 1e-10 { aside.normalize() } else { up.any_orthonormal_vector() };
-            way * square.sqrt().atan2(cosine)
-        }
     }
 }

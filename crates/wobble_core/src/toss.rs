@@ -3,6 +3,7 @@
 
 use glam::Vec3;
 
+use crate::geometry::{approach, smoothstep};
 use crate::slosh::Swing;
 
 /// Suction and surface tension hold liquid down as this share of gravity would.
@@ -18,6 +19,8 @@ pub struct Headroom {
     pub height: f32,
     /// The liquid's volume over that area.
     pub depth: f32,
+    /// From the surface's middle to its side.
+    pub radius: f32,
     /// The mouth's area over that area, as a vector that points out.
     pub mouth: Vec3,
 }
@@ -42,6 +45,8 @@ pub struct Ejection {
     pub speed: f32,
     /// Its velocity across that.
     pub aside: Vec3,
+    /// Whether it left by the rim, and not by the whole mouth.
+    pub is_overflow: bool,
 }
 
 impl Toss {
@@ -98,7 +103,63 @@ impl Toss {
             }
         }
         match out > 0.0 {
-            true => Ejection { share: out / room.depth, speed: momentum / out, aside },
+            true => Ejection {
+                share: out / room.depth,
+                speed: momentum / out,
+                aside,
+                is_overflow: false,
+            },
+            false => Ejection::default(),
+        }
+    }
+}
+
+/// Waves that break over the rim of a vessel that is shaken to and fro. They carry liquid off until there is
+/// room for the height that they reach, which hangs on the motion and not on the frame rate.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Breakers {
+    /// The recent peaks of the vessel's speed to the side, and of how wild its push is, from 0 to 1.
+    speed: f32,
+    wildness: f32,
+}
+
+impl Breakers {
+    /// Whether there are none, and `swing` starts none.
+    #[inline]
+    pub fn stay_calm(&self, swing: &Swing, gravity: Vec3) -> bool {
+        self.wildness == 0.0 && swing.surprise.length_squared() <= 0.25 * gravity.length_squared()
+    }
+
+    /// `drag` is as for [`Toss::step`].
+    pub fn step(
+        &mut self,
+        swing: &Swing,
+        gravity: Vec3,
+        room: Headroom,
+        drag: f32,
+        dt: f32,
+    ) -> Ejection {
+        let (axis, openness) = room.mouth.normalize_and_length();
+        let (weight, fading) =
+            (swing.push.dot(axis).max(gravity.length()).max(1.0), 1.0 - approach(dt, 0.25));
+        let [push, surprise, surge] =
+            [swing.push, swing.surprise, swing.surge].map(|it| it.reject_from_normalized(axis));
+        let wild =
+            smoothstep(0.55, 1.0, push.length().min(surprise.length()) * swing.lasting / weight);
+        self.wildness = (self.wildness * fading - 0.5 * dt).max(wild).max(0.0);
+        self.speed = (self.speed * fading).max(surge.length()) * f32::from(self.wildness > 0.0);
+        // The wall pushes a wave up as a piston does, and the crest then flies on.
+        let wave = (2.0 * self.speed * (room.depth / weight).sqrt()).min(room.radius);
+        let over = (wave + self.speed * self.speed / (2.0 * weight) - room.height).max(0.0);
+        let pace = self.wildness * openness.min(1.0) / (1.0 + 0.02 * drag * drag);
+        let out = over.min(room.depth) * approach(dt * pace, 0.15);
+        match out > 0.0 {
+            true => Ejection {
+                share: out / room.depth,
+                speed: (weight * over).sqrt(),
+                aside: surge * -0.6,
+                is_overflow: true,
+            },
             false => Ejection::default(),
         }
     }

@@ -61,6 +61,10 @@ pub struct Swing {
     pub surprise: Vec3,
     /// The mean push of the vessel on the liquid over the step: acceleration less gravity.
     pub push: Vec3,
+    /// The share of the acceleration that is no more than twice that of the two frames before: none for a lone jolt.
+    pub lasting: f32,
+    /// The change of the vessel's velocity over the last moments.
+    pub surge: Vec3,
     /// The surface's normal at the start.
     pub normal: Vec3,
 }
@@ -189,6 +193,8 @@ impl Slosh {
         let stiffness =
             settings.frequency.map_or(modes.stiffness, |hertz| [(TAU * hertz).powi(2) / usual; 2]);
         let (normal, expected) = (self.normal, self.recent);
+        let earlier =
+            self.accelerations[0].length_squared().max(self.accelerations[1].length_squared());
         let jolt = self.feel(movement.kick * settings.move_gain, movement.elapsed);
         let lean = movement.velocity.reject_from_normalized(self.up) * settings.lean * usual;
         let steady = self.sustained + lean - gravity;
@@ -259,6 +265,8 @@ impl Slosh {
             rates: [in_world(before.rate), rate],
             jolt,
             excess: if lost > 0.0 { jolt.clamp_length_max(lost) } else { Vec3::ZERO },
+            lasting: (4.0 * earlier / self.accelerations[0].length_squared()).min(1.0).sqrt(),
+            surge: self.recent * MEMORY,
             surprise: self.accelerations[0] - expected,
             normal,
             push: self.accelerations[0] + lean - gravity,

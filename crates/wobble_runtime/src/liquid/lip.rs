@@ -17,6 +17,7 @@ impl LiquidState {
         Headroom {
             height: depth * (1.0 - fill) / fill,
             depth,
+            radius: 2.0 * self.modes.spread[0],
             mouth: mouth * (depth / (fill * self.capacity())),
         }
     }
@@ -63,6 +64,7 @@ impl LiquidState {
     /// Whether pouring has anything to take from it.
     pub fn is_losing(&self, gravity: Vec3, dt: f32) -> bool {
         let runs_over = |when| self.weir(gravity, when, dt).is_some_and(|weir| weir.runs_over());
-        self.ejection.share > 0.0 || (self.is_open() && self.moments(dt).any(runs_over))
+        self.ejections.iter().any(|it| it.share > 0.0)
+            || (self.is_open() && self.moments(dt).any(runs_over))
     }
 }

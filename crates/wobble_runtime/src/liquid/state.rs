@@ -8,7 +8,7 @@ use wobble_core::internal::Plane;
 use wobble_core::internal::motion::Movement;
 use wobble_core::internal::pour::{Contents, Substance};
 use wobble_core::internal::slosh::{Modes, Slosh, Swing};
-use wobble_core::internal::toss::{Ejection, Toss};
+use wobble_core::internal::toss::{Breakers, Ejection, Toss};
 use wobble_core::internal::vessel::Vessel;
 use wobble_core::internal::waves::{Basin, HeightField};
 
@@ -44,8 +44,9 @@ pub(crate) struct LiquidState {
     pub(super) froth: Froth,
     film: Option<Box<Film>>,
     pub(super) toss: Toss,
-    /// What has been thrown at the mouth, for pouring to take.
-    pub ejection: Ejection,
+    breakers: Breakers,
+    /// What has been thrown at the mouth and over the rim, for pouring to take.
+    pub ejections: [Ejection; 2],
     /// Only while it is among the most disturbed.
     pub(super) stirred: Option<Box<Stirred>>,
 }
@@ -95,7 +96,8 @@ impl LiquidState {
             surface: Plane::through(Vec3::ZERO, slosh.normal()),
             froth: Froth::default(),
             toss: Toss::default(),
-            ejection: Ejection::default(),
+            breakers: Breakers::default(),
+            ejections: Default::default(),
             stirred: None,
             slosh,
             settings,
@@ -228,9 +230,12 @@ impl LiquidState {
         self.refresh_modes();
         self.frequency = settings.frequency.unwrap_or(self.modes.frequencies(gravity.length())[0]);
         let swing = self.slosh.step(movement, gravity, self.modes, settings, dt);
+        let drag = 20.0 * settings.damping;
         if !self.toss.stays_down(&swing, gravity) && dt > 0.0 {
-            self.ejection =
-                self.toss.step(&swing, gravity, self.headroom(), 20.0 * settings.damping, dt);
+            self.ejections[0] = self.toss.step(&swing, gravity, self.headroom(), drag, dt);
+        }
+        if !self.breakers.stay_calm(&swing, gravity) && dt > 0.0 {
+            self.ejections[1] = self.breakers.step(&swing, gravity, self.headroom(), drag, dt);
         }
         self.froth.step(&self.slosh, self.contents.top(), self.frequency, settings.damping, dt);
         self.find_surface();

@@ -15,7 +15,7 @@ use crate::table::{Slot, Table};
 /// Liquid that has lifted by this share of its surface's width no longer has a top.
 const BREAKING_LIFT: f32 = 0.02;
 /// Nor has one that is at its widest swing, and is pushed this many times as hard as by gravity.
-const BREAKING_PUSH: f32 = 2.0;
+const BREAKING_PUSH: f32 = 1.65;
 /// Waves that are less steep than this are neither drawn nor reported.
 const FAINT: f32 = 1e-4;
 

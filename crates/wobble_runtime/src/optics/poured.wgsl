@@ -35,6 +35,9 @@ fn wetted(splotch: Splotch, is_puddle: bool) -> Wetted {
     let reach = length(at);
     let rings = splotch.sight * (2.0 * cos(3.0 * reach - splotch.ripples.w + ripple.x)) * (exp(-0.22 * reach) * sharpness) + ripple * exp(-0.04 * reach);
     var normal = normalize(normalize(splotch.normal) + select(ripple, rings, is_puddle) * splotch.ripples.z);
+    // No ground is quite flat, and a puddle's shine shows it.
+    let swell = sin(splotch.point.zyx * 53.0 + 2.5 * sin(splotch.point * 31.0 + 1.0)) + 0.5 * sin(splotch.point.zyx * 127.0 + 2.0 * sin(splotch.point * 83.0));
+    normal = normalize(normal + swell * select(0.0, 0.035, is_puddle));
     normal = normalize(normal - splotch.sight * max(0.03 + dot(normal, splotch.sight), 0.0));
     let facing = saturate(-dot(normal, splotch.sight));
     let mirrored = fresnel(facing, 1.0 / 1.33);
@@ -64,7 +67,7 @@ fn wetted(splotch: Splotch, is_puddle: bool) -> Wetted {
     lit.softness = select(0.85, 0.2, is_puddle);
     lit.heart = vec3(1e9);
     let turn = length(fwidth(normal));
-    lit.first = Glint(reflect(splotch.sight, normal), select(0.16, 0.07, is_puddle), min(0.5 * turn, 0.08), vec3(mirrored + select(0.06, 0.01, is_puddle)));
+    lit.first = Glint(reflect(splotch.sight, normal), select(0.16, 0.07, is_puddle), min(0.5 * turn, 0.08), vec3(select(mirrored + 0.06, min(1.8 * mirrored + 0.02, 1.0), is_puddle)));
     // A thread is a lens, which shows the room and not what is just behind it, the more so toward its sides.
     let bent = select(0.1 + 0.8 * smoothstep(0.95, 0.5, facing), 0.0, is_puddle);
     let inward = refract(splotch.sight, normal, 1.0 / 1.33);

@@ -168,8 +168,14 @@ impl Stream {
     }
 
     /// Scatters what the vessel has thrown at its mouth.
-    pub(super) fn throw(&mut self, state: &mut LiquidState, movement: Movement, moment: Moment) {
-        let Ejection { share, speed, aside } = std::mem::take(&mut state.ejection);
+    pub(super) fn throw(
+        &mut self,
+        ejection: Ejection,
+        state: &mut LiquidState,
+        movement: Movement,
+        moment: Moment,
+    ) {
+        let Ejection { share, speed, aside, is_overflow } = ejection;
         let shape = state.shape.clone();
         let Some(opening) = shape.vessel.opening().filter(|it| share > 0.0 && !it.rim.is_empty())
         else {
@@ -187,7 +193,8 @@ impl Stream {
             let even = spread_evenly(self.thrown);
             self.thrown = self.thrown.wrapping_add(1);
             let rim = opening.rim[(even.x * opening.rim.len() as f32) as usize % opening.rim.len()];
-            let point = opening.center.lerp(rim.inner, 0.9 * even.y.sqrt());
+            let point =
+                opening.center.lerp(rim.inner, if is_overflow { 1.0 } else { 0.9 * even.y.sqrt() });
             let flare = state.linear() * (point - opening.center) / state.width();
             let own =
                 (outward * (1.08 - 0.35 * even.z) + 0.4 * flare + 0.04 * self.random_offset())
@@ -200,7 +207,8 @@ impl Stream {
             self.drops.push(Parcel {
                 time_left,
                 born,
-                leaving: 0.02,
+                // What breaks over the rim is gone for good.
+                leaving: if is_overflow { f32::MAX } else { 0.02 },
                 ..Parcel::drop(position + outward * 1e-3, velocity, size * each, substance)
             });
         }

@@ -40,7 +40,7 @@ pub(super) struct Look {
 
 /// A ball of radius 1 for spray, and a rounder one for drops.
 static BALLS: LazyLock<[TriMesh; 2]> = LazyLock::new(|| {
-    [(3, 5), (6, 10)].map(|(rows, sides)| {
+    [(4, 6), (6, 10)].map(|(rows, sides)| {
         let ring = |row: u8| Vec2::from_angle(PI * (f32::from(row) / f32::from(rows) - 0.5));
         let profile: Vec<Vec2> =
             (0..=rows).map(|row| ring(row).max(Vec2::new(0.0, -1.0))).collect();
@@ -87,7 +87,7 @@ impl PouredMesh {
 
     /// A ball that is drawn out by `stretch`, keeping its volume.
     pub(super) fn ball(&mut self, center: Vec3, radius: f32, stretch: Vec3, look: Look) {
-        let (ball, first) = (&BALLS[usize::from(radius > 0.0016)], self.next());
+        let (ball, first) = (&BALLS[usize::from(radius > 0.0028)], self.next());
         let (axis, more) = stretch.normalize_and_length();
         let (long, wide) = (1.0 + more, (1.0 + more).sqrt().recip());
         for &point in &ball.positions {

@@ -177,7 +177,9 @@ impl Pouring {
             if state.is_losing(gravity, moment.dt) {
                 let index = self.stream_of(Source { id, tag, width: state.width() }, &mut known);
                 is_running.get_mut(index).into_iter().for_each(|it| *it = true);
-                self.streams[index].throw(state, movement, moment);
+                for ejection in std::mem::take(&mut state.ejections) {
+                    self.streams[index].throw(ejection, state, movement, moment);
+                }
                 state.find_surface();
                 self.streams[index].run_over(state, movement, moment);
             }
@@ -278,7 +280,7 @@ impl Pouring {
                 state.strike(
                     parcel.position,
                     1.5 * radius + 0.003,
-                    (0.003 + radius) * speed.min(2.0),
+                    (0.001 + radius) * speed.min(2.0),
                 );
                 context.unsettled.push(id);
             }

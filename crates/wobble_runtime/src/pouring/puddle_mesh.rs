@@ -32,7 +32,8 @@ impl Puddle {
                 let shiver = 0.13 * (1.0 - idle).max(0.0);
                 mesh.paint(Look {
                     substance: self.substance,
-                    widths: 1.2 * depth * height.max(0.3) / self.source.width,
+                    // The lip bends light along the ground, which darkens it.
+                    widths: (1.0 + 9.0 * slope) * depth / self.source.width,
                     foam: self.foam
                         * (0.1
                             + 0.7 * f32::from(ring < LIP.len())

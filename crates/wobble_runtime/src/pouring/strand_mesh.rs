@@ -15,7 +15,8 @@ const SIDES: u32 = 10;
 /// The drops that a parcel of thread has broken into.
 pub(super) fn beads(mesh: &mut PouredMesh, section: &Section, width: f32) {
     let Section { parcel, radius, decay, .. } = *section;
-    let count = (parcel.volume as f32 / (4.19 * (1.8 * radius).powi(3))).round().clamp(1.0, 3.0);
+    let count =
+        (parcel.volume as f32 / (4.19 * (1.8 * radius).min(0.003).powi(3))).round().clamp(1.0, 4.0);
     let seed = parcel.born.to_bits() ^ parcel.span.x.to_bits();
     for bead in 0..count as u32 {
         let [size, x, y, z] =

@@ -1,11 +1,15 @@
 //! The mesh of a stream: its strands, its drops and its spray.
 
 use glam::{Vec3, Vec4};
+use wobble_core::internal::scatter;
 
 use super::mesh::{Look, PouredMesh};
 use super::section::Section;
 use super::strand_mesh::{beads, tube};
 use super::stream::{Parcel, Stage, Stream};
+
+/// In metres.
+const LARGEST_DROP: f32 = 0.0022;
 
 impl Stream {
     pub(super) fn mesh(&self, up: Vec3, seconds: f32) -> PouredMesh {
@@ -36,17 +40,7 @@ impl Stream {
             let parcel = Parcel { duration: 0.0, ..*drop };
             let section =
                 Section { parcel, radius: parcel.radius(), decay: 1.0, torn: 1.0, lane: 0.0 };
-            // A drop rings between long and round. One that runs is long, and one too large to hold together is a streak.
-            let ringing = 0.35 + 0.3 * (40.0 * drop.age + 50.0 * drop.born).sin();
-            let streak = (section.radius / 0.001 - 2.0).clamp(0.0, 3.5);
-            let stretch = (drop.velocity * 2.0).clamp_length_max(1.0)
-                * (ringing + streak + 1.5 * drop.contact.length());
-            mesh.ball(
-                drop.position,
-                section.radius,
-                stretch,
-                section.look(2.0 * section.radius, width),
-            );
+            cluster(&mut mesh, &section, width);
         }
         for droplet in &self.spray {
             let ripples = Vec4::W * f32::from(droplet.is_inside);
@@ -71,4 +65,24 @@ fn is_joined(older: &Parcel, newer: &Parcel) -> bool {
         && (apart < 2.5 * older.duration.max(newer.duration) || older.stage == Stage::Landed)
         && older.position.distance(newer.position)
             < 0.01 + 3.0 * older.span.length() + 2.5 * speed * older.duration.max(newer.duration)
+}
+
+/// A drop that is too large to hold together is drawn as a few, which drift apart.
+fn cluster(mesh: &mut PouredMesh, section: &Section, width: f32) {
+    let Section { parcel, radius, .. } = *section;
+    let count = (radius / LARGEST_DROP).powi(3).clamp(1.0, 4.0) as u32;
+    let seed = parcel.born.to_bits() ^ (parcel.volume as f32).to_bits();
+    for index in 0..count {
+        let [size, x, y, z] =
+            [0, 1, 2, 3].map(|part| scatter(seed.wrapping_add(4 * index + part)) - 0.5);
+        let own = radius * ((1.0 + 1.9 * size) / count as f32).cbrt();
+        let apart = (Vec3::new(x, y, z) * (1.5 * radius + 0.08 * parcel.age.min(0.4))
+            + parcel.velocity * (0.015 * y))
+            * f32::from(count > 1 && parcel.contact == Vec3::ZERO);
+        // It rings between long and round, and one that runs is long.
+        let ringing = 0.4 + 0.35 * (40.0 * parcel.age + 50.0 * x).sin();
+        let stretch =
+            parcel.velocity.clamp_length_max(1.0) * (ringing + 1.5 * parcel.contact.length());
+        mesh.ball(parcel.position + apart, own, stretch, section.look(2.0 * own, width));
+    }
 }

@@ -166,8 +166,11 @@ fn l33_a_stream_ends_in_its_glass_at_any_frame_rate() {
 }
 
 #[test]
-fn what_a_slosh_or_a_tip_spills_is_alike_at_any_frame_rate() {
-    let motions: [fn(f32) -> Affine3A; 5] = [
+fn what_a_shake_a_slosh_or_a_tip_spills_is_alike_at_any_frame_rate() {
+    let motions: [fn(f32) -> Affine3A; 8] = [
+        |time| at(0.03 * (12.0 * time.min(1.57)).sin().powi(2), 0.0, 0.0),
+        |time| at(0.1 * (9.5 * time.min(1.65)).sin().powi(2), 0.0, 0.0),
+        |time| at(0.06 * (17.5 * time.min(1.436)).sin().powi(2), 0.0, 0.0),
         |time| at(0.15 * eased(time, 0.1, 0.5), 0.0, 0.0),
         |time| at(0.012 * (12.0 * time.min(1.57)).sin().powi(2), 0.0, 0.0),
         |time| at(0.06 * (6.0 * time.min(1.57)).sin().powi(2), 0.0, 0.0),

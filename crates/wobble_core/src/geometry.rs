@@ -17,11 +17,13 @@ impl Plane {
     }
 
     /// How far `point` is above the plane, in lengths of the normal.
+    #[inline]
     pub fn height(&self, point: Vec3) -> f32 {
         self.normal.dot(point) - self.offset
     }
 
     /// The point of the plane that is nearest to `point`.
+    #[inline]
     pub fn project(&self, point: Vec3) -> Vec3 {
         point - self.normal * (self.height(point) / self.normal.length_squared())
     }
@@ -53,11 +55,13 @@ impl Bounds {
     }
 
     /// The length of each side.
+    #[inline]
     pub fn extent(&self) -> Vec3 {
         self.max - self.min
     }
 
     /// The longest side.
+    #[inline]
     pub fn size(&self) -> f32 {
         self.extent().max_element()
     }

@@ -234,14 +234,15 @@ impl Slosh {
         for _ in 0..steps as u32 {
             // As for a pendulum, the pull goes by the sine of the angle. But upside down is no place of rest.
             let pull = self.weight * (1.0 - swing.tilt.length_squared() / 6.5).max(0.4);
-            swing.advance([0, 1].map(|axis| {
+            let spring = |axis: usize| {
                 let omega = (stiffness[axis] * pull).sqrt().max(1e-3);
                 SpringStep::new(omega, settings.damping * swing.omega[axis], dt / steps)
-            }));
+            };
+            swing.advance([spring(0), spring(1)]);
             limit.into_iter().for_each(|limit| _ = swing.break_crest(limit));
         }
         let in_world = |vector: Vec2| axes * vector.extend(0.0);
-        let [tilt, rate] = [swing.tilt, swing.rate].map(in_world);
+        let (tilt, rate) = (in_world(swing.tilt), in_world(swing.rate));
         (self.normal, self.turning) = (leaning(self.up, tilt), self.up.cross(rate));
         self.swing = swing.amplitude().min(WIDEST_SWING);
         let behind = (self.mean_normal - self.normal) * (4.0 / (4.0 + dt * swing.omega.x));

@@ -22,6 +22,8 @@ pub struct Modes {
     pub spread: [f32; 2],
     /// The liquid's volume over the surface's area, in metres.
     pub depth: f32,
+    /// The surface's middle, in the vessel's space.
+    pub center: Vec3,
 }
 
 impl Modes {
@@ -45,7 +47,7 @@ impl Modes {
         let roundness = (area / (4.0 * PI * spread[0] * spread[1])).clamp(0.8, 1.0);
         let mode = MODE - MODE_BY_CORNERS * (1.0 - roundness);
         let stiffness = spread.map(|spread| mode / spread * (mode / spread * depth).tanh());
-        Self { axis: u * cos + v * sin, stiffness, spread, depth }
+        Self { axis: u * cos + v * sin, stiffness, spread, depth, center: section.centroid }
     }
 
     /// The frequency along each axis, in hertz.

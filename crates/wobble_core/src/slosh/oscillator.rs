@@ -17,10 +17,12 @@ pub(super) struct Oscillator {
 }
 
 impl Oscillator {
+    #[inline]
     pub fn amplitude(&self) -> f32 {
         (self.tilt.length_squared() + (self.rate / self.omega).length_squared()).sqrt()
     }
 
+    #[inline]
     pub fn advance(&mut self, springs: [SpringStep; 2]) {
         for (axis, spring) in springs.into_iter().enumerate() {
             (self.tilt[axis], self.rate[axis]) =

@@ -13,7 +13,13 @@ const GRAVITY: Vec3 = Vec3::new(0.0, -G, 0.0);
 const WATER: SloshSettings =
     SloshSettings { frequency: None, damping: 0.07, move_gain: 1.0, turn_gain: 1.0, lean: 0.0 };
 /// A bottle of radius 4 cm.
-const BOTTLE: Modes = Modes { axis: Vec3::X, stiffness: [46.0; 2], spread: [0.02; 2], depth: 0.1 };
+const BOTTLE: Modes = Modes {
+    axis: Vec3::X,
+    stiffness: [46.0; 2],
+    spread: [0.02; 2],
+    depth: 0.1,
+    center: Vec3::ZERO,
+};
 
 /// The liquid in each frame of a motion.
 fn carry(

@@ -23,7 +23,7 @@ crate::record! {
         across: Vec3,
         /// The slope of the ripples, which only bend light.
         chop: f32,
-        /// Of the surface.
+        /// Of the surface, without its swing.
         middle: Vec3,
         radius: f32,
         /// In radians.
@@ -145,7 +145,7 @@ pub(super) fn record(state: &LiquidState) -> Fluid {
         level,
         across: froth.across,
         chop,
-        middle: linear * state.middle(),
+        middle: linear * state.surface.project(state.modes.center),
         radius,
         wave_phase: froth.wave_phase * TAU,
         risen: froth.risen,

@@ -99,6 +99,8 @@ impl World {
                 }
             }
         }
+        // When a crowd starts to move, all of it asks at once.
+        disturbances.shrink_to(1024);
     }
 
     pub(super) fn pour(&mut self, caster: Option<Caster>) {

@@ -95,7 +95,7 @@ fn plume(fluid: Fluid, run: Run, pixel: f32) -> vec2<f32> {
     let cell = 0.45 * impact.radius + 1e-6;
     let nearest = clamp(dot(middle - run.start, run.heading), 0.0, run.reach);
     var seen = vec2(0.0);
-    for (var i = -2.5; i < 3.0; i += 1.0) {
+    for (var i = -2.5; i < 3.0 && strength > 0.0; i += 1.0) {
         let along = nearest + 1.7 * cell * i;
         let offset = run.start + run.heading * along - middle;
         let below = -dot(offset, fluid.rise);

@@ -31,7 +31,7 @@ pub fn cast(
         &filter,
         &is_scenery,
     )?;
-    Some(RayHit::new(hit.distance, hit.normal))
+    Some(RayHit::new(hit.distance, hit.normal).with_tag(hit.entity.to_bits()))
 }
 
 fn spawn(

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 /// These open the gallery, and the rest follow by name.
-const FIRST: [&str; 12] = [
-    "potion", "table", "globe", "shelf", "pour", "shake", "trough", "tower", "wave", "flag",
-    "pulse", "jelly",
+const FIRST: [&str; 16] = [
+    "potion", "table", "globe", "shelf", "pour", "shake", "trough", "tower", "tea", "taps",
+    "mixing", "smash", "wave", "flag", "pulse", "jelly",
 ];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

@@ -11,14 +11,16 @@ use wobble_runtime::deform::Refinement;
 use wobble_runtime::deformers::Jelly;
 use wobble_runtime::liquid::ComputedLiquid;
 use wobble_runtime::optics::Lens;
-use wobble_runtime::{Error, Liquid, Meshes, Picture, PropId, Recipe, Shape, mean_scale};
+use wobble_runtime::{
+    Error, Liquid, LiquidSource, Meshes, Picture, PropId, Recipe, Shape, Stoppers, mean_scale,
+};
 
 use crate::deform::{Deformed, DeformedAssets};
 use crate::holder::HeldBy;
-use crate::liquid::{LiquidAssets, read_label_textures};
+use crate::liquid::{LiquidAssets, read_label_textures, watch_stoppers};
 use crate::prop::{
-    BindError, BoundScale, EffectStatus, Part, Prop, Replacements, Shapes, Stale, Upload, Versions,
-    WorldPoses, gather,
+    Appearance, BindError, BoundScale, EffectStatus, Part, Prop, Replacements, Shapes, Stale,
+    Upload, Versions, WorldPoses, gather,
 };
 use crate::runtime::{Link, Runtime};
 use crate::schedule::BindSystems;
@@ -44,6 +46,8 @@ enum ShapeAssets {
 struct Attached {
     /// Of the shape, and of the meshes and materials that show it.
     hash: u64,
+    /// A bit for each cork or lid that is not drawn.
+    hidden: u64,
     /// Held so that it stays ready for the next copy.
     shape: Arc<Uploaded>,
 }
@@ -67,9 +71,11 @@ fn bind(world: &mut World) {
         let Ok(recipe) = runtime.set(id, &refinement).and_then(|()| runtime.recipe(id, scale))
         else {
             detach(world, entity, id);
-            world
-                .entity_mut(entity)
-                .remove::<(Prop, Link, Replacements, BoundScale, EffectStatus)>();
+            let mut entity = world.entity_mut(entity);
+            entity.remove::<(Prop, Replacements, BoundScale, EffectStatus)>();
+            if !entity.contains::<LiquidSource>() {
+                entity.remove::<Link>();
+            }
             continue;
         };
         recipe.warning().into_iter().for_each(|warning| warn_once(world, entity, warning));
@@ -153,7 +159,10 @@ fn attach(
     let states: Vec<_> = states.collect();
     let hash = FixedHasher.hash_one((&key, materials, states, recipe.style()));
     prop.images = prop.images.iter().cloned().chain(textures).collect();
-    if world.get::<Attached>(entity).is_some_and(|attached| attached.hash == hash)
+    let hidden = stoppers(world, entity, id).hidden;
+    if world
+        .get::<Attached>(entity)
+        .is_some_and(|attached| (attached.hash, attached.hidden) == (hash, hidden))
         && parts.iter().all(|part| Replacements::is_intact(world, part.entity))
     {
         return Ok(());
@@ -179,13 +188,20 @@ fn attach(
     liquid.iter().try_for_each(|liquid| runtime.set(id, liquid))?;
     let record = runtime.set_shape(id, &uploaded.0)?;
     runtime.set_seen(id, false);
-    let computed = runtime.liquid(id);
+    let (computed, stoppers) = (runtime.liquid(id), stoppers(world, entity, id));
 
     Replacements::undo(world, entity);
     let mut replacements = Replacements::default();
     match (&uploaded.1, liquid.zip(computed)) {
         (ShapeAssets::Liquid(assets), Some((liquid, computed))) => {
             prop.wall = assets.attach(world, entity, &liquid, parts, record, &mut replacements);
+            for (_, part) in
+                (0..64).zip(parts).filter(|(index, _)| stoppers.hidden >> index & 1 == 1)
+            {
+                replacements.replace::<StandardMaterial, ()>(world, entity, part, None, None);
+                world.entity_mut(part.entity).insert(Appearance::Hidden);
+            }
+            watch_stoppers(world, entity, parts, stoppers.parts);
             world.entity_mut(entity).remove::<Deformed>().insert(computed);
         }
         (ShapeAssets::Deformed(assets), _) => {
@@ -197,9 +213,16 @@ fn attach(
     world.entity_mut(entity).insert((
         replacements,
         InSight::default(),
-        Attached { hash, shape: uploaded },
+        Attached { hash, hidden: stoppers.hidden, shape: uploaded },
     ));
     Ok(())
+}
+
+/// Also warns of one that cannot be hidden.
+fn stoppers(world: &mut World, entity: Entity, id: PropId) -> Stoppers {
+    let stoppers = world.resource::<Runtime>().stoppers(id).unwrap_or_default();
+    stoppers.warning.into_iter().for_each(|warning| warn_once(world, entity, warning));
+    stoppers
 }
 
 /// Runs off the main thread. `clear` says which meshes are jelly that refracts.

@@ -14,7 +14,7 @@
 //!
 //! | Component | Effect |
 //! |---|---|
-//! | [`Liquid`] | Liquid that stays level, makes waves, splashes, and pours onto an [`Obstacle`]. Ask [`ComputedLiquid`] about it |
+//! | [`Liquid`] | Liquid that stays level, makes waves, splashes, and pours onto an [`Obstacle`]. Ask [`ComputedLiquid`] about it, and serve its [`Ingredients`] with [`Liquids`] |
 //! | [`Wave`] | A travelling sine, as far as a [`Mask`] allows |
 //! | [`Flag`] | Cloth that follows the [`Wind`] |
 //! | [`Pulse`] | A swelling, perhaps under a cracked and glowing [`Shell`] |
@@ -62,12 +62,19 @@ mod warnings;
 pub use wobble_runtime::deform::Refinement;
 pub use wobble_runtime::deformers::*;
 pub use wobble_runtime::liquid::{
-    Cavity, ComputedLiquid, Layer, Liquid, LiquidPreset, Quality, Surface, VesselLook,
+    Cavity, ComputedLiquid, Layer, Liquid, LiquidPreset, LiquidSource, Outlet, Quality, Shaking,
+    Surface, VesselLook, VesselState,
 };
-pub use wobble_runtime::{Channel, Mask, Painting, ParsePaintingError, RayCast, RayHit, Wind};
+pub use wobble_runtime::{
+    Amounts, Channel, Ingredient, Ingredients, Mask, Mixture, Painting, ParsePaintingError,
+    RayCast, RayHit, Wind,
+};
 
 pub use deform::{DeformedMesh, DeformedSurfaces, Poke, Poked, Rider, SurfaceHit};
-pub use liquid::{Floating, Pouring, Spilled, Splash};
+pub use liquid::{
+    Aim, Emptied, Filled, Floating, Landing, LiquidError, Liquids, Overflowed, Poured, Pouring,
+    Spilled, Splash,
+};
 pub use motion::{SuppliedVelocity, Teleported};
 pub use plugin::WobblePlugin;
 pub use prop::{EffectStatus, SourceMaterial, Unaffected};

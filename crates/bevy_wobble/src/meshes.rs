@@ -66,3 +66,9 @@ pub(crate) fn shaded(mesh: ShadedMesh) -> Mesh {
 pub(crate) fn bounds_of(aabb: &Aabb) -> Bounds {
     Bounds { min: aabb.min().into(), max: aabb.max().into() }
 }
+
+/// Only its positions and triangles.
+pub(crate) fn bare_part(mesh: &Mesh) -> wobble_runtime::Part {
+    let positions = vectors(mesh, Mesh::ATTRIBUTE_POSITION).into_iter().map(Vec4::truncate);
+    wobble_runtime::Part::new(positions.collect(), triangles(mesh))
+}

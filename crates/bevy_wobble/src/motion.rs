@@ -8,7 +8,7 @@ use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::{SystemChangeTick, SystemParam};
 use bevy::prelude::*;
-use wobble_runtime::Placement;
+use wobble_runtime::{LiquidSource, Placement};
 
 use crate::carry::{Carried, CarriedMoves};
 use crate::changes::Changes;
@@ -166,6 +166,7 @@ fn advance(
     holders: Query<&Holds, Changed<GlobalTransform>>,
     mut lineages: ResMut<Lineages>,
     (supplied, bound): (Changes<SuppliedVelocity>, Changes<Prop>),
+    sources: Changes<LiquidSource>,
     mut unsupplied: RemovedComponents<SuppliedVelocity>,
     teleported: Query<Entity, With<Teleported>>,
     children: Query<&Children>,
@@ -187,6 +188,7 @@ fn advance(
     };
     supplied.changed(|entity, _| place_again(entity));
     bound.changed(|entity, _| place_again(entity));
+    sources.added(|entity, _| place_again(entity));
     unsupplied.read().for_each(place_again);
     for entity in &teleported {
         let family = std::iter::once(entity).chain(children.iter_descendants(entity));

@@ -36,6 +36,11 @@ fn add(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
 fn remove(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let id = world.get::<Link>(entity).map(|link| link.0);
     if let Some((id, mut runtime)) = id.zip(world.get_resource_mut::<Runtime>()) {
+        if runtime.is_pouring(id) {
+            warn_once!(
+                "A vessel was despawned as it poured. Its stream still lands, and the rest counts in Pouring::taken; call Liquids::burst first to spill that too."
+            );
+        }
         runtime.remove(id);
     }
 }

@@ -17,6 +17,7 @@ pub enum WobbleSystems {
 /// The parts of [`WobbleSystems::Bind`], in order.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum BindSystems {
+    Describe,
     ReadSettings,
     WatchMeshes,
     Attach,
@@ -50,7 +51,7 @@ pub(crate) fn plugin(app: &mut App) {
                 .after(TransformSystems::Propagate)
                 .before(AssetEventSystems)
                 .before(mark_3d_meshes_as_changed_if_their_assets_changed),
-            (ReadSettings, WatchMeshes, Attach, FollowMaterials)
+            (Describe, ReadSettings, WatchMeshes, Attach, FollowMaterials)
                 .chain()
                 .in_set(WobbleSystems::Bind),
             (

@@ -8,10 +8,10 @@ use bevy::ecs::system::SystemParam;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 use wobble_runtime::{
-    Bounds, EARTH_GRAVITY, Liquid, ObstacleId, ObstacleShape, Part, Wind, builders,
+    Bounds, EARTH_GRAVITY, Liquid, LiquidSource, ObstacleId, ObstacleShape, Wind, builders,
 };
 
-use crate::meshes::{bounds_of, triangles, vectors};
+use crate::meshes::{bare_part, bounds_of};
 use crate::prop::Helper;
 use crate::runtime::Runtime;
 use crate::schedule::StepSystems;
@@ -37,7 +37,8 @@ impl Default for WobbleGravity {
 
 /// Makes this entity stop streams and drops, and part foliage as a character who walks through it does.
 ///
-/// Liquid lands on its meshes and its descendants', as they are at rest. To plants it is an upright cylinder
+/// Liquid lands on its meshes and its descendants', as they are at rest, and it raises the level of liquid that
+/// it is put in. To plants it is an upright cylinder
 /// of about their size.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[type_path = "bevy_wobble"]
@@ -69,7 +70,7 @@ struct Surfaces<'w, 's> {
         ),
         (Without<Liquid>, Without<Helper>),
     >,
-    liquids: Query<'w, 's, (), With<Liquid>>,
+    liquids: Query<'w, 's, (), Or<(With<Liquid>, With<LiquidSource>)>>,
     meshes: Res<'w, Assets<Mesh>>,
     changes: MessageReader<'w, 's, AssetEvent<Mesh>>,
     shapes: Local<'s, HashMap<AssetId<Mesh>, ObstacleShape>>,
@@ -115,15 +116,10 @@ impl Surfaces<'_, '_> {
                 .filter(|mesh| mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).is_ok());
             match readable {
                 Some(mesh) => {
-                    let positions = || {
-                        vectors(mesh, Mesh::ATTRIBUTE_POSITION)
-                            .into_iter()
-                            .map(Vec4::truncate)
-                            .collect()
-                    };
-                    let shape = self.shapes.entry(id).or_insert_with(|| {
-                        ObstacleShape::new(&Part::new(positions(), triangles(mesh)))
-                    });
+                    let shape = self
+                        .shapes
+                        .entry(id)
+                        .or_insert_with(|| ObstacleShape::new(&bare_part(mesh)));
                     found.push((shape.clone(), pose));
                 }
                 // Its triangles have gone to the renderer.
@@ -161,7 +157,7 @@ fn surround(
         };
         let bounds =
             obstacle.size.map_or_else(of_meshes, |size| Bounds::of([size * -0.5, size * 0.5]));
-        let id = *known.entry(entity).or_insert_with(|| runtime.add_obstacle());
+        let id = *known.entry(entity).or_insert_with(|| runtime.add_obstacle(entity.to_bits()));
         runtime.place_obstacle(id, &pose.affine(), bounds);
         match obstacle.size {
             _ if surfaces.liquids.is_empty() => {}

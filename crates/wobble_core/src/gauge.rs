@@ -40,9 +40,9 @@ impl Vessel {
         vessel::Vessel::new(&model, &TriMesh::default(), hints).map(Self)
     }
 
-    /// The cavity's volume.
+    /// The volume that it holds upright.
     pub fn capacity(&self) -> f32 {
-        self.0.solid().volume
+        self.0.capacity()
     }
 
     /// Whether it has a mouth.
@@ -50,14 +50,14 @@ impl Vessel {
         self.0.is_open()
     }
 
-    /// The value of `up · point` on a surface that has the share `fill` of the cavity under it.
+    /// The value of `up · point` on a surface that has the share `fill` of the capacity under it.
     /// `up` may have any length but zero.
     pub fn level(&self, up: [f32; 3], fill: f32) -> f32 {
         self.0.level(up.into(), fill).offset
     }
 
-    /// The share of the cavity in which `up · point` is less than `level`.
+    /// The share of the capacity in which `up · point` is less than `level`.
     pub fn fill_below(&self, up: [f32; 3], level: f32) -> f32 {
-        self.0.fill_below(Plane { normal: up.into(), offset: level })
+        self.0.fill_below(Plane { normal: up.into(), offset: level }).min(1.0)
     }
 }

@@ -10,6 +10,7 @@ use parry3d::shape::Triangle;
 
 use crate::geometry::Bounds;
 use crate::mesh::{TriMesh, area_vector};
+use crate::vessel::Bulk;
 
 /// Finds which of many boxes touch another.
 #[derive(Clone, Debug)]
@@ -38,6 +39,7 @@ pub struct Collider {
     mesh: TriMesh,
     /// Built by the first ray, as most meshes never meet one.
     tree: OnceLock<BoxTree>,
+    bulk: OnceLock<Bulk>,
     bounds: Bounds,
     /// −1 if it is inside out, and otherwise 1.
     outward: f32,
@@ -50,6 +52,7 @@ impl Collider {
         let mesh = mesh.subset(sound.copied());
         Self {
             tree: OnceLock::new(),
+            bulk: OnceLock::new(),
             bounds: mesh.bounds(),
             outward: mesh.solid().volume.signum(),
             mesh,
@@ -59,6 +62,17 @@ impl Collider {
     /// The box round it.
     pub fn bounds(&self) -> Bounds {
         self.bounds
+    }
+
+    /// The room that it takes up, which is worked out when it is first asked for.
+    pub fn bulk(&self) -> &Bulk {
+        self.bulk.get_or_init(|| Bulk::of(&self.mesh))
+    }
+
+    /// The vertex that lies farthest along `direction`.
+    pub fn farthest(&self, direction: Vec3) -> Vec3 {
+        let points = self.mesh.positions.iter().copied();
+        points.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction))).unwrap_or_default()
     }
 
     /// Roughly, the memory that it keeps.

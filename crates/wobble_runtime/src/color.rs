@@ -14,7 +14,9 @@ pub(crate) fn serialize<S: Serializer>(
 pub(crate) fn deserialize<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<Color>, D::Error> {
-    let text = String::deserialize(deserializer)?;
+    let Some(text) = Option::<String>::deserialize(deserializer)? else {
+        return Ok(None);
+    };
     let color = Srgba::hex(text.trim()).map_err(|_| {
         D::Error::custom(format!("{text:?} is not a colour; write one like \"#a01030\""))
     })?;

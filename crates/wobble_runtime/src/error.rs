@@ -8,6 +8,19 @@ pub enum Error {
     /// The prop has no settings for what was asked of it.
     #[error("it has no such effect; give it the settings first")]
     NoEffect,
+    /// The prop's liquid is not running.
+    #[error(
+        "it has no running liquid; check that it still exists and has a Liquid, and wait until it is ready"
+    )]
+    NoLiquid,
+    /// An amount is negative or not a number.
+    #[error("it was asked for an amount that is negative or not a number; give 0 or more litres")]
+    BadAmount,
+    /// A name is no ingredient's.
+    #[error(
+        "it was asked for the ingredient {0:?}, which is not described; add that to the Ingredients"
+    )]
+    UnknownIngredient(String),
     /// The model does not suit the effect.
     #[error("{0}")]
     Prepare(String),

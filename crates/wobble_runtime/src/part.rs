@@ -54,9 +54,3 @@ impl Part {
         self.mesh().transformed(self.prop_from_mesh)
     }
 }
-
-pub(crate) fn joined(meshes: impl IntoIterator<Item = TriMesh>) -> TriMesh {
-    let mut all = TriMesh::default();
-    meshes.into_iter().for_each(|mesh| all.append(&mesh, Affine3A::IDENTITY));
-    all
-}

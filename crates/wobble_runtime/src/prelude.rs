@@ -5,7 +5,7 @@ pub(crate) use bevy::prelude::{
     Component, Reflect, ReflectComponent, ReflectDefault, ReflectResource, Resource,
 };
 pub(crate) use bevy_color::{Color, ColorToComponents};
-pub(crate) use glam::{Affine3A, Vec2, Vec3, Vec4};
+pub(crate) use glam::{Vec2, Vec3, Vec4};
 pub(crate) use schemars::JsonSchema;
 pub(crate) use serde::{Deserialize, Serialize};
 

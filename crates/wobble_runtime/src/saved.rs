@@ -4,6 +4,8 @@ use serde::Deserialize;
 
 use crate::deformers::list::Effects;
 use crate::error::Error;
+use crate::ingredients::Ingredients;
+use crate::liquid::LiquidSource;
 use crate::versioned::parse_versioned;
 
 const VERSION: u32 = 1;
@@ -15,6 +17,9 @@ pub struct SavedScene {
     /// In the file's order.
     #[serde(default, rename = "object")]
     pub objects: Vec<SavedObject>,
+    /// Those that it describes.
+    #[serde(default, rename = "ingredient")]
+    pub ingredients: Ingredients,
 }
 
 /// One object of a scene file.
@@ -28,6 +33,8 @@ pub struct SavedObject {
     pub refine: Option<bool>,
     /// Whether streams and drops land on it, and foliage gives way to it.
     pub obstacle: bool,
+    /// Liquid that it pours with no vessel.
+    pub source: Option<LiquidSource>,
     /// Each acts on the object's part, unless it names its own.
     #[serde(flatten)]
     pub effects: Effects,
@@ -57,8 +64,9 @@ impl SavedScene {
     pub fn object(&self, name: Option<&str>) -> Result<&SavedObject, Error> {
         let mut objects = self.objects.iter();
         let found = match name {
-            None => (objects.find(|object| object.effects != Effects::default()))
-                .ok_or_else(|| "its scene file has no effects; add one in the studio".into()),
+            None => (objects
+                .find(|object| object.effects != Effects::default() || object.source.is_some()))
+            .ok_or_else(|| "its scene file has no effects; add one in the studio".into()),
             Some(name) => objects.find(|object| object.name == name).ok_or_else(|| {
                 let names: Vec<&String> = self.objects.iter().map(|object| &object.name).collect();
                 format!("its scene file has no object named {name:?}; use one of {names:?}")

@@ -1,4 +1,5 @@
-//! Wobble together with other crates.
+//! Wobble together with other crates, and in a whole game.
 
 mod avian;
 mod skein;
+mod tavern;

@@ -1,45 +1,58 @@
 //! Draws liquid in a vessel, and reports what it does.
 
+mod aim;
 mod attach;
 mod floating;
 mod glass;
 mod glow;
 mod labels;
 mod material;
+mod messages;
 mod motion;
 mod pouring;
+mod serving;
+mod stoppers;
 mod stream;
 mod stream_material;
 mod tops;
 
 use bevy::prelude::*;
-use wobble_runtime::Liquid;
 use wobble_runtime::liquid::ComputedLiquid;
+use wobble_runtime::{Ingredients, Liquid, LiquidSource};
 
 use crate::carry::Carried;
 use crate::holder::{PlacedBy, place_helpers};
 use crate::materials::{Extended, derived_plugin, material_plugin, table_reader_plugin};
-use crate::prop::{effect_plugin, require};
+use crate::prop::{effect_plugin, require, settings_plugin};
 use crate::runtime::{Link, Runtime};
-use crate::schedule::StepSystems;
+use crate::schedule::{BindSystems, StepSystems};
 
+pub use aim::{Aim, Landing};
 pub(crate) use attach::LiquidAssets;
 pub use floating::Floating;
 pub(crate) use glass::{GlassColor, read_label_textures};
-pub use pouring::{Pouring, Spilled, Splash};
+pub use messages::{Emptied, Filled, Overflowed, Poured, Spilled};
+pub use pouring::{Pouring, Splash};
+pub use serving::{LiquidError, Liquids};
+pub(crate) use stoppers::watch_stoppers;
 
 pub(crate) fn plugin(app: &mut App) {
     require::<Floating, Carried>(app);
     require::<Floating, floating::Drifting>(app);
+    require::<LiquidSource, Link>(app);
+    require::<LiquidSource, Transform>(app);
     app.init_resource::<Pouring>()
+        .init_resource::<Ingredients>()
+        .register_type::<Ingredients>()
         .register_type::<Floating>()
-        .add_message::<Spilled>()
         .add_observer(pouring::splash)
         .add_plugins((
             derived_plugin::<material::LiquidMaterial>,
             table_reader_plugin::<material::LiquidMaterial>,
             derived_plugin::<Extended<glass::Glass>>,
             effect_plugin::<Liquid>,
+            settings_plugin::<LiquidSource>,
+            messages::plugin,
             motion::plugin,
             tops::plugin,
             material_plugin::<stream_material::StreamMaterial>,
@@ -47,7 +60,11 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             PostUpdate,
             (
-                pouring::set_floor.in_set(StepSystems::Floor),
+                pouring::describe
+                    .run_if(resource_exists_and_changed::<Ingredients>)
+                    .in_set(BindSystems::Describe),
+                stoppers::follow.in_set(BindSystems::WatchMeshes),
+                (pouring::set_floor, aim::ask).chain().in_set(StepSystems::Floor),
                 (
                     floating::float::<false>.in_set(StepSystems::Float),
                     floating::float::<true>.in_set(StepSystems::FloatInCarried),
@@ -56,6 +73,8 @@ pub(crate) fn plugin(app: &mut App) {
                 (
                     report,
                     pouring::report,
+                    messages::send,
+                    aim::report,
                     stream::draw,
                     place_helpers.run_if(any_with_component::<PlacedBy>),
                     glow::light.run_if(any_with_component::<glow::GlowOf>),
@@ -71,11 +90,10 @@ fn report(
     mut settings: Query<&mut Liquid>,
     mut computed: Query<(&Link, &mut ComputedLiquid)>,
 ) {
-    runtime.take_fills(|tag, fill| {
+    runtime.take_updates(|tag, update| {
         if let Ok(mut liquid) = settings.get_mut(Entity::from_bits(tag)) {
             // This is not the game's edit, so nothing should answer it.
-            let liquid = liquid.bypass_change_detection();
-            (liquid.fill, liquid.litres) = (fill, None);
+            update.apply(liquid.bypass_change_detection());
         }
     });
     let runtime = &*runtime;

@@ -1,14 +1,14 @@
-//! What a game hears of liquid that has left its vessel.
+//! Liquid that has left its vessel, and things that fall into it.
 
 use bevy::prelude::*;
-use wobble_runtime::{Event, USUAL_DRYING, builders};
+use wobble_runtime::{Ingredients, USUAL_DRYING, builders};
 
 use crate::runtime::{Link, Runtime};
 
-/// The liquid that is outside every vessel. With theirs, its volume is constant.
+/// The liquid that is outside every vessel. What they hold + in flight + spilled + taken − added is constant.
 #[derive(Resource)]
 pub struct Pouring {
-    /// The height, against gravity, at which a stream that lands on nothing else is [`Spilled`], and lies in
+    /// The height, against gravity, at which a stream that lands on nothing else is [`Spilled`](crate::Spilled), and lies in
     /// puddles. With `None`, it vanishes a metre under the lowest open vessel.
     pub floor: Option<f32>,
     /// The depth that puddles lose in a second, in metres. They are about 2 mm deep. With 0 they stay for ever.
@@ -16,11 +16,21 @@ pub struct Pouring {
     spilled: f64,
     in_flight: f64,
     puddled: f64,
+    added: f64,
+    taken: f64,
 }
 
 impl Default for Pouring {
     fn default() -> Self {
-        Self { floor: None, drying: USUAL_DRYING, spilled: 0.0, in_flight: 0.0, puddled: 0.0 }
+        Self {
+            floor: None,
+            drying: USUAL_DRYING,
+            spilled: 0.0,
+            in_flight: 0.0,
+            puddled: 0.0,
+            added: 0.0,
+            taken: 0.0,
+        }
     }
 }
 
@@ -39,20 +49,16 @@ impl Pouring {
     pub fn puddled(&self) -> f64 {
         self.puddled
     }
-}
 
-/// A message for liquid that has first landed on an obstacle or the floor: at most one for each vessel in a frame.
-#[derive(Message, Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Spilled {
-    /// The vessel that it left.
-    pub source: Entity,
-    /// Where it landed.
-    pub position: Vec3,
-    /// In m³.
-    pub volume: f32,
-    /// Its colour.
-    pub color: Color,
+    /// The volume that sources and [`Liquids`](crate::Liquids) have made so far, in m³.
+    pub fn added(&self) -> f64 {
+        self.added
+    }
+
+    /// The volume that has been sipped, taken, or despawned with its vessel so far, in m³.
+    pub fn taken(&self) -> f64 {
+        self.taken
+    }
 }
 
 /// Trigger this where a thing falls into a [`Liquid`](crate::Liquid), and rings spread from there. An
@@ -92,16 +98,13 @@ pub(super) fn set_floor(pouring: Res<Pouring>, mut runtime: ResMut<Runtime>) {
     runtime.set_drying(pouring.drying);
 }
 
-pub(super) fn report(
-    mut runtime: ResMut<Runtime>,
-    mut pouring: ResMut<Pouring>,
-    mut spills: MessageWriter<Spilled>,
-) {
+pub(super) fn describe(ingredients: Res<Ingredients>, mut runtime: ResMut<Runtime>) {
+    runtime.set_ingredients(&ingredients);
+}
+
+pub(super) fn report(runtime: Res<Runtime>, mut pouring: ResMut<Pouring>) {
+    let runtime = &**runtime;
     (pouring.in_flight, pouring.spilled) = (runtime.in_flight(), runtime.spilled());
-    pouring.puddled = runtime.puddled();
-    for event in runtime.take_events() {
-        if let Event::Spilled { tag, position, volume, color, .. } = event {
-            spills.write(Spilled { source: Entity::from_bits(tag), position, volume, color });
-        }
-    }
+    (pouring.puddled, pouring.added, pouring.taken) =
+        (runtime.puddled(), runtime.added(), runtime.taken());
 }

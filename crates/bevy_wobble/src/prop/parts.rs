@@ -67,8 +67,7 @@ impl Part {
 
     pub fn for_runtime(&self, mesh: &Mesh) -> wobble_runtime::Part {
         let values = |attribute| meshes::vectors(mesh, attribute).into_iter();
-        let positions = values(Mesh::ATTRIBUTE_POSITION).map(Vec4::truncate).collect();
-        let mut part = wobble_runtime::Part::new(positions, meshes::triangles(mesh));
+        let mut part = meshes::bare_part(mesh);
         part.normals = values(Mesh::ATTRIBUTE_NORMAL).map(Vec4::truncate).collect();
         let second =
             Some(Mesh::ATTRIBUTE_UV_1).filter(|&it| self.second_uvs && mesh.contains_attribute(it));

@@ -66,6 +66,10 @@ fn read<C: Effect + Component + Reflectable>(
                 format!("{}::{field} is not finite, so its default is used", C::short_type_path());
             warnings.say(entity, name, &problem);
         }
+        runtime
+            .warning(settings)
+            .into_iter()
+            .for_each(|problem| warnings.say(entity, name, &problem));
     });
 }
 

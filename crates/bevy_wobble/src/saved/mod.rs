@@ -6,7 +6,7 @@ use std::any::TypeId;
 
 use bevy::prelude::*;
 use wobble_runtime::deform::Refinement;
-use wobble_runtime::{Liquid, SavedObject, builders, each_deformer};
+use wobble_runtime::{Ingredients, Liquid, LiquidSource, SavedObject, builders, each_deformer};
 
 use crate::prop::require;
 use crate::schedule::WobbleSystems;
@@ -22,7 +22,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(PostUpdate, apply.before(WobbleSystems::Bind));
 }
 
-/// Gives this entity the effects of one object of a scene file, with their masks. It follows the
+/// Gives this entity the effects of one object of a scene file, with their masks, and adds the file's ingredients to the game's. It follows the
 /// file when that is reloaded, and takes the effects away when it is removed.
 ///
 /// ```
@@ -66,7 +66,7 @@ fn apply(
     wearers: Query<(Entity, Ref<SavedEffects>, &Given, Option<&Name>)>,
     files: Res<Assets<EffectFile>>,
     mut events: MessageReader<AssetEvent<EffectFile>>,
-    mut warnings: ResMut<Warnings>,
+    (mut warnings, mut ingredients): (ResMut<Warnings>, ResMut<Ingredients>),
     mut commands: Commands,
 ) {
     let loaded: Vec<AssetId<EffectFile>> = (events.read())
@@ -80,6 +80,7 @@ fn apply(
         match files
             .get(&saved.file)
             .filter(|_| due)
+            .inspect(|file| ingredients.0.extend(file.0.ingredients.0.clone()))
             .map(|file| file.0.object(saved.object.as_deref()))
         {
             Some(Ok(object)) => give(&mut commands.entity(entity), object, given),
@@ -105,6 +106,7 @@ fn give(entity: &mut EntityCommands, object: &SavedObject, Given(had): &Given) {
     let mut given = Vec::from_iter(set::<Liquid>(entity, had, object.effects.get()));
     given.extend(set(entity, had, (object.refine == Some(false)).then_some(&Refinement::OFF)));
     given.extend(set(entity, had, object.obstacle.then(Obstacle::default).as_ref()));
+    given.extend(set::<LiquidSource>(entity, had, object.source.as_ref()));
     each_deformer!(D => given.extend(set::<D>(entity, had, object.effects.get())));
     entity.try_insert(Given(given));
 }

@@ -4,7 +4,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use wobble_runtime::Effect;
 use wobble_runtime::deform::Attribute;
-use wobble_runtime::liquid::ComputedLiquid;
+use wobble_runtime::liquid::{ComputedLiquid, FoundOpening};
 
 use crate::attributes::mesh_attribute;
 use crate::meshes;
@@ -42,9 +42,18 @@ impl Findings<'_, '_> {
         self.liquids.get(prop).map(ComputedLiquid::walls).unwrap_or_default()
     }
 
-    /// Triangles that cover the mouth that a liquid pours from, in the world.
+    /// Triangles that cover the openings that a liquid pours from, in the world.
     pub fn opening(&self, prop: Entity) -> Vec<[Vec3; 3]> {
-        self.liquids.get(prop).map(ComputedLiquid::mouth).unwrap_or_default()
+        self.openings(prop)
+            .into_iter()
+            .filter(|it| it.is_open)
+            .flat_map(|it| it.triangles)
+            .collect()
+    }
+
+    /// Each of a vessel's openings, whether or not it is open now.
+    pub fn openings(&self, prop: Entity) -> Vec<FoundOpening> {
+        self.liquids.get(prop).map(ComputedLiquid::openings).unwrap_or_default()
     }
 
     /// A prop's settings of one type, with the values that were left to Wobble filled in as they are now.

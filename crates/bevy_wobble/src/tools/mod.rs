@@ -11,6 +11,7 @@ use bevy::prelude::World;
 
 pub use findings::{Findings, MaskOf};
 pub use snapshot::{Snapshot, Snapshots};
+pub use wobble_runtime::liquid::FoundOpening;
 
 /// Sets the wind's clock back to 0 and forgets what was poured, so that props that are spawned next
 /// play as they would in a new app. The shapes that are in use stay ready for them.

@@ -9,3 +9,4 @@ mod in_a_game;
 mod liquid;
 mod pouring;
 mod saved;
+mod serving;

@@ -185,6 +185,10 @@ pub(super) fn omissions(
             !is_still && any(|object| object.effects.liquid.is_some()),
             "waves on liquid, and its shape while it is thrown about, which a still bake keeps",
         ),
+        (
+            !is_still && any(|object| !object.action.is_empty()),
+            "corks that come out and vessels that burst, which stay as they were; their liquid's level is kept",
+        ),
         (poured, "streams of poured liquid, with their drops and puddles"),
         (
             plans.iter().any(|plan| plan.cannot_loop),

@@ -37,10 +37,22 @@ struct PartReport {
 struct VesselReport {
     capacity: f32,
     open: bool,
+    openings: Vec<OpeningReport>,
+}
+
+#[derive(Serialize)]
+struct OpeningReport {
+    kind: &'static str,
+    open: bool,
+    /// In the model's space, as the `opening` key is.
+    position: Vec3,
+    direction: Vec3,
+    diameter: f32,
 }
 
 pub(super) fn run(scene: Scene, json: bool) -> Outcome {
-    let part = scene.object[0].part.clone();
+    let (part, unfix) =
+        (scene.object[0].part.clone(), scene.object[0].model_fix().compute_affine().inverse());
     let mut headless = Headless::without_renderer();
     headless.open(scene)?;
     let world = headless.world();
@@ -59,9 +71,21 @@ pub(super) fn run(scene: Scene, json: bool) -> Outcome {
         headless.update(Duration::ZERO);
     }
     let actor = headless.world().entity(actor);
-    report.vessel = actor
-        .get::<ComputedLiquid>()
-        .map(|liquid| VesselReport { capacity: liquid.capacity(), open: liquid.is_open() });
+    report.vessel = actor.get::<ComputedLiquid>().map(|liquid| {
+        let to_model = unfix * liquid.pose().inverse();
+        let openings = liquid.openings().into_iter().map(|it| OpeningReport {
+            kind: it.kind,
+            open: it.is_open,
+            position: to_model.transform_point3(it.position),
+            direction: to_model.transform_vector3(it.direction).normalize_or_zero(),
+            diameter: it.diameter,
+        });
+        VesselReport {
+            capacity: liquid.capacity(),
+            open: liquid.is_open(),
+            openings: openings.collect(),
+        }
+    });
     if let Some(EffectStatus::Failed(why)) = actor.get() {
         report.note = Some(why.clone());
     }
@@ -115,5 +139,16 @@ fn describe(report: &Report, out: &mut dyn Write) -> std::io::Result<()> {
             if vessel.open { "open" } else { "closed" }
         ),
         None => writeln!(out, "No vessel: {}.", note.as_deref().unwrap_or_default()),
+    }?;
+    for OpeningReport { kind, open, position, diameter, .. } in
+        vessel.iter().flat_map(|it| &it.openings)
+    {
+        let state = if *open { "open" } else { "shut" };
+        writeln!(
+            out,
+            "  {kind:<6}  {state}  {diameter:.4} m wide, at {:.4}",
+            (*position * 1e4).round() / 1e4 + 0.0
+        )?;
     }
+    Ok(())
 }

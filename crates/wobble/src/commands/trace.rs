@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use bevy_wobble::{ComputedLiquid, Pouring, Spilled};
+use bevy_wobble::{Amounts, ComputedLiquid, Emptied, Filled, Overflowed, Poured, Pouring, Spilled};
 use serde_json::{Map, Value, json};
 
 use crate::error::Outcome;
@@ -30,6 +30,9 @@ fn line(world: &mut World, time: f64) -> Value {
             object["liquid"] = json!({
                 "capacity": liquid.capacity(),
                 "volume": liquid.volume(),
+                "contents": cubic_metres(&liquid.contents()),
+                "mass": liquid.mass(),
+                "cloudiness": liquid.cloudiness(),
                 "normal": liquid.surface_normal(),
                 "point": liquid.surface_point(),
                 "open": liquid.is_open(),
@@ -43,16 +46,7 @@ fn line(world: &mut World, time: f64) -> Value {
         objects.insert(name.to_string(), object);
     }
 
-    let pokes = std::mem::take(&mut world.resource_mut::<Show>().pokes);
-    let spills: Vec<Spilled> = world.resource_mut::<Messages<Spilled>>().drain().collect();
-    let name = |entity: Entity| world.get::<Name>(entity).map(Name::as_str);
-    let pokes = pokes
-        .into_iter()
-        .map(|(entity, first)| json!({ "kind": "poked", "object": name(entity), "first": first }));
-    let spills = spills.into_iter().map(|spill| {
-        let color = spill.color.to_srgba().to_hex();
-        json!({ "kind": "spilled", "object": name(spill.source), "position": spill.position, "volume": spill.volume, "color": color })
-    });
+    let events = events(world);
     let pouring = world.resource::<Pouring>();
     json!({
         "time": time,
@@ -60,6 +54,37 @@ fn line(world: &mut World, time: f64) -> Value {
         "in_flight": pouring.in_flight() + 0.0,
         "spilled": pouring.spilled(),
         "puddled": pouring.puddled() + 0.0,
-        "events": pokes.chain(spills).collect::<Value>(),
+        "added": pouring.added(),
+        "taken": pouring.taken(),
+        "events": events,
     })
+}
+
+fn cubic_metres(amounts: &Amounts) -> Map<String, Value> {
+    amounts.iter().map(|(name, litres)| (name.into(), json!(litres / 1000.0))).collect()
+}
+
+fn events(world: &mut World) -> Vec<Value> {
+    fn drain<M: Message>(world: &mut World) -> std::vec::IntoIter<M> {
+        Vec::from_iter(world.resource_mut::<Messages<M>>().drain()).into_iter()
+    }
+    let pokes = std::mem::take(&mut world.resource_mut::<Show>().pokes);
+    let (spills, pours) = (drain::<Spilled>(world), drain::<Poured>(world));
+    let levels = (drain::<Emptied>(world).map(|it| ("emptied", it.vessel)))
+        .chain(drain::<Filled>(world).map(|it| ("filled", it.vessel)))
+        .chain(drain::<Overflowed>(world).map(|it| ("overflowed", it.vessel)));
+    let name = |entity: Entity| world.get::<Name>(entity).map(Name::as_str);
+    let pokes = pokes
+        .into_iter()
+        .map(|(entity, first)| json!({ "kind": "poked", "object": name(entity), "first": first }));
+    let spills = spills.map(|it| {
+        let (color, on) = (it.color.to_srgba().to_hex(), it.on.and_then(name));
+        json!({ "kind": "spilled", "object": name(it.source), "position": it.position, "volume": it.volume, "color": color, "on": on })
+    });
+    let pours = pours.map(|it| {
+        let (volume, contents) = (it.contents.litres() / 1000.0, cubic_metres(&it.contents));
+        json!({ "kind": "poured", "object": name(it.source), "into": name(it.into), "volume": volume, "contents": contents })
+    });
+    let levels = levels.map(|(kind, vessel)| json!({ "kind": kind, "object": name(vessel) }));
+    pokes.chain(spills).chain(pours).chain(levels).collect()
 }

@@ -3,6 +3,7 @@
 mod drawn;
 mod gltf;
 mod idol;
+mod kitchen;
 mod library;
 mod obj;
 mod patterns;

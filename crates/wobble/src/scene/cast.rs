@@ -113,6 +113,14 @@ fn problem_with(object: &Object, all: &[Object], named: &HashMap<&str, usize>) -
             "floats, so it needs a `parent` with liquid",
         ),
         (
+            object.density.is_some() && object.attach != Attach::Float,
+            "has a `density`, which only counts with `attach = \"float\"`",
+        ),
+        (
+            !object.action.is_empty() && object.effects.liquid.is_none() && object.source.is_none(),
+            "has an `action`, so it needs `liquid` or a `source`",
+        ),
+        (
             object.attach == Attach::Ride && !parent.is_some_and(Object::deforms),
             "rides, so it needs a `parent` with a deformer, such as a wave or a jelly",
         ),

@@ -137,6 +137,11 @@ fn check_value(key: &str, value: &Spanned<DeValue>, schema: &Json) -> Result<(),
                 ),
             })
         }
+        (DeValue::Table(table), None) if schema["additionalProperties"].is_object() => {
+            table.iter().try_for_each(|(name, value)| {
+                check_value(name.get_ref(), value, &schema["additionalProperties"])
+            })
+        }
         (DeValue::Table(_), None)
             if schema["type"] == "array" && schema["items"]["$ref"].is_string() =>
         {

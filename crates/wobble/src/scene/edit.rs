@@ -8,13 +8,20 @@ use super::{Kind, Parameter, Scene, parameters};
 /// Sets the value at a JSON pointer such as `/object/0/pulse/period`; null removes it. An index one
 /// past the end of a list appends.
 pub fn set(document: &mut DocumentMut, pointer: &str, value: &Json) {
-    let steps: Vec<&str> = pointer.split('/').skip(1).collect();
-    set_in(document.as_item_mut(), &steps, value, 0);
+    let steps = Vec::from_iter(
+        pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")),
+    );
+    set_in(document.as_item_mut(), &Vec::from_iter(steps.iter().map(String::as_str)), value, 0);
+}
+
+/// The pointer to the key `name`, which may be any text, of the table at `pointer`.
+pub fn child(pointer: &str, name: &str) -> String {
+    format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1"))
 }
 
 fn set_in(owner: &mut Item, steps: &[&str], value: &Json, depth: usize) -> Option<()> {
     let (&step, rest) = steps.split_first()?;
-    if let Ok(index) = step.parse::<usize>() {
+    if let (Ok(index), false) = (step.parse::<usize>(), owner.is_table_like()) {
         return match (rest, owner.get_mut(index)) {
             ([_, ..], Some(item)) => set_in(item, rest, value, depth),
             _ => set_element(owner, index, value),
@@ -28,7 +35,11 @@ fn set_in(owner: &mut Item, steps: &[&str], value: &Json, depth: usize) -> Optio
     }
     let new = match rest.first() {
         None => value.clone(),
-        Some(next) if next.parse::<usize>().is_ok() => Json::Array(Vec::new()),
+        Some(next)
+            if next.parse::<usize>().is_ok() && !["ingredient", "contents"].contains(&step) =>
+        {
+            Json::Array(Vec::new())
+        }
         Some(_) => Json::Object(Default::default()),
     };
     if !table.contains_key(step) && !value.is_null() {
@@ -122,6 +133,14 @@ fn pruned(table: &Json, type_name: &str) -> Map<String, Json> {
         (Kind::List(name), Json::Array(items)) => {
             (key.to_owned(), items.iter().map(|item| pruned(item, name)).collect())
         }
+        (Kind::Named(Some(name)), Json::Object(items)) => (
+            key.to_owned(),
+            items
+                .iter()
+                .map(|(own, item)| (own.clone(), Json::from(pruned(item, name))))
+                .collect::<Map<_, _>>()
+                .into(),
+        ),
         (_, value) => (key.to_owned(), value.clone()),
     };
     differing.map(field).collect()

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use bevy::prelude::{Color, Srgba};
-use bevy_wobble::{Painting, Wind};
+use bevy_wobble::{Ingredient, LiquidSource, Painting, Wind};
 use clap::ValueEnum;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wobble_runtime::{Effects, USUAL_DRYING};
 
-use super::Shape;
+use super::{Action, Shape};
 
 /// The newest version of the format.
 pub const VERSION: u32 = 1;
@@ -35,6 +35,8 @@ pub struct Scene {
     pub stage: Stage,
     /// What flags and foliage feel.
     pub wind: Wind,
+    /// The liquids that `contents` and `source` name, each in a table of its own. One that is not described is like water.
+    pub ingredient: BTreeMap<String, Ingredient>,
     /// The props.
     pub object: Vec<Object>,
     /// Scripted clicks.
@@ -61,6 +63,7 @@ impl Default for Scene {
             camera: Camera::default(),
             stage: Stage::default(),
             wind: Wind::default(),
+            ingredient: BTreeMap::new(),
             object: Vec::new(),
             poke: Vec::new(),
             folder: PathBuf::new(),
@@ -155,6 +158,10 @@ pub struct Object {
     pub parent: Option<String>,
     /// How it follows its parent.
     pub attach: Attach,
+    /// For one that floats: how heavy it is, so that it lies as deep as that says or sinks, and raises the level. Water's is 1000. Default: its origin is its waterline.
+    #[schemars(range(min = 1, max = 25_000))]
+    #[schemars(extend("x-unit" = "kg/m³"))]
+    pub density: Option<f32>,
     /// At time 0.
     #[schemars(extend("x-unit" = "m"))]
     pub position: [f32; 3],
@@ -171,8 +178,10 @@ pub struct Object {
     pub spacing: f32,
     /// Whether coarse triangles are split, so that they can bend.
     pub refine: bool,
-    /// Whether streams and drops land on it, and foliage gives way to it.
+    /// Whether streams and drops land on it, it raises liquid that it is in, and foliage gives way to it.
     pub obstacle: bool,
+    /// Liquid that it pours with no vessel behind it.
+    pub source: Option<LiquidSource>,
     /// Changes to its material.
     pub material: Option<Material>,
     /// The material for a model that has none.
@@ -180,6 +189,8 @@ pub struct Object {
     pub spare_material: Option<Material>,
     /// Its movement.
     pub key: Vec<Key>,
+    /// What is done to its liquid, and when.
+    pub action: Vec<Action>,
     /// A fall that another object's first poke sets off.
     pub on_first_poke: Option<Reaction>,
     #[serde(flatten)]
@@ -198,6 +209,7 @@ impl Default for Object {
             animation: None,
             parent: None,
             attach: Attach::Fixed,
+            density: None,
             position: [0.0; 3],
             rotation: [0.0; 3],
             scale: [1.0; 3],
@@ -205,9 +217,11 @@ impl Default for Object {
             spacing: 1.0,
             refine: true,
             obstacle: false,
+            source: None,
             material: None,
             spare_material: None,
             key: Vec::new(),
+            action: Vec::new(),
             on_first_poke: None,
             effects: Effects::default(),
         }

@@ -1,5 +1,6 @@
 //! Scene files: their format, and reading them.
 
+mod action;
 mod cast;
 mod check;
 mod clock;
@@ -16,6 +17,7 @@ use std::path::Path;
 use crate::error::{Outcome, failure, suggestion};
 use crate::paths::resolve;
 
+pub use action::{Action, Deed};
 pub use clock::Clock;
 pub use format::{Attach, Material, Object, Reaction, Scene, Stage, Units, Up};
 pub use gallery::{GALLERY, GalleryScene};

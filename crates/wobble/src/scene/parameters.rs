@@ -42,6 +42,8 @@ pub enum Kind {
     /// The name of the table's type.
     Table(&'static str),
     List(&'static str),
+    /// A table whose keys are the user's names. Each value is a table of this type, or else a number.
+    Named(Option<&'static str>),
 }
 
 /// The keys of the type with this name, in the order that they are defined.
@@ -81,6 +83,7 @@ fn kind(schema: &'static Json) -> Kind {
         _ if schema["format"] == "color" => Kind::Color,
         Some("boolean") => Kind::Switch,
         Some("string") => Kind::Text,
+        Some("object") => Kind::Named(referred(&schema["additionalProperties"])),
         Some("array") => referred(&schema["items"]).map_or(Kind::Vector, Kind::List),
         _ => Kind::Number,
     }

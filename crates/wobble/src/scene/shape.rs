@@ -59,4 +59,10 @@ pub enum Shape {
     Tank,
     /// A shallow glass on a stem, 11 cm tall and 9 cm wide, with the part `Glass`.
     Coupe,
+    /// A teapot, 15 cm tall and modelled shut, whose spout points along +X, with the parts `Body`, `Spout`, `Handle` and `Lid`.
+    Teapot,
+    /// A funnel, 10 cm tall, with the part `Glass`.
+    Funnel,
+    /// A ladle, 25 cm tall, whose bowl is at its origin, with the parts `Bowl` and `Handle`.
+    Ladle,
 }

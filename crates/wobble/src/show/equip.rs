@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bevy::prelude::*;
-use bevy_wobble::{Liquid, Obstacle, Refinement, SourceMaterial};
+use bevy_wobble::{Floating, Liquid, Obstacle, Refinement, SourceMaterial};
 use wobble_runtime::each_deformer;
 
 use super::measure::{mesh_entities, part_names};
@@ -82,6 +82,19 @@ fn completed(world: &mut World, show: &mut Show, index: usize) -> Outcome<Object
     let Show { scene, pictures, .. } = show;
     let mut object = scene.object[index].clone();
     object.effects = object.effects.on_part(object.part.as_deref());
+    // The file's points are in the model's space, which is turned and scaled within its object.
+    let fix = object.model_fix().compute_affine();
+    if let Some(liquid) = &mut object.effects.liquid {
+        liquid.opening = liquid.opening.map(|point| fix.transform_point3(point));
+        for outlet in &mut liquid.outlets {
+            outlet.position = fix.transform_point3(outlet.position);
+            outlet.direction = outlet.direction.map(|way| fix.transform_vector3(way));
+        }
+    }
+    if let Some(source) = &mut object.source {
+        (source.position, source.direction) =
+            (fix.transform_point3(source.position), fix.transform_vector3(source.direction));
+    }
     // A roughness that the scene gives was chosen, unlike most models' own.
     if let Some((liquid, material)) = object.effects.liquid.as_mut().zip(object.material.as_ref()) {
         liquid.frost = liquid.frost.or(material.roughness);
@@ -108,6 +121,10 @@ fn set_effects(actor: &mut EntityWorldMut, object: &Object) {
         };
     }
     set::<Liquid>(actor, object.effects.get());
+    set(actor, object.source.as_ref());
+    if let Some(mut floating) = actor.get_mut::<Floating>() {
+        floating.density = object.density;
+    }
     each_deformer!(D => set::<D>(actor, object.effects.get()));
     set(actor, (!object.refine).then_some(&Refinement::OFF));
     set(actor, object.obstacle.then(Obstacle::default).as_ref());

@@ -1,5 +1,6 @@
 //! Puts a scene in the world and plays it.
 
+mod actions;
 mod equip;
 mod load;
 mod measure;
@@ -26,7 +27,9 @@ pub fn plugin(app: &mut App) {
         Update,
         (
             load::advance,
-            (script::play, script::follow_hand, script::poke).chain().run_if(is_playing),
+            (script::play, actions::play, script::follow_hand, script::poke)
+                .chain()
+                .run_if(is_playing),
         )
             .chain()
             .run_if(resource_exists::<Show>),
@@ -53,6 +56,8 @@ pub struct Show {
     interactive: bool,
     /// The script's time in the last frame and in this one.
     span: (f64, f64),
+    /// Whether it has gone back to its start in this frame.
+    has_looped: bool,
     replay: Option<seek::Replay>,
     /// For each of the scene's objects.
     pub models: Vec<Model>,
@@ -81,6 +86,7 @@ impl Show {
         old.into_iter().for_each(|entity| _ = world.despawn(entity));
         world.resource::<Inputs>().note(&scene.path);
         world.insert_resource(scene.wind.clone());
+        world.insert_resource(bevy_wobble::Ingredients(scene.ingredient.clone()));
         world.resource_mut::<Time<Virtual>>().pause();
         world.insert_resource(Self {
             pictures: Pictures::new(&scene.folder),
@@ -89,6 +95,7 @@ impl Show {
             phase: Phase::LoadingModels,
             interactive,
             span: (-1.0, -1.0),
+            has_looped: false,
             replay: None,
             models: Vec::new(),
             pokes: Vec::new(),

@@ -16,6 +16,7 @@ impl Show {
             return Ok(());
         }
         world.insert_resource(scene.wind.clone());
+        world.insert_resource(bevy_wobble::Ingredients(scene.ingredient.clone()));
         world.resource_scope(|world, mut show: Mut<Show>| {
             let old = std::mem::replace(&mut show.scene, scene);
             if staging(&old) != staging(&show.scene) {

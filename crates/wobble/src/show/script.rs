@@ -1,7 +1,7 @@
 //! Plays a scene's keys, pokes and reactions.
 
 use bevy::prelude::*;
-use bevy_wobble::{DeformedSurfaces, Liquid, Poke, Poked, Teleported};
+use bevy_wobble::{DeformedSurfaces, Poke, Poked, Teleported};
 
 use super::{Actor, FastForward, Show};
 use crate::scene::{Reaction, is_between};
@@ -22,7 +22,7 @@ pub(super) fn follow_hand(mut held: Query<(&mut Transform, &Held)>, time: Res<Ti
 
 pub(super) fn play(
     mut show: ResMut<Show>,
-    mut actors: Query<(Entity, &mut Actor, &mut Transform, Option<&mut Liquid>, Has<Held>)>,
+    mut actors: Query<(Entity, &mut Actor, &mut Transform, Has<Held>)>,
     mut commands: Commands,
     time: Res<Time>,
     fast_forward: Option<Res<FastForward>>,
@@ -33,9 +33,10 @@ pub(super) fn play(
     let loops = show.interactive && runs_freely && last >= show.scene.duration && untouched();
     show.span =
         if last < 0.0 || loops { (-1.0, 0.0) } else { (last, last + time.delta_secs_f64()) };
+    show.has_looped = loops;
     let (after, now) = show.span;
 
-    for (entity, mut actor, mut transform, liquid, held) in &mut actors {
+    for (entity, mut actor, mut transform, held) in &mut actors {
         let object = &show.scene.object[actor.object];
         if held || (object.key.is_empty() && actor.reacting.is_none() && !loops) {
             continue;
@@ -53,9 +54,6 @@ pub(super) fn play(
         if object.teleports_in(after, now) || (loops && object.pose_at(last) != object.pose_at(0.0))
         {
             commands.entity(entity).insert(Teleported);
-        }
-        if let (true, Some(mut liquid), Some(authored)) = (loops, liquid, &object.effects.liquid) {
-            (liquid.fill, liquid.litres) = (authored.fill, authored.litres);
         }
     }
 }

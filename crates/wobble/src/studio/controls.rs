@@ -42,6 +42,7 @@ impl Form<'_> {
             ui.push_id(&pointer, |ui| match parameter.kind {
                 Kind::Table(name) => self.inner_table(ui, &pointer, parameter, name),
                 Kind::List(name) => self.list(ui, &pointer, parameter, name),
+                Kind::Named(name) => self.named(ui, &pointer, parameter, name),
                 _ => _ = ui.horizontal(|ui| self.row(ui, &pointer, parameter)),
             });
         }
@@ -125,7 +126,11 @@ impl Form<'_> {
         match (parameter.key, parameter.unit) {
             ("wall" | "shell" | "gap", _) => 0.005 * self.size,
             ("amplitude" | "plate", _) => 0.05 * self.size,
-            ("center" | "size" | "radius" | "from" | "to", _) | (_, "m") => 0.4 * self.size,
+            ("diameter", _) => 0.05 * self.size,
+            ("density", _) => 1000.0,
+            ("sip" | "rate", _) => 0.05,
+            ("opening" | "position" | "center" | "size" | "radius" | "from" | "to", _)
+            | (_, "m") => 0.4 * self.size,
             (_, "°") => 30.0,
             ("velocity", _) => 5.0,
             _ => parameter.most.map_or(1.0, |most| (0.5 * most).min(1.0)),

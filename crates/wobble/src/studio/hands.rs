@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
-use bevy_egui::egui::{PointerButton, Response};
+use bevy_egui::egui::{Button, PointerButton, Response, Ui};
 use bevy_wobble::{Jelly, Liquid, Poke};
 use serde_json::json;
 
@@ -24,11 +24,33 @@ pub(super) struct Hands {
     shaking: Option<(Entity, Transform, f32)>,
     /// The last click on a jelly, as a scripted poke.
     pub last_poke: Option<serde_json::Value>,
-    /// Whether the next click chooses the selected object's part.
-    pub picks_part: bool,
+    /// What the next click on an object does, in place of taking hold of it.
+    pub pick: Option<Pick>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pick {
+    Part,
+    Opening,
+    Outlet,
 }
 
 impl Hands {
+    pub fn pick_button(&mut self, ui: &mut Ui, pick: Pick) {
+        let (label, hint) = match pick {
+            Pick::Part => ("Pick part", "Then click the part that is to take the effects"),
+            Pick::Opening => ("Place opening", "Then click where it is to pour from"),
+            Pick::Outlet => ("Add outlet", "Then click where the tap or hole is to be"),
+        };
+        if ui
+            .add(Button::new(label).selected(self.pick == Some(pick)))
+            .on_hover_text(hint)
+            .clicked()
+        {
+            self.pick = Some(pick).filter(|_| self.pick != Some(pick));
+        }
+    }
+
     /// The object that is being dragged or shaken.
     pub fn in_hand(&self, is_dragging: bool) -> Option<Entity> {
         self.grip.filter(|_| is_dragging).map(|grip| grip.0).or(self.shaking.map(|it| it.0))
@@ -104,9 +126,8 @@ impl Studio {
 
     fn press(&mut self, hit: Hit, primary: bool, world: &mut World) {
         self.selected = hit.object;
-        if std::mem::take(&mut self.hands.picks_part) {
-            let name = self.distinct_name(world, hit);
-            return self.set(&format!("/object/{}/part", hit.object), json!(name));
+        if let Some(pick) = self.hands.pick.take() {
+            return self.pick(pick, hit, world);
         }
         if primary && world.get::<Jelly>(hit.actor).is_some_and(|jelly| jelly.clickable) {
             Show::end_replay(world);
@@ -124,6 +145,29 @@ impl Studio {
             self.recording.is_armed || root.contains::<Liquid>() || root.contains::<Jelly>()
         });
         self.hands.grip = movable.map(|root| (root.id(), hit.point));
+    }
+
+    fn pick(&mut self, pick: Pick, hit: Hit, world: &World) {
+        let (Some(object), Some(pose)) =
+            (self.document.scene.object.get(hit.object), world.get::<GlobalTransform>(hit.actor))
+        else {
+            return;
+        };
+        let point = (*pose * object.model_fix()).affine().inverse().transform_point3(hit.point);
+        let size = world.resource::<Show>().size_of(hit.object) * pose.scale().abs().max_element();
+        let (key, value) = match (pick, &object.effects.liquid) {
+            (Pick::Part, _) => ("part".into(), json!(self.distinct_name(world, hit))),
+            (_, None) => return,
+            (Pick::Opening, _) => ("liquid/opening".into(), json!(point)),
+            (Pick::Outlet, Some(liquid)) => {
+                let diameter = (0.03 * size * 1e4).round().max(1.0) / 1e4;
+                (
+                    format!("liquid/outlet/{}", liquid.outlets.len()),
+                    json!({ "position": point, "diameter": diameter }),
+                )
+            }
+        };
+        self.set(&format!("/object/{}/{key}", hit.object), value);
     }
 
     /// The name of the clicked mesh that takes in the fewest others.

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::brush::{Brush, Masked};
 use super::controls::{Form, title};
-use super::hands::Hands;
+use super::hands::{Hands, Pick};
 use super::{Studio, auto};
 use crate::scene::{Kind, effect_keys, parameters};
 use crate::show::{Show, mesh_entities, part_names};
@@ -48,10 +48,7 @@ impl Studio {
                 names.show_index(ui, &mut self.selected, objects.len(), |index| {
                     objects[index].name.clone()
                 });
-                ui.add(Button::new("Pick part").selected(self.hands.picks_part))
-                    .on_hover_text("Then click the part that is to take the effects")
-                    .clicked()
-                    .then(|| self.hands.picks_part ^= true);
+                self.hands.pick_button(ui, Pick::Part);
             });
             let pointer = format!("/object/{}", self.selected);
             form.table(ui, &pointer, "Object", |key| key == "part");
@@ -84,6 +81,13 @@ fn status(ui: &mut Ui, actor: EntityRef) {
                 liquid.capacity() * 1000.0,
                 liquid.frequency()
             ));
+            let contents = liquid.contents();
+            ui.weak(
+                Vec::from_iter(
+                    contents.iter().map(|(name, litres)| format!("{name} {litres:.3} L")),
+                )
+                .join(", "),
+            );
         }
         _ => {}
     }
@@ -120,6 +124,11 @@ fn effects(ui: &mut Ui, form: &mut Form, object: usize, brush: &mut Brush, hands
                 let masked = (key != "liquid").then_some(Masked { object, key });
                 ui.horizontal(|ui| {
                     masked.into_iter().for_each(|masked| brush.controls(ui, masked));
+                    if key == "liquid" {
+                        [Pick::Opening, Pick::Outlet]
+                            .into_iter()
+                            .for_each(|pick| hands.pick_button(ui, pick));
+                    }
                     if ui.button("Remove effect").clicked() {
                         form.edits.push((pointer(key), Json::Null));
                     }
@@ -164,6 +173,7 @@ fn scene_settings(ui: &mut Ui, form: &mut Form, world: &mut World) {
             form.table(ui, "/wind", "Wind", |_| true);
         },
     );
+    form.table(ui, "", "Scene", |key| key == "ingredient");
     CollapsingHeader::new("Camera").show(ui, |ui| {
         if let (true, Some((place, focus))) = (ui.button("Keep this view").clicked(), camera) {
             form.edits.extend([

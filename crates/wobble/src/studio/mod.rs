@@ -9,6 +9,7 @@ mod document;
 mod files;
 mod hands;
 mod inspector;
+mod named;
 mod overlays;
 mod playback;
 mod recording;

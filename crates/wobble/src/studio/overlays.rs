@@ -5,14 +5,16 @@ use bevy::light::NotShadowCaster;
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32, Painter};
-use bevy_wobble::tools::Findings;
-use bevy_wobble::{DeformedSurfaces, Painting};
+use bevy_wobble::tools::{Findings, FoundOpening};
+use bevy_wobble::{ComputedLiquid, DeformedSurfaces, Liquid, Painting};
 use wobble_core::internal::Bounds;
 
 use super::Studio;
 use super::viewport::View;
 use crate::show::{Actor, mesh_entities};
 
+const OPEN: Color32 = Color32::from_rgb(255, 220, 40);
+const SHUT: Color32 = Color32::from_rgb(200, 200, 210);
 const UNMASKED: Vec4 = Vec4::new(0.03, 0.12, 0.6, 0.5);
 const MASKED: Vec4 = Vec4::new(1.0, 0.3, 0.0, 0.85);
 
@@ -21,15 +23,23 @@ struct MaskOverlay;
 
 struct Found {
     cavity: Vec<[Vec3; 3]>,
-    opening: Vec<[Vec3; 3]>,
+    openings: Vec<FoundOpening>,
+    outlets: Vec<Vec3>,
     pinned_edge: Option<[Vec3; 2]>,
 }
 
 impl Studio {
     pub(super) fn draw_findings(&self, painter: &Painter, view: &View, world: &mut World) {
-        let find = |In(actor): In<Entity>, findings: Findings| Found {
+        let find = |In(actor): In<Entity>,
+                    findings: Findings,
+                    vessels: Query<(&Liquid, &ComputedLiquid)>| Found {
             cavity: findings.cavity(actor),
-            opening: findings.opening(actor),
+            openings: findings.openings(actor),
+            outlets: (vessels.get(actor).into_iter())
+                .flat_map(|(liquid, now)| {
+                    liquid.outlets.iter().map(|it| now.pose().transform_point3(it.position))
+                })
+                .collect(),
             pinned_edge: findings.pinned_edge(actor),
         };
         let Some(Ok(found)) =
@@ -38,10 +48,14 @@ impl Studio {
             return;
         };
         let mut mesh = egui::Mesh::default();
-        for (triangles, color) in [
-            (found.cavity, Color32::from_rgba_unmultiplied(40, 170, 255, 60)),
-            (found.opening, Color32::from_rgba_unmultiplied(255, 220, 40, 170)),
-        ] {
+        let openings = found
+            .openings
+            .iter()
+            .map(|it| (&it.triangles, if it.is_open { OPEN } else { SHUT }.gamma_multiply(0.67)));
+        for (triangles, color) in
+            std::iter::once((&found.cavity, Color32::from_rgba_unmultiplied(40, 170, 255, 60)))
+                .chain(openings)
+        {
             for triangle in triangles {
                 if let [Some(a), Some(b), Some(c)] = triangle.map(|corner| view.project(corner)) {
                     let first = mesh.vertices.len() as u32;
@@ -51,6 +65,28 @@ impl Studio {
             }
         }
         painter.add(mesh);
+        let marks = found.openings.iter().map(|it| (it.position, it.kind, it.is_open));
+        for (point, label, is_open) in
+            marks.chain(found.outlets.iter().map(|&point| (point, "outlet", true)))
+        {
+            if let Some(at) = view.project(point) {
+                let (color, font) =
+                    (if is_open { OPEN } else { SHUT }, egui::FontId::proportional(13.0));
+                painter.circle(at, 3.0, color, (1.0, Color32::BLACK));
+                let text = painter.layout_no_wrap(
+                    if is_open { label.into() } else { format!("{label}, shut") },
+                    font,
+                    color,
+                );
+                let corner = at + egui::vec2(8.0, -20.0);
+                painter.rect_filled(
+                    egui::Rect::from_min_size(corner, text.size()).expand(2.0),
+                    3.0,
+                    Color32::from_black_alpha(170),
+                );
+                painter.galley(corner, text, color);
+            }
+        }
         if let Some([Some(from), Some(to)]) =
             found.pinned_edge.map(|ends| ends.map(|end| view.project(end)))
         {

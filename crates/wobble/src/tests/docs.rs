@@ -37,7 +37,7 @@ fn table(type_name: &str) -> String {
             Kind::Text => "text".into(),
             Kind::Color => "colour".into(),
             Kind::Vector => "[x, y, z]".into(),
-            Kind::Table(_) => "table".into(),
+            Kind::Table(_) | Kind::Named(_) => "table".into(),
             Kind::List(_) => "list of tables".into(),
             Kind::Choice(options) => {
                 options
@@ -48,7 +48,7 @@ fn table(type_name: &str) -> String {
         };
         let unit = if unit.is_empty() { String::new() } else { format!(" ({unit})") };
         let default = match (default, kind) {
-            (_, Kind::Table(_) | Kind::List(_)) | (Json::Null, _) => {
+            (_, Kind::Table(_) | Kind::List(_) | Kind::Named(_)) | (Json::Null, _) => {
                 usual.trim_end_matches('.').into()
             }
             _ if !usual.is_empty() => usual.trim_end_matches('.').into(),

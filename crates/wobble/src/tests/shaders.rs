@@ -150,7 +150,7 @@ fn disturbed(
     option: bool,
 ) -> (wobble_runtime::World, wobble_runtime::PropId, PreparedMesh) {
     let mut world = wobble_runtime::World::new();
-    let (prop, obstacle) = (world.add(0), world.add_obstacle());
+    let (prop, obstacle) = (world.add(0), world.add_obstacle(u64::MAX));
     let mask = Mask::gradient(Vec3::new(-0.3, -0.8, 0.0), Vec3::new(0.3, 0.7, 0.0));
     each_deformer!(D => if names.contains(&D::NAME) {
         world.set(prop, &D::default().showcase().with_mask(mask.clone())).unwrap();

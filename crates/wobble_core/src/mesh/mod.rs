@@ -12,6 +12,8 @@ mod simplify;
 mod topology;
 mod weld;
 
+use std::collections::BTreeMap;
+
 use glam::{Affine3A, Vec3};
 
 use crate::geometry::Bounds;
@@ -30,6 +32,9 @@ pub(crate) use fields::inset;
 pub(crate) use simplify::simplify_inward;
 pub(crate) use topology::Edges;
 
+/// A mesh in more pieces than this is taken as one.
+const MOST_SHELLS: usize = 64;
+
 /// Positions, and triangles that index them, wound anticlockwise as seen from outside.
 ///
 /// Every index must be in range.
@@ -42,6 +47,36 @@ pub struct TriMesh {
 }
 
 impl TriMesh {
+    /// A mesh in which no two triangles share a vertex.
+    pub fn of_faces(faces: Vec<[Vec3; 3]>) -> Self {
+        let triangles =
+            (0..faces.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner));
+        Self { triangles: triangles.collect(), positions: faces.into_flattened() }
+    }
+
+    /// All of them as one.
+    pub fn joined(meshes: impl IntoIterator<Item = TriMesh>) -> Self {
+        let mut all = Self::default();
+        meshes.into_iter().for_each(|mesh| all.append(&mesh, Affine3A::IDENTITY));
+        all
+    }
+
+    /// The pieces of a welded mesh. Two that only touch, as a lid does its rim, are apart.
+    pub(crate) fn shells(&self) -> Vec<TriMesh> {
+        let (mut groups, mut shells) =
+            (Groups::new(self.triangles.len()), BTreeMap::<usize, Vec<_>>::new());
+        for uses in Edges::new(self).iter().filter(|uses| uses.len() == 2) {
+            groups.join(uses[0].triangle, uses[1].triangle);
+        }
+        (0..)
+            .zip(&self.triangles)
+            .for_each(|(at, &it)| shells.entry(groups.root(at)).or_default().push(it));
+        match shells.len() <= MOST_SHELLS {
+            true => shells.into_values().map(|triangles| self.subset(triangles)).collect(),
+            false => vec![self.clone()],
+        }
+    }
+
     /// The positions of a triangle's corners.
     pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
         triangle.map(|vertex| self.positions[vertex as usize])

@@ -37,9 +37,10 @@ pub struct Lip {
 impl Weir<'_> {
     /// Cuts a flow of `rate` m³/s into strips. The count stays `last_count` for as long as that will do.
     pub fn lips(&self, flow: &Outflow, rate: f32, last_count: usize) -> SmallVec<[Lip; 1]> {
-        let Some(opening) = self.vessel.opening().filter(|opening| opening.rim.len() > 2) else {
+        let opening = self.opening;
+        if opening.rim.len() < 3 {
             return SmallVec::new();
-        };
+        }
         let (count, gravity) = (opening.rim.len(), self.gravity.max(0.1));
         let inner = |index: usize| opening.rim[index % count].inner;
         let lengths: Vec<f32> =
@@ -53,21 +54,17 @@ impl Weir<'_> {
         let wet = (first..first + count).take_while(is_wet).count().max(1);
         let width: f32 = (first..first + wet).map(|at| lengths[at % count]).sum();
 
-        let level = smoothstep(0.25, 0.6, self.outward(opening).dot(self.up));
+        let level = smoothstep(0.25, 0.6, self.outward().dot(self.up));
         let over_wall = |index: usize| (opening.rim[index % count].outer - inner(index)) * level;
         let slack = if last_count == 1 { 1.25 } else { 1.0 };
         let is_ring = wet == count;
         // Out of a tipped mouth the flow is as wide as the mouth. Over a level rim it fans out.
         let across = |at: usize| (self.linear * (inner(at) - inner(first))).length();
         let chord = (first..first + wet).map(across).fold(0.0, f32::max);
-        let breadth =
-            chord + (2.0 * width - chord) * self.outward(opening).dot(self.up).max(0.0).powi(4);
-        if flow.glug.is_some() || (breadth < slack * WIDEST_THREAD && !(is_ring && level > 0.9)) {
-            let chord = if flow.glug.is_some() {
-                Vec3::ZERO
-            } else {
-                inner(first + wet - 1) - inner(first)
-            };
+        let breadth = chord + (2.0 * width - chord) * self.outward().dot(self.up).max(0.0).powi(4);
+        if flow.is_flooded || (breadth < slack * WIDEST_THREAD && !(is_ring && level > 0.9)) {
+            let chord =
+                if flow.is_flooded { Vec3::ZERO } else { inner(first + wet - 1) - inner(first) };
             let middle = flow.point + over_wall(deepest);
             let edge =
                 |side: f32| Edge { point: middle + chord * (0.4 * side), velocity: flow.velocity };
@@ -91,7 +88,7 @@ impl Weir<'_> {
         let (start, span) =
             if is_ring { (0.0, count as f32) } else { (first as f32 - 0.5, wet as f32) };
         let edge_at = |index: usize| {
-            let (head, outward) = (heads[index % count].max(LEAST_HEAD), self.outward(opening));
+            let (head, outward) = (heads[index % count].max(LEAST_HEAD), self.outward());
             let along = self.linear * (inner(index + 1) - inner(index + count - 1));
             let away =
                 along.cross(outward).normalize_or_zero() * self.linear.determinant().signum();

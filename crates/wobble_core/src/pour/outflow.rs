@@ -7,8 +7,8 @@ use crate::mesh::{area_vector, centroid, clip_polygon, fan};
 use crate::vessel::{Opening, Vessel};
 use crate::waves::HeightField;
 
-/// The discharge coefficient of a sharp-edged weir.
-pub(super) const DISCHARGE: f32 = 0.62;
+/// The discharge coefficient of a sharp-edged weir or hole.
+pub const DISCHARGE: f32 = 0.62;
 /// Differences of fill below this are within the level table's error, and spill nothing.
 const LEVEL_ERROR: f32 = 0.003;
 /// A weir never quite finishes, so the last `DREGS` of the capacity dwindle to drips, and are gone
@@ -25,6 +25,12 @@ const WEIGHTLESS: f32 = 0.1;
 pub struct Weir<'a> {
     /// Its cavity.
     pub vessel: &'a Vessel,
+    /// The one that the lip is of.
+    pub opening: &'a Opening,
+    /// Whether air comes in some other way, so that a flooded neck does not glug.
+    pub is_vented: bool,
+    /// Whether what is over a fill of 1 leaves by this one, wherever the surface is.
+    pub overflows: bool,
     /// From the vessel's space to the world's axes.
     pub linear: Mat3,
     /// The surface's unit normal, in the world.
@@ -33,7 +39,7 @@ pub struct Weir<'a> {
     pub surface: Plane,
     /// What is added to that.
     pub waves: Option<&'a HeightField>,
-    /// One above 1 always overflows.
+    /// With whatever is in the liquid.
     pub fill: f32,
     /// The strength of the gravity that it feels.
     pub gravity: f32,
@@ -50,6 +56,8 @@ pub struct Outflow {
     pub point: Vec3,
     /// Relative to the vessel, in the world's axes.
     pub velocity: Vec3,
+    /// Whether all of the mouth is under the liquid.
+    pub is_flooded: bool,
     /// Glugs a second, if the neck is flooded and air must come in the same way.
     pub glug: Option<f32>,
 }
@@ -62,8 +70,8 @@ impl Weir<'_> {
     }
 
     /// The mouth's unit normal in the world.
-    pub(super) fn outward(&self, opening: &Opening) -> Vec3 {
-        (self.linear.inverse().transpose() * opening.plane.normal).normalize()
+    pub fn outward(&self) -> Vec3 {
+        (self.linear.inverse().transpose() * self.opening.plane.normal).normalize()
     }
 
     /// Whether any liquid leaves, which is far quicker to find than how much.
@@ -74,12 +82,14 @@ impl Weir<'_> {
     /// The point of the rim that is deepest under the liquid, the plane of the liquid there, and the fill
     /// that would just reach it.
     fn lowest_lip(&self) -> Option<(Vec3, Plane, f32)> {
-        let Self { vessel, surface, fill, .. } = *self;
-        let opening = vessel.opening().filter(|_| fill > 0.0)?;
+        let Self { vessel, opening, surface, fill, .. } = *self;
         let lean = surface.normal.cross(opening.plane.normal).length();
         let is_clear =
             surface.height(opening.center) > opening.radius * lean && self.waves.is_none();
-        if fill <= 1.0 && ((fill >= LEVEL_ERROR && is_clear) || self.gravity < WEIGHTLESS) {
+        let is_overfull = fill > 1.0 && self.overflows;
+        if fill <= 0.0
+            || (!is_overfull && ((fill >= LEVEL_ERROR && is_clear) || self.gravity < WEIGHTLESS))
+        {
             return None;
         }
         let corners = opening.triangles.iter().map(|face| face[0]);
@@ -89,7 +99,13 @@ impl Weir<'_> {
         let kept = match vessel.fill_below(Plane { offset: surface.offset + freeboard, ..surface })
         {
             kept if kept < LEVEL_ERROR => 0.0,
-            kept if kept > 1.0 - LEVEL_ERROR => 1.0,
+            kept if kept > 1.0 - LEVEL_ERROR => {
+                if self.overflows {
+                    1.0
+                } else {
+                    return None;
+                }
+            }
             kept => kept,
         };
         let offset = surface.normal.dot(lip) - freeboard;
@@ -100,11 +116,26 @@ impl Weir<'_> {
         ))
     }
 
+    /// The point of the rim that is lowest.
+    pub fn lowest_point(&self) -> Vec3 {
+        let rim = self.opening.rim.iter().map(|point| point.inner);
+        rim.min_by(|a, b| self.surface.height(*a).total_cmp(&self.surface.height(*b)))
+            .unwrap_or(self.opening.center)
+    }
+
+    /// The flow through the mouth, in m³/s, between its own surface and another that is outside it.
+    pub fn flow_against(&self, outside: Plane) -> f32 {
+        let rate = |surface: Plane| {
+            wet_part(self.opening, self.linear, self.outward(), surface, self.gravity).rate
+        };
+        (rate(outside).powi(2) - rate(self.surface).powi(2)).abs().sqrt()
+    }
+
     /// The flow over the lip.
     pub fn outflow(&self) -> Option<Outflow> {
-        let Self { vessel, linear, up, fill, .. } = *self;
-        let ((lip, surface, kept), opening) = (self.lowest_lip()?, vessel.opening()?);
-        let (outward, gravity) = (self.outward(opening), self.gravity.max(WEIGHTLESS));
+        let Self { vessel, opening, linear, up, fill, .. } = *self;
+        let (lip, surface, kept) = self.lowest_lip()?;
+        let (outward, gravity) = (self.outward(), self.gravity.max(WEIGHTLESS));
         let wet = wet_part(opening, linear, outward, surface, gravity);
         // The last of it still leaves by the middle of a mouth that points straight down.
         let is_upturned = outward.dot(up) < -0.99;
@@ -114,9 +145,9 @@ impl Weir<'_> {
         let area =
             (linear.inverse().transpose() * opening.area()).length() * linear.determinant().abs();
         let diameter = (4.0 * area / PI).sqrt();
-        let choked =
-            if flooded { PI / 12.0 * gravity.sqrt() * diameter.powf(2.5) } else { f32::MAX };
-        let capacity = vessel.solid().volume * linear.determinant().abs();
+        let glugs = flooded && !self.is_vented;
+        let choked = if glugs { PI / 12.0 * gravity.sqrt() * diameter.powf(2.5) } else { f32::MAX };
+        let capacity = vessel.capacity() * linear.determinant().abs();
         // The three-quarter power of what is left runs out in a finite time, ever more slowly.
         let dregs = ((fill - kept) / DREGS).clamp(1e-7, 1.0).powf(0.75);
         let least = if fill - kept < DREGS { 4.0 * DREGS / FINISH * dregs * capacity } else { 0.0 };
@@ -127,7 +158,9 @@ impl Weir<'_> {
         let sideways =
             (linear * (lip - opening.center)).reject_from_normalized(up).normalize_or_zero();
         let crest = (rate * gravity * gravity).powf(0.2);
-        let speed = if wet.area > 0.0 { (rate / (DISCHARGE * wet.area)).min(crest) } else { 0.0 };
+        let fastest =
+            if flooded && !glugs { (wet.rate / (DISCHARGE * area)).max(crest) } else { crest };
+        let speed = if wet.area > 0.0 { (rate / (DISCHARGE * wet.area)).min(fastest) } else { 0.0 };
         Some(Outflow {
             rate,
             kept,
@@ -138,7 +171,8 @@ impl Weir<'_> {
             },
             velocity: (outward - up * level + sideways * level).normalize_or(outward)
                 * speed.max(0.4 * crest),
-            glug: flooded.then(|| 0.25 * (gravity / diameter).sqrt()),
+            is_flooded: flooded,
+            glug: glugs.then(|| 0.25 * (gravity / diameter).sqrt()),
         })
     }
 }

@@ -32,8 +32,7 @@ impl Modes {
         let normal = linear.transpose() * up;
         let section = vessel.section(normal, fill);
         // Volume over area, both in the world; the map's determinant cancels.
-        let depth =
-            vessel.solid().volume * fill.max(0.003) * normal.length() / section.area.max(1e-30);
+        let depth = vessel.capacity() * fill.max(0.003) * normal.length() / section.area.max(1e-30);
 
         let covariance = linear * section.covariance * linear.transpose();
         let (u, v) = up.any_orthonormal_pair();

@@ -60,7 +60,7 @@ impl Thrown {
     pub fn new(basin: &Basin) -> Option<Self> {
         let (vessel, linear) = (basin.vessel, basin.linear);
         let scale = Vec3::from_array([0, 1, 2].map(|axis| linear.col(axis).length()));
-        let (bounds, capacity) = (vessel.bounds(), vessel.solid().volume * scale.element_product());
+        let (bounds, capacity) = (vessel.bounds(), vessel.capacity() * scale.element_product());
         if !(capacity.is_normal() && (1e-4..1e4).contains(&(bounds.extent() * scale).max_element()))
         {
             return None;
@@ -113,7 +113,7 @@ impl Thrown {
     /// In cells.
     fn volume(&self, basin: &Basin) -> f32 {
         basin.fill
-            * basin.vessel.solid().volume
+            * basin.vessel.capacity()
             * (self.scale / self.solver.grid.cell).element_product()
     }
 

@@ -1,27 +1,29 @@
-//! The exact height at which an upright basin spills, which the lattice knows only to a cell.
+//! The exact height at which an upright cavity ends, which the lattice knows only to a cell.
 
-use glam::{UVec3, Vec3};
+use glam::{UVec3, Vec2, Vec3, Vec3Swizzles};
 
+use super::cavity::Cavity;
 use super::lattice::Lattice;
 use super::links::SEAL;
+use super::pools::End;
+use crate::geometry::Plane;
 use crate::mesh::{Edges, TriMesh};
+use crate::rays::Collider;
 
-/// Bisects between a height at which a slice of the wall surrounds the basin and one at which it
-/// does not.
-pub(super) fn height(mesh: &TriMesh, lattice: Lattice, basin: &[usize]) -> f32 {
-    let top_layer = basin.iter().map(|&node| lattice.layer(node, 1)).max().unwrap_or(0);
-    let top = lattice.origin.y + top_layer as f32 * lattice.cell;
+/// Bisects between a height at which a slice of the wall surrounds the end and one at which it does not.
+pub(super) fn plane(mesh: &TriMesh, lattice: Lattice, end: &End) -> Plane {
+    let seed = middle(lattice, &end.nodes);
     // Sealed nodes round a thin rim can hold the lattice's water up to a layer too high.
-    let (mut holds, mut spills) = (top - 1.5 * lattice.cell, top + 1.5 * lattice.cell);
+    let [mut holds, mut spills] = [-1.5, 1.5].map(|cells| seed.y + cells * end.side * lattice.cell);
     let in_band = |corners: &[Vec3]| {
-        corners.iter().any(|p| p.y >= holds) && corners.iter().any(|p| p.y <= spills)
+        corners.iter().any(|p| p.y >= holds.min(spills))
+            && corners.iter().any(|p| p.y <= holds.max(spills))
     };
     let band = mesh.subset(mesh.triangles.iter().copied().filter(|&t| in_band(&mesh.corners(t))));
     let seams: Vec<[Vec3; 2]> = (Edges::new(mesh).open())
         .map(|edge| edge.map(|end| mesh.positions[end as usize]))
         .filter(|edge| in_band(edge))
         .collect();
-    let seed = middle(lattice, basin, top_layer);
 
     // Slices just under the rim are too thin to cut reliably, so stop a little short of it.
     for _ in 0..9 {
@@ -32,18 +34,41 @@ pub(super) fn height(mesh: &TriMesh, lattice: Lattice, basin: &[usize]) -> f32 {
             spills = level;
         }
     }
-    holds - lattice.cell * 2e-3
+    Plane { normal: Vec3::Y * end.side, offset: holds * end.side - lattice.cell * 2e-3 }
 }
 
-/// The node of a layer that is nearest to the middle of the layer's nodes.
-fn middle(lattice: Lattice, nodes: &[usize], layer: usize) -> Vec3 {
-    let points: Vec<Vec3> = (nodes.iter())
-        .filter(|&&node| lattice.layer(node, 1) == layer)
-        .map(|&node| lattice.point(node))
-        .collect();
-    let mean = points.iter().sum::<Vec3>() / points.len() as f32;
-    (points.into_iter().min_by(|a, b| a.distance(mean).total_cmp(&b.distance(mean))))
-        .unwrap_or(mean)
+/// The normal of the model's rim, if that slants up from the cavity's one brim.
+pub(super) fn slant(mesh: &TriMesh, cavity: &Cavity) -> Option<Vec3> {
+    const RAYS: usize = 24;
+    let [(brim, cap)] = &cavity.brims[..] else {
+        return None;
+    };
+    let mouth = cavity.mesh.subset(cavity.mesh.triangles[cap.clone()].iter().copied()).bounds();
+    let (middle, step) = (mouth.center(), 0.02 * mouth.size());
+    let is_above =
+        |triangle: &[u32; 3]| mesh.corners(*triangle).iter().any(|&at| brim.height(at) > step);
+    let wall = Collider::new(&mesh.subset(mesh.triangles.iter().copied().filter(is_above)));
+    let rise = |index: usize| {
+        let way = Vec2::from_angle(std::f32::consts::TAU * index as f32 / RAYS as f32);
+        let reach = Vec3::new(way.x, 0.0, way.y) * mouth.extent() * 0.75;
+        let starts = (1..30).map(|up| middle + Vec3::Y * step * up as f32);
+        (way, starts.take_while(|&start| wall.cast([start, start + reach]).is_some()).count())
+    };
+    // A handle rises far above the rim beside it.
+    let rises = Vec::from_iter((0..RAYS).map(rise));
+    let beside = |index: usize| [2, RAYS - 2].map(|on| rises[(index + on) % RAYS].1);
+    let height = |index: usize| {
+        rises[index].1.min(beside(index).into_iter().max().unwrap_or(0) + 1) as f32 * step
+    };
+    let swing: Vec2 = (0..RAYS).map(|index| rises[index].0 * height(index)).sum();
+    let slope = swing * 4.0 / RAYS as f32 / mouth.extent().xz();
+    (slope.length() > 0.06).then(|| Vec3::new(-slope.x, 1.0, -slope.y).normalize())
+}
+
+/// The node that is nearest to the middle of them all.
+fn middle(lattice: Lattice, nodes: &[usize]) -> Vec3 {
+    let (mean, points) = (lattice.mean(nodes), nodes.iter().map(|&node| lattice.point(node)));
+    points.min_by(|a, b| a.distance(mean).total_cmp(&b.distance(mean))).unwrap_or(mean)
 }
 
 fn surrounds(mesh: &TriMesh, seams: &[[Vec3; 2]], lattice: Lattice, seed: Vec3) -> bool {

@@ -63,6 +63,19 @@ impl Lattice {
         self.origin + at * self.cell
     }
 
+    pub fn is_border(&self, node: usize) -> bool {
+        (0..3).any(|axis| [0, self.dims[axis] as usize - 1].contains(&self.layer(node, axis)))
+    }
+
+    /// The middle of some nodes.
+    pub fn mean(&self, nodes: &[usize]) -> Vec3 {
+        let sum: UVec3 = nodes
+            .iter()
+            .map(|&node| UVec3::from_array([0, 1, 2].map(|axis| self.layer(node, axis) as u32)))
+            .sum();
+        self.origin + sum.as_vec3() / nodes.len().max(1) as f32 * self.cell
+    }
+
     /// A point in units of cells from the first node.
     pub fn coordinates(&self, point: Vec3) -> Vec3 {
         (point - self.origin) / self.cell

@@ -116,19 +116,57 @@ impl VoxelLinks {
         groups
     }
 
+    /// The node over or under this one, if the way to it is open.
+    pub fn over(&self, node: usize, side: f32) -> Option<usize> {
+        let stride = self.lattice.stride(1);
+        let next = if side > 0.0 { node + stride } else { node.checked_sub(stride)? };
+        (!self.lattice.is_border(node) && self.cuts[node.min(next)] & 2 == 0).then_some(next)
+    }
+
+    /// The nodes that `claim` takes, of those that open links along `axes` lead to from `front`.
+    pub fn step(
+        &self,
+        front: &[usize],
+        axes: &[usize],
+        mut claim: impl FnMut(usize) -> bool,
+    ) -> Vec<usize> {
+        let mut found = Vec::new();
+        for &node in front {
+            self.for_each_neighbour(node, |next, open| {
+                let is_along = |&axis: &usize| self.lattice.stride(axis) == next.abs_diff(node);
+                if open && axes.iter().any(is_along) && claim(next) {
+                    found.push(next);
+                }
+            });
+        }
+        found
+    }
+
+    /// `nodes`, and all that such steps reach from them. `claim` must take no node twice.
+    pub fn flood(
+        &self,
+        mut nodes: Vec<usize>,
+        axes: &[usize],
+        mut claim: impl FnMut(usize) -> bool,
+    ) -> Vec<usize> {
+        let mut done = 0;
+        while done < nodes.len() {
+            let found = self.step(&nodes[done..], axes, &mut claim);
+            done = nodes.len();
+            nodes.extend(found);
+        }
+        nodes
+    }
+
     /// Marks `nodes`, and the sealed nodes on their side of the walls.
     pub fn with_seams(&self, nodes: &[usize]) -> Vec<bool> {
         let mut marked = vec![false; self.cuts.len()];
         nodes.iter().for_each(|&node| marked[node] = true);
         let mut front = nodes.to_vec();
         for _ in 0..2 {
-            for node in std::mem::take(&mut front) {
-                self.for_each_neighbour(node, |next, open| {
-                    if open && self.sealed[next] && !std::mem::replace(&mut marked[next], true) {
-                        front.push(next);
-                    }
-                });
-            }
+            front = self.step(&front, &[0, 1, 2], |next| {
+                self.sealed[next] && !std::mem::replace(&mut marked[next], true)
+            });
         }
         marked
     }

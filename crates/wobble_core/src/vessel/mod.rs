@@ -4,17 +4,22 @@
 //! [`Vessel`] serves every scale, mirror and pivot.
 
 mod brim;
+mod bulk;
 mod cavity;
 mod contour;
 mod directions;
 mod field;
+mod holes;
 mod hollow;
 mod lattice;
 mod level;
 mod level_row;
+mod limbs;
 mod links;
 mod nearest;
 mod opening;
+mod openings;
+mod pools;
 mod section;
 mod skin;
 mod turned;
@@ -30,8 +35,9 @@ use cavity::Cavity;
 use level::LevelTable;
 use section::SectionTable;
 
+pub use bulk::Bulk;
 pub use field::DistanceField;
-pub use opening::{Opening, RimPoint};
+pub use opening::{Opening, Origin, RimPoint};
 pub use section::Section;
 pub use wall_fields::{Glass, WallFields};
 
@@ -82,11 +88,12 @@ pub struct Vessel {
     solid: Solid,
     bounds: Bounds,
     closed: TriMesh,
-    /// Where the model is open, whether or not a cork stops it.
-    brim: Option<Plane>,
-    opening: Option<Opening>,
-    open: bool,
+    openings: Vec<Opening>,
+    /// The share of the cavity that it holds upright, which is a fill of 1.
+    brimful: f32,
     single_skin: bool,
+    /// Whether that skin is the outside of a solid.
+    is_solid: bool,
     wall: f32,
     levels: LevelTable,
     sections: SectionTable,
@@ -102,28 +109,26 @@ impl Vessel {
     /// Finds the cavity of `model`, which may be unwelded, seamed, flipped or doubled. `others` is
     /// the rest of the prop, which holds nothing but may cork the opening.
     pub fn new(model: &TriMesh, others: &TriMesh, hints: VesselHints) -> Result<Self, VesselError> {
-        let Cavity { mut mesh, borders, brim, single_skin, ragged } =
+        let (Cavity { mut mesh, borders, brims, holes, is_solid, single_skin, ragged }, spout) =
             cavity::find(model, hints.is_liquid)?;
         let skin = mesh.bounds();
-        let on_brim =
-            |p: &Vec3| brim.is_some_and(|brim| brim.height(*p).abs() < skin.size() * 1e-4);
-        let at_brim: Vec<bool> = mesh.positions.iter().map(on_brim).collect();
-
-        let usual = if hints.is_liquid || brim.is_some() { 0.0 } else { USUAL_WALL };
+        let usual = if hints.is_liquid || !is_solid { 0.0 } else { USUAL_WALL };
         let wall = hints.wall.unwrap_or(usual * skin.extent().min_element());
         let wall = if single_skin { wall } else { 0.0 };
         if wall >= skin.extent().min_element() * 0.5 {
             return Err(VesselError::WallTooThick);
         }
-        let mended = (ragged && brim.is_none())
+        let mended = (ragged && brims.is_empty())
             .then(|| contour::contour(&bordering(&mesh, &borders), &mesh, wall))
             .filter(|mended| !mended.triangles.is_empty());
         if let Some(mended) = mended.as_ref().filter(|_| wall > 0.0) {
             mesh = mended.clone();
         } else if wall > 0.0 {
             inset_walls(&mut mesh, &borders, wall);
-            for (position, _) in mesh.positions.iter_mut().zip(&at_brim).filter(|(_, at)| **at) {
-                *position = brim.map_or(*position, |brim| brim.project(*position));
+            for (brim, cap) in &brims {
+                for &vertex in mesh.triangles[cap.clone()].as_flattened() {
+                    mesh.positions[vertex as usize] = brim.project(mesh.positions[vertex as usize]);
+                }
             }
         }
         let solid = mesh.solid();
@@ -131,17 +136,20 @@ impl Vessel {
             return Err(if wall > 0.0 { VesselError::WallTooThick } else { VesselError::Leaks });
         }
 
-        let opening = brim.and_then(|brim| {
-            let mouth = (mesh.triangles.iter())
-                .filter(|triangle| triangle.iter().all(|&vertex| at_brim[vertex as usize]))
-                .map(|&triangle| mesh.corners(triangle));
-            Opening::new(brim.normal, mouth.collect())
-        });
-        let open = opening.as_ref().is_some_and(|opening| {
-            [model, others].iter().all(|stopper| !opening.is_stopped_by(stopper, skin.size()))
-        });
+        let (levels, mut whole) = (LevelTable::new(&mesh, &solid), model.clone());
+        whole.append(others, Affine3A::IDENTITY);
+        let mut openings = [openings::of_caps(&mesh, &brims), holes].concat();
+        for opening in openings.iter_mut().filter(|opening| opening.is_stopped_by(&whole, skin)) {
+            opening.origin = Origin::Stopped;
+        }
+        if openings.is_empty() {
+            openings.extend(openings::top_of(&mesh, &levels));
+        }
+        if openings.iter().all(|opening| opening.origin != Origin::Gap) {
+            openings.extend(spout.map(|spout| Opening { origin: Origin::Spout, ..spout }));
+        }
+        openings.iter_mut().for_each(|opening| opening.find_outer_rim(&whole, skin.size()));
 
-        let levels = LevelTable::new(&mesh, &solid);
         let [closed, mut walls] = match mended {
             Some(mended) => [mended.clone(), mended],
             None => [&mesh, &bordering(&mesh, &borders)]
@@ -152,23 +160,23 @@ impl Vessel {
         let (field, bounds) = (DistanceField::new(&walls, &closed), mesh.bounds());
         let scattered =
             (0..40 * SAMPLES as u32).map(|at| bounds.min + spread_evenly(at) * bounds.extent());
-        let mut whole = model.clone();
-        whole.append(others, Affine3A::IDENTITY);
         let outside = Collider::new(&simplify_inward(&whole, OUTSIDE_BUDGET));
-        let mut opening = opening.or_else(|| mouth_of_closed(&mesh, &levels));
-        opening.iter_mut().for_each(|opening| opening.find_outer_rim(&whole, skin.size()));
         Ok(Self {
             sections: SectionTable::new(&closed, &solid, &levels),
             samples: scattered.filter(|&at| field.sample(at).1 < 0.0).take(SAMPLES).collect(),
             field,
             bounds,
             outside,
-            opening,
+            // One that was modelled on its side holds what it would if it stood.
+            brimful: match brims.first().is_none_or(|(brim, _)| brim.normal.y.abs() > 0.5) {
+                true => openings::brimful(&openings, &levels),
+                false => 1.0,
+            },
+            openings,
             solid,
             closed,
-            brim,
-            open,
             single_skin,
+            is_solid,
             wall,
             levels,
             walls,
@@ -181,6 +189,11 @@ impl Vessel {
         &self.solid
     }
 
+    /// What it holds upright. Fills are shares of this. The cavity is larger if it goes on above its lowest lip.
+    pub fn capacity(&self) -> f32 {
+        self.solid.volume * self.brimful
+    }
+
     /// The box round the cavity.
     pub fn bounds(&self) -> Bounds {
         self.bounds
@@ -188,7 +201,7 @@ impl Vessel {
 
     /// Whether the model is open, with no cork or lid.
     pub fn is_open(&self) -> bool {
-        self.open
+        self.openings.iter().any(|opening| opening.origin == Origin::Gap)
     }
 
     /// The wall that a single skin was given, in the model's units.
@@ -201,20 +214,10 @@ impl Vessel {
         self.single_skin
     }
 
-    /// Where it pours from when it is open. A closed vessel opens at its top.
-    pub fn opening(&self) -> Option<&Opening> {
-        self.opening.as_ref()
-    }
-
-    /// The gap in the model's own surface, corked or not.
-    pub fn mouth(&self) -> Option<&Opening> {
-        self.brim.and(self.opening.as_ref())
-    }
-
     /// The closed surface that a container's liquid fills, with no wall. A [`Vessel`] is built from
     /// this, but keeps only a simplified copy.
     pub fn cavity_of(model: &TriMesh) -> Result<TriMesh, VesselError> {
-        Ok(cavity::find(model, false)?.mesh)
+        Ok(cavity::find(model, false)?.0.mesh)
     }
 
     /// The surface to draw the liquid with: welded, and facing outward.
@@ -241,7 +244,7 @@ impl Vessel {
     }
 
     /// Points that are spread evenly through the cavity.
-    pub(crate) fn samples(&self) -> &[Vec3] {
+    pub fn samples(&self) -> &[Vec3] {
         &self.samples
     }
 
@@ -265,24 +268,24 @@ impl Vessel {
         })
     }
 
-    /// The plane with this normal that has `fill` of the cavity below it.
+    /// The plane with this normal that has `fill` below it.
     pub fn level(&self, normal: Vec3, fill: f32) -> Plane {
-        self.levels.plane(normal, fill.clamp(0.0, 1.0))
+        self.levels.plane(normal, (fill * self.brimful).clamp(0.0, 1.0))
     }
 
-    /// The share of the cavity that is below `plane`.
+    /// The fill that is below `plane`.
     pub fn fill_below(&self, plane: Plane) -> f32 {
-        self.levels.share_below(plane)
+        self.levels.share_below(plane) / self.brimful
     }
 
     /// The free surface at this tilt and fill.
     pub fn section(&self, normal: Vec3, fill: f32) -> Section {
-        self.sections.at(normal, fill)
+        self.sections.at(normal, fill * self.brimful)
     }
 
     /// That surface's centre alone.
     pub fn section_center(&self, normal: Vec3, fill: f32) -> Vec3 {
-        self.sections.centroid(normal, fill)
+        self.sections.centroid(normal, fill * self.brimful)
     }
 
     /// The centre of the liquid below `plane`. Unlike the other queries, it visits every triangle.
@@ -302,8 +305,8 @@ impl Vessel {
     /// The memory that this keeps.
     pub fn bytes(&self) -> usize {
         let mesh = |mesh: &TriMesh| 12 * (mesh.positions.len() + mesh.triangles.len());
-        let mouth =
-            self.opening.as_ref().map_or(0, |opening| size_of_val(opening.triangles.as_slice()));
+        let mouth: usize =
+            self.openings.iter().map(|it| size_of_val(it.triangles.as_slice())).sum();
         self.levels.bytes()
             + self.sections.bytes()
             + size_of_val(self.field.texels())
@@ -336,14 +339,4 @@ fn inset_walls(mesh: &mut TriMesh, borders: &[bool], wall: f32) {
     mesh.triangles.retain(|_| keep.next() == Some(&true));
     inset(mesh, wall);
     mesh.triangles = all;
-}
-
-/// A bottle modelled shut is uncorked by cutting off its very top.
-fn mouth_of_closed(cavity: &TriMesh, levels: &LevelTable) -> Option<Opening> {
-    let bounds = cavity.bounds();
-    let offset = (bounds.max.y - bounds.extent().y * 0.01).min(levels.plane(Vec3::Y, 0.999).offset);
-    let mut body = cavity.below(Plane { normal: Vec3::Y, offset });
-    let first_cap = body.triangles.len();
-    body.close_holes();
-    Opening::new(Vec3::Y, body.faces().skip(first_cap).collect())
 }

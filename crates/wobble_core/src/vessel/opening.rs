@@ -1,7 +1,7 @@
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Quat, Vec3};
 
-use crate::geometry::Plane;
-use crate::mesh::{TriMesh, area_vector, centroid, weights_along_z};
+use crate::geometry::{Bounds, Plane};
+use crate::mesh::{TriMesh, area_vector, centroid};
 use crate::rays::Collider;
 
 /// Points round a rim.
@@ -16,9 +16,26 @@ pub struct RimPoint {
     pub outer: Vec3,
 }
 
-/// The flat mouth of an open vessel, at the height where it spills.
+/// How an opening came to be known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It is a gap in the model.
+    Gap,
+    /// It is such a gap, with a cork or a lid.
+    Stopped,
+    /// It is the tip of a spout that has no bore.
+    Spout,
+    /// It is the top of a vessel that was modelled shut.
+    Top,
+    /// The user put it there.
+    Placed,
+}
+
+/// A flat mouth of a vessel, at the height where it spills.
 #[derive(Clone, Debug)]
 pub struct Opening {
+    /// Where it is from.
+    pub origin: Origin,
     /// The plane of the mouth, facing out of the vessel, with a unit normal.
     pub plane: Plane,
     /// The middle of the mouth.
@@ -42,7 +59,36 @@ impl Opening {
         let center = first + moment / total;
         let radius = triangles.iter().flatten().map(|p| p.distance(center)).fold(0.0, f32::max);
         let rim = rim_of(&triangles, center, normal);
-        Some(Self { plane: Plane::through(center, normal), center, radius, triangles, rim })
+        let plane = Plane::through(center, normal);
+        Some(Self { origin: Origin::Gap, plane, center, radius, triangles, rim })
+    }
+
+    /// A disc. `normal` is a unit vector.
+    pub(super) fn round(center: Vec3, normal: Vec3, radius: f32) -> Self {
+        const SIDES: u32 = 16;
+        let corner = |index: u32| {
+            let turn = Quat::from_axis_angle(
+                normal,
+                std::f32::consts::TAU * (index % SIDES) as f32 / SIDES as f32,
+            );
+            center + turn * normal.any_orthonormal_vector() * radius
+        };
+        let triangles =
+            Vec::from_iter((0..SIDES).map(|side| [corner(side), corner(side + 1), center]));
+        let (plane, rim) = (Plane::through(center, normal), rim_of(&triangles, center, normal));
+        Self { origin: Origin::Gap, plane, center, radius, triangles, rim }
+    }
+
+    /// The same opening, moved along its normal.
+    pub(super) fn raised(&self, distance: f32) -> Option<Self> {
+        let moved =
+            self.triangles.iter().map(|face| face.map(|at| at + self.plane.normal * distance));
+        Some(Self { origin: self.origin, ..Self::new(self.plane.normal, moved.collect())? })
+    }
+
+    /// Whether the model has a gap here, stopped or not.
+    pub fn is_modelled(&self) -> bool {
+        matches!(self.origin, Origin::Gap | Origin::Stopped)
     }
 
     /// Measures the wall's thickness just under the rim. `size` is the vessel's.
@@ -90,33 +136,39 @@ impl Opening {
             && self.triangles.iter().map(winding).sum::<i32>() > 0
     }
 
-    /// Whether `model` has a cork in the opening or a lid on it. `size` is the vessel's.
-    pub(super) fn is_stopped_by(&self, model: &TriMesh, size: f32) -> bool {
-        let reach = -0.04 * size..(4.0 * self.radius).min(0.3 * size);
-        let facing_z = Affine3A::from_quat(Quat::from_rotation_arc(self.plane.normal, Vec3::Z))
-            * Affine3A::from_translation(-self.center);
-        let near: Vec<[Vec3; 3]> = (model.faces())
-            .map(|face| face.map(|corner| facing_z.transform_point3(corner)))
-            .filter(|face| {
-                face.iter().any(|p| p.z > reach.start) && face.iter().any(|p| p.z < reach.end)
-            })
-            .collect();
-        let covered = |probe: Vec3| {
-            let column = facing_z.transform_point3(probe).truncate();
-            near.iter().any(|&face| {
-                weights_along_z(face, column, 1e-6)
-                    .is_some_and(|w| reach.contains(&w.dot(Vec3::from_array(face.map(|p| p.z)))))
-            })
+    /// Whether `model` has a cork in the opening or a lid on it. `cavity` is the box round the vessel's.
+    pub fn is_stopped_by(&self, model: &TriMesh, cavity: Bounds) -> bool {
+        let (size, normal) = (cavity.size(), self.plane.normal);
+        let below =
+            (0.04 * size).min(0.5 * self.radius).min(0.3 * cavity.extent().dot(normal.abs()));
+        let above = (4.0 * self.radius).min(0.3 * size);
+        let reach = Bounds::of([self.center]).grown(self.radius + 2.0 * above + below);
+        let is_near = |triangle: &[u32; 3]| {
+            let face = model.corners(*triangle);
+            Bounds::of(face).touches(&reach)
+                && face.iter().any(|&at| self.plane.height(at) > -below)
         };
-        let (mut all, mut blocked) = (0.0, 0.0);
-        for &[a, b, hub] in self.triangles.iter().step_by(self.triangles.len().div_ceil(24)) {
-            let area = area_vector([a, b, hub]).dot(self.plane.normal).max(0.0);
-            for outward in [0.15, 0.45, 0.7] {
-                all += area;
-                blocked += if covered(hub.lerp(a.midpoint(b), outward)) { area } else { 0.0 };
+        let model = Collider::new(&model.subset(model.triangles.iter().copied().filter(is_near)));
+        let blocked = |from: Vec3, to: Vec3| {
+            let (mut all, mut blocked) = (0.0, 0.0);
+            for &[a, b, hub] in self.triangles.iter().step_by(self.triangles.len().div_ceil(24)) {
+                let area = area_vector([a, b, hub]).dot(normal).max(0.0);
+                for probe in [0.15, 0.45, 0.7].map(|outward| hub.lerp(a.midpoint(b), outward)) {
+                    all += area;
+                    blocked +=
+                        if model.cast([probe + from, probe + to]).is_some() { area } else { 0.0 };
+                }
             }
-        }
-        blocked > 0.9 * all
+            blocked / all
+        };
+        // The upper lip of a slanted spout hangs over it, but leaves a way out to one side.
+        let slanted = (0..8).map(|eighth| {
+            let aside = Quat::from_axis_angle(normal, 0.785 * eighth as f32)
+                * normal.any_orthonormal_vector();
+            blocked(Vec3::ZERO, (normal + 2.0 * aside) * above)
+        });
+        blocked(normal * -below, normal * above) > 0.9
+            && (blocked(normal * -below, Vec3::ZERO) > 0.9 || slanted.fold(1.0, f32::min) > 0.7)
     }
 }
 

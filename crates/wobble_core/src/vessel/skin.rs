@@ -103,7 +103,7 @@ impl Vessel {
         let (mut low, mut high) = (-3.0 * lattice.cell, 3.0 * lattice.cell);
         for _ in 0..9 {
             let by = 0.5 * (low + high);
-            *(if swollen(by).solid().volume < fill * self.solid.volume {
+            *(if swollen(by).solid().volume < fill * self.capacity() {
                 &mut low
             } else {
                 &mut high

@@ -94,9 +94,9 @@ impl WallFields {
             inner_field(lattice, &cavity, &closed, &glass, vessel.wall, brim)
         });
         let mut lidded = glass;
-        for &face in vessel.and_then(Vessel::mouth).into_iter().flat_map(|mouth| &mouth.triangles) {
-            let lid = TriMesh { positions: face.into(), triangles: vec![[0, 1, 2]] };
-            lidded.append(&Glass::creased(&lid), upright);
+        let gaps = vessel.into_iter().flat_map(Vessel::openings).filter(|it| it.is_modelled());
+        for &face in gaps.flat_map(|gap| &gap.triangles) {
+            lidded.append(&Glass::creased(&TriMesh::of_faces(vec![face])), upright);
         }
         let bounds = Bounds { min: bounds.min / lattice.cell, max: bounds.max / lattice.cell };
         let thinnest = THINNEST * bounds.extent().xz().min_element();

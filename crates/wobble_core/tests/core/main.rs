@@ -2,6 +2,7 @@
 
 mod cloth;
 mod mesh;
+mod openings;
 mod pour;
 mod shapes;
 mod slosh;

@@ -1,7 +1,7 @@
 use std::f32::consts::PI;
 
 use glam::{Mat3, Vec3};
-use wobble_core::internal::pour::{Contents, Outflow, Substance, Weir};
+use wobble_core::internal::pour::{Outflow, Substance, Weir};
 use wobble_core::internal::vessel::Vessel;
 
 use crate::assert_within;
@@ -11,7 +11,19 @@ const G: f32 = 9.81;
 
 fn weir(vessel: &Vessel, linear: Mat3, fill: f32) -> Weir<'_> {
     let surface = vessel.level(linear.transpose() * Vec3::Y, fill);
-    Weir { vessel, linear, up: Vec3::Y, surface, waves: None, fill, gravity: G }
+    let opening = &vessel.openings()[0];
+    Weir {
+        vessel,
+        opening,
+        is_vented: false,
+        overflows: true,
+        linear,
+        up: Vec3::Y,
+        surface,
+        waves: None,
+        fill,
+        gravity: G,
+    }
 }
 
 fn outflow(vessel: &Vessel, turn: Mat3, fill: f32) -> Option<Outflow> {
@@ -46,15 +58,32 @@ fn a_tipped_cup_keeps_what_geometry_says_and_an_upright_one_keeps_all() {
     assert!(outflow(&cup, Mat3::from_rotation_z(PI), 0.0).is_none());
 }
 
+fn mixed(parts: &[(Vec3, f32)]) -> Vec3 {
+    let dye =
+        |&(color, volume): &(Vec3, f32)| (Substance { color, ..Substance::default() }, volume);
+    Substance::mixture(parts.iter().map(dye)).color
+}
+
 #[test]
-fn contents_pour_from_the_top_and_mix_by_volume() {
-    let of = |color| Substance { color, ..Substance::default() };
-    let mut layered =
-        Contents::new([(of(Vec3::X), 1.0), (of(Vec3::ONE), 0.0), (of(Vec3::Z), 1.0)], 0.5);
-    assert_eq!(layered.layers().len(), 2);
-    let (mixture, amount) = layered.take(0.375);
-    assert!(mixture.color.abs_diff_eq(Vec3::new(1.0, 0.0, 2.0) / 3.0, 1e-6));
-    assert_eq!((amount, layered.fill(), layered.top().color), (0.375, 0.125, Vec3::X));
-    layered.add(of(Vec3::Y), 0.375);
-    assert!(layered.top().color.abs_diff_eq(Vec3::new(0.25, 0.75, 0.0), 1e-6));
+fn g6_dyes_mix_as_on_a_painter_s_wheel() {
+    let (red, yellow, blue) = (Vec3::X, Vec3::new(1.0, 1.0, 0.0), Vec3::Z);
+    let green = mixed(&[(blue, 1.0), (yellow, 1.0)]);
+    assert!(green.y > 2.0 * green.x.max(green.z), "{green}");
+    let orange = mixed(&[(red, 1.0), (yellow, 1.0)]);
+    assert!(orange.x > 0.9 && (0.1..0.4).contains(&orange.y) && orange.z < 0.01, "{orange}");
+    let purple = mixed(&[(red, 1.0), (blue, 1.0)]);
+    assert!(purple.x.min(purple.z) > 0.15 && purple.y < 0.01, "{purple}");
+    // Half as much of a grey dye lets the square root through.
+    let paler = mixed(&[(Vec3::splat(0.25), 1.0), (Vec3::ONE, 1.0)]);
+    assert!(paler.abs_diff_eq(Vec3::splat(0.5), 1e-5));
+}
+
+proptest::proptest! {
+    #![proptest_config(crate::seeded(300))]
+
+    #[test]
+    fn a_trace_of_one_dye_hardly_changes_another(own in [0.0..=1f32, 0.0..=1f32, 0.0..=1f32], other in [0.0..=1f32, 0.0..=1f32, 0.0..=1f32]) {
+        let color = mixed(&[(own.into(), 1.0), (other.into(), 1e-4)]);
+        proptest::prop_assert!(color.abs_diff_eq(own.into(), 2e-3), "{color}");
+    }
 }

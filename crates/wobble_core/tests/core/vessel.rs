@@ -10,7 +10,7 @@ use crate::shapes::*;
 use crate::{assert_within, seeded};
 
 fn capacity(mesh: &TriMesh) -> f32 {
-    vessel(mesh).solid().volume
+    vessel(mesh).capacity()
 }
 
 fn with_hints(mesh: &TriMesh, is_liquid: bool, wall: Option<f32>) -> Result<Vessel, VesselError> {
@@ -36,7 +36,7 @@ fn cups_hold_what_their_inner_wall_does_and_are_open() {
         let found = vessel(&cup);
         assert_within(found.solid().volume, disc(0.04) * 0.09, 2e-3);
         assert!(found.is_open());
-        assert!(found.opening().unwrap().center.abs_diff_eq(Vec3::Y * 0.1, 3e-4));
+        assert!(found.openings()[0].center.abs_diff_eq(Vec3::Y * 0.1, 3e-4));
     }
 }
 
@@ -51,7 +51,7 @@ fn a_cup_fills_only_to_the_lowest_point_of_its_lip() {
 fn a_cup_that_is_modelled_on_its_side_is_found() {
     let found = vessel(&cup().transformed(Affine3A::from_rotation_x(90f32.to_radians())));
     assert_within(found.solid().volume, disc(0.04) * 0.09, 2e-3);
-    assert!(found.opening().unwrap().plane.normal.abs_diff_eq(Vec3::Z, 1e-5));
+    assert!(found.openings()[0].plane.normal.abs_diff_eq(Vec3::Z, 1e-5));
 }
 
 #[test]

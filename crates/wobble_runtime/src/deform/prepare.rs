@@ -15,8 +15,9 @@ use super::surface::Welded;
 use super::wgsl::HEADER_TEXELS;
 use super::{Cracked, Kind, Model, RefinedPart};
 use crate::mask::Mask;
-use crate::part::{Part, joined};
+use crate::part::Part;
 use crate::space::mean_scale;
+use wobble_core::internal::mesh::TriMesh;
 
 /// In texels. A record is built on the stack, in this much room.
 pub(crate) const LONGEST_RECORD: usize = 256;
@@ -194,7 +195,7 @@ impl DeformRecipe {
         scale: f32,
     ) -> Result<(DeformedShape, Vec<Option<DeformedPart>>), String> {
         let moves = |part: &Part| self.layers.iter().any(|layer| layer.acts_on(part));
-        let moving = joined(parts.iter().filter(|part| moves(part)).map(Part::geometry));
+        let moving = TriMesh::joined(parts.iter().filter(|part| moves(part)).map(Part::geometry));
         let bounds = moving.bounds();
         if !(1e-9..1e9).contains(&bounds.size()) {
             return Err(

@@ -7,7 +7,7 @@ use wobble_core::internal::mesh::{
 };
 
 use super::detail::COARSER;
-use crate::part::{Part, joined};
+use crate::part::Part;
 
 /// One part, refined.
 pub struct RefinedPart<'a> {
@@ -68,7 +68,7 @@ pub(super) fn refine_together(
     max_edge: impl Fn(&Part) -> f32,
 ) -> Vec<RefinedPart<'_>> {
     let shaded: Vec<Shaded> = parts.iter().map(Shaded::new).collect();
-    let all = joined(
+    let all = TriMesh::joined(
         parts.iter().zip(&shaded).map(|(part, own)| own.mesh.transformed(part.prop_from_mesh)),
     );
     let weld = Weld::new(&all.positions);

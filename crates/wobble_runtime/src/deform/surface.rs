@@ -9,7 +9,7 @@ use super::RefinedPart;
 use super::refined::mix_joints;
 use crate::limits::{POSITIVE, within};
 use crate::mask::{Mask, MaskPoint};
-use crate::part::{Part, joined};
+use crate::part::Part;
 
 /// Edges to a wavelength.
 const EDGES_PER_WAVE: f32 = 11.0;
@@ -36,7 +36,7 @@ impl Model<'_> {
 
     pub(crate) fn find_cloth(&self, hints: ClothHints) -> Cloth {
         let [own, others] = [true, false].map(|wanted| {
-            joined(
+            TriMesh::joined(
                 self.parts
                     .iter()
                     .filter(|part| part.is_named(self.part) == wanted)
@@ -122,7 +122,7 @@ pub(super) struct Welded<'a> {
 
 impl<'a> Welded<'a> {
     pub fn new(parts: &'a [RefinedPart<'a>]) -> Self {
-        let all = joined(parts.iter().map(|part| part.geometry.clone()));
+        let all = TriMesh::joined(parts.iter().map(|part| part.geometry.clone()));
         let weld = Weld::new(&all.positions);
         Self { parts, mesh: weld.mesh(&all.triangles), weld }
     }

@@ -1,15 +1,16 @@
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use bevy_color::LinearRgba;
 use glam::Affine3;
 use wobble_core::internal::Plane;
-use wobble_core::internal::mesh::directions;
+use wobble_core::internal::pour::Substance;
 use wobble_core::internal::vessel::Vessel;
 
+use super::activity::Flows;
+use super::record::emulsified;
 use super::top::Top;
-use super::{LiquidPreset, LiquidState, PlainLook, VesselShape};
-use crate::optics::ShadedMesh;
+use super::{LiquidState, Outlet, Shaking, VesselShape};
+use crate::ingredients::{Amounts, Blend, Contents};
 use crate::prelude::*;
 
 /// What a running [`Liquid`](super::Liquid) is doing, in the world and in SI units. In Bevy, Wobble
@@ -23,69 +24,61 @@ use crate::prelude::*;
 /// ```
 #[cfg_attr(feature = "bevy", derive(Component))]
 pub struct ComputedLiquid {
-    shape: Arc<VesselShape>,
-    now: Reading,
+    pub(super) shape: Arc<VesselShape>,
+    blend: Arc<Blend>,
+    pub(super) now: Reading,
 }
 
-struct Reading {
+pub(super) struct Reading {
     /// Unpadded, as every vessel of a crowd has one.
-    pose: Affine3,
+    pub pose: Affine3,
     /// The mean surface in the vessel's space. Heights above it are metres in the world.
-    surface: Plane,
+    pub surface: Plane,
     normal: Vec3,
-    top: Option<Arc<Top>>,
-    /// Of the top layer.
-    color: Vec3,
-    glow: Vec3,
-    opacity: f32,
-    preset: LiquidPreset,
+    pub top: Option<Arc<Top>>,
+    cloud: f32,
     fill: f32,
+    /// The fill that the surface stands at.
+    pub level: f32,
+    flows: Flows,
+    shaking: Shaking,
     swing: f32,
     frequency: f32,
     agitation: f32,
     swirl: f32,
-    open: bool,
-}
-
-/// The light that a glowing liquid throws on what is near it, as a round lamp.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Glow {
-    /// In the world.
-    pub position: Vec3,
-    /// In metres.
-    pub radius: f32,
-    /// Its linear colour as it is shown, times the area that it shows. Over the camera's exposure, that is candela.
-    pub intensity: Vec3,
-    /// How far its light can be seen, in metres.
-    pub range: f32,
+    /// A bit for each opening that liquid can pass.
+    pub open_ones: u16,
 }
 
 impl Reading {
     fn of(state: &LiquidState) -> Self {
-        let (slosh, top) = (&state.slosh, state.contents.top());
+        let slosh = &state.slosh;
         Self {
             pose: state.pose,
             surface: state.surface,
             normal: slosh.normal(),
             top: state.stirred.as_ref().and_then(|stirred| stirred.top.clone()),
-            color: top.color,
-            glow: top.glow,
-            opacity: top.opacity,
-            preset: state.settings.preset,
+            cloud: state.holding.cloud,
+            level: state.level(),
+            flows: state.flows,
+            shaking: state.shake.bout,
             fill: state.fill(),
             swing: slosh.swing(),
             frequency: state.frequency,
             agitation: slosh.agitation(),
             swirl: slosh.swirl(),
-            open: state.is_open(),
+            open_ones: state.open_ones,
         }
     }
 }
 
 impl ComputedLiquid {
     pub(crate) fn of(state: &LiquidState) -> Self {
-        Self { shape: state.shape.clone(), now: Reading::of(state) }
+        Self {
+            shape: state.shape.clone(),
+            blend: state.holding.contents.blend.clone(),
+            now: Reading::of(state),
+        }
     }
 
     pub(crate) fn follow(&mut self, state: &LiquidState) {
@@ -93,16 +86,25 @@ impl ComputedLiquid {
         if !Arc::ptr_eq(&self.shape, &state.shape) {
             self.shape = state.shape.clone();
         }
+        if !Arc::ptr_eq(&self.blend, &state.holding.contents.blend) {
+            self.blend = state.holding.contents.blend.clone();
+        }
         self.now = Reading::of(state);
     }
 
-    fn vessel(&self) -> &Vessel {
+    /// The top layer.
+    pub(super) fn look(&self) -> Substance {
+        let top = self.blend.drawn[self.blend.drawn.len() - 1].0;
+        if self.now.cloud > 0.0 { emulsified(top, self.blend.whole, self.now.cloud) } else { top }
+    }
+
+    pub(super) fn vessel(&self) -> &Vessel {
         &self.shape.vessel
     }
 
     /// What the vessel holds when it is full, in m³.
     pub fn capacity(&self) -> f32 {
-        self.vessel().solid().volume * self.now.pose.matrix3.determinant().abs()
+        self.vessel().capacity() * self.now.pose.matrix3.determinant().abs()
     }
 
     /// What it holds now, as a share of that.
@@ -122,12 +124,12 @@ impl ComputedLiquid {
 
     /// Whether it can pour and be filled.
     pub fn is_open(&self) -> bool {
-        self.now.open
+        self.now.open_ones != 0
     }
 
     /// The colour of the top layer, with whatever has been poured into it.
     pub fn color(&self) -> Color {
-        LinearRgba::from_vec3(self.now.color).into()
+        LinearRgba::from_vec3(self.look().color).into()
     }
 
     /// The unit normal of the mean surface, pointing into the air.
@@ -137,7 +139,7 @@ impl ComputedLiquid {
 
     /// The middle of the mean surface.
     pub fn surface_point(&self) -> Vec3 {
-        self.now.pose.transform_point3(self.shape.middle(self.now.surface, self.now.fill))
+        self.now.pose.transform_point3(self.shape.middle(self.now.surface, self.now.level))
     }
 
     /// How far a point is above the top with its waves, or from the liquid while that is thrown about.
@@ -165,7 +167,7 @@ impl ComputedLiquid {
         let center = if self.fill() > 1e-3 {
             self.moved_by_top() + self.vessel().center_of_mass(self.now.surface)
         } else {
-            self.shape.middle(self.now.surface, self.now.fill)
+            self.shape.middle(self.now.surface, self.now.level)
         };
         self.now.pose.transform_point3(center)
     }
@@ -202,97 +204,43 @@ impl ComputedLiquid {
         self.now.swirl
     }
 
-    /// Its light, if it glows.
-    #[doc(hidden)]
-    pub fn glow(&self) -> Option<Glow> {
-        let radius = (self.volume() * 0.75 / std::f32::consts::PI).cbrt();
-        let intensity = self.now.glow * std::f32::consts::PI * radius * radius;
-        (intensity.max_element() > 0.0).then(|| Glow {
-            position: self
-                .now
-                .pose
-                .transform_point3(self.shape.heart(self.now.surface.normal, self.now.fill)),
-            radius,
-            intensity,
-            // There it lights white to a five-hundredth.
-            range: radius * (500.0 * self.now.glow.max_element()).sqrt().max(2.0),
-        })
+    /// How much it holds of each ingredient.
+    pub fn contents(&self) -> Amounts {
+        Contents::new(&self.blend, self.volume().into()).into()
     }
 
-    /// The triangles of the walls that hold it.
-    #[doc(hidden)]
-    pub fn walls(&self) -> Vec<[Vec3; 3]> {
-        self.vessel().walls().transformed(self.pose()).faces().collect()
+    /// Of the liquid, in kilograms.
+    pub fn mass(&self) -> f32 {
+        self.volume() * self.blend.whole.density
     }
 
-    /// Triangles that cover the mouth that it pours from.
-    #[doc(hidden)]
-    pub fn mouth(&self) -> Vec<[Vec3; 3]> {
-        let opening = self.vessel().opening().filter(|_| self.now.open);
-        let faces = opening.into_iter().flat_map(|opening| &opening.triangles);
-        faces.map(|face| face.map(|corner| self.now.pose.transform_point3(corner))).collect()
+    /// How far its layers are shaken through each other, from 0 to 1. It is 0 if all of it mixes.
+    pub fn cloudiness(&self) -> f32 {
+        self.now.cloud
     }
 
-    /// From the vessel's space to the world.
-    #[doc(hidden)]
-    pub fn pose(&self) -> Affine3A {
-        self.now.pose.into()
+    /// How fast liquid is leaving it, in litres a second.
+    pub fn outflow(&self) -> f32 {
+        self.now.flows.out * 1000.0
     }
 
-    /// Liquids that hash alike have the same [`Self::stand_in`].
-    #[doc(hidden)]
-    pub fn hash_stand_in(&self, hasher: &mut impl Hasher) {
-        let numbers = self.now.surface.normal.normalize().extend(self.now.fill);
-        (Arc::as_ptr(&self.shape), numbers.to_array().map(f32::to_bits)).hash(hasher);
+    /// How fast liquid is arriving in it, in litres a second.
+    pub fn inflow(&self) -> f32 {
+        self.now.flows.into * 1000.0
     }
 
-    /// The liquid as a closed mesh that needs no shader, moved from the vessel's space by `pose`. Its
-    /// triangles are the same at any tilt and fill.
-    #[doc(hidden)]
-    pub fn stand_in(&self, pose: Affine3A) -> ShadedMesh {
-        let mesh =
-            self.vessel().liquid_mesh(self.now.surface.normal, self.now.fill).transformed(pose);
-        ShadedMesh {
-            normals: directions(&mesh),
-            positions: mesh.positions,
-            triangles: mesh.triangles,
-        }
+    /// How fast that liquid strikes what is there, in m/s.
+    pub fn impact_speed(&self) -> f32 {
+        self.now.flows.impact
     }
 
-    /// The same as it is at this moment, with its waves. Its triangles are its own.
-    #[doc(hidden)]
-    pub fn still(&self, pose: Affine3A) -> ShadedMesh {
-        let (vessel, linear, top) = (self.vessel(), self.now.pose.matrix3, self.now.top.as_deref());
-        let mesh = match top.and_then(|top| top.thrown.as_ref()) {
-            Some(thrown) => vessel.thrown_liquid(linear, self.now.fill, |point| thrown.at(point)),
-            None => {
-                let waves = top.and_then(|top| top.waves(vessel));
-                let waves =
-                    waves.map(|waves| (|point| waves.at(point), waves.spacing().min_element()));
-                vessel.liquid_under(linear, self.now.surface, waves)
-            }
-        };
-        match mesh.triangles.is_empty() || self.fill() <= 0.0 {
-            true => self.stand_in(pose),
-            false => ShadedMesh::creased(&mesh.transformed(pose)),
-        }
+    /// How long and how hard the vessel was last shaken.
+    pub fn shaking(&self) -> Shaking {
+        self.now.shaking
     }
 
-    /// The material for those meshes.
-    #[doc(hidden)]
-    pub fn plain_look(&self) -> PlainLook {
-        let Reading { color, glow, opacity, preset, .. } = self.now;
-        let clearness = (1.0 - opacity) * color.min_element().powf(0.3);
-        PlainLook {
-            color,
-            alpha: 1.0 - 0.7 * clearness,
-            glow: glow * 0.5,
-            roughness: 0.1,
-            // Opaque liquid sorts rightly inside blended glass in every engine.
-            blends: clearness > 0.5,
-            transmission: 1.0 - opacity,
-            refractive_index: preset.index_of_refraction(),
-            thickness: 1.0,
-        }
+    /// An open outlet at a point of the world, such as where a shot has hit. Add it to [`Liquid::outlets`](super::Liquid::outlets).
+    pub fn outlet_at(&self, point: Vec3, diameter: f32) -> Outlet {
+        Outlet::new(super::to_local(&self.pose(), point), diameter)
     }
 }

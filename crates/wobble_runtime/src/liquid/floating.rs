@@ -1,9 +1,10 @@
 //! Things that float on a liquid.
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Mat3, Quat, Vec3};
 use wobble_core::internal::Plane;
 
-use super::LiquidState;
+use super::sinking::Sinking;
+use super::{Buoy, LiquidState};
 use crate::limits::within;
 use crate::space::mean_scale;
 
@@ -18,14 +19,26 @@ pub struct Drift {
     position: Option<Vec3>,
     /// Relative to the vessel, in the world's axes.
     velocity: Vec3,
+    /// Only if it has a density.
+    sinking: Option<Sinking>,
 }
 
 impl Drift {
+    /// The volume that it takes up in the liquid, in m³.
+    pub(crate) fn displaced(&self) -> f32 {
+        self.sinking.map_or(0.0, |sinking| sinking.displaced)
+    }
+
+    /// How fast it is going down, in m/s.
+    pub(crate) fn falling(&self) -> f32 {
+        self.sinking.map_or(0.0, |sinking| -sinking.speed)
+    }
+
     pub(crate) fn step(
         &mut self,
         state: &LiquidState,
         own: &Affine3A,
-        radius: f32,
+        (radius, buoy): (f32, Option<&Buoy>),
         gravity: Vec3,
         dt: f32,
     ) -> Affine3A {
@@ -44,7 +57,35 @@ impl Drift {
             self.position = Some(position);
         }
         let upright = Quat::from_rotation_arc(Vec3::Y, normal);
-        let place = state.pose.transform_point3(position);
+        let mut place = state.pose.transform_point3(position);
+        let buoy = buoy.filter(|buoy| {
+            buoy.density.is_normal()
+                && buoy.density > 0.0
+                && position.is_finite()
+                && own.is_finite()
+        });
+        self.sinking = buoy.map(|buoy| {
+            let start = Sinking {
+                height: state.surface.height(own.translation.into()),
+                ..Sinking::default()
+            };
+            let mut sinking =
+                self.sinking.filter(|it| (it.height + it.speed).is_finite()).unwrap_or(start);
+            sinking.step(state, (buoy, Mat3::from(own.matrix3) * scale), position, dt);
+            let wave = waves_under(state, position, radius).0;
+            place += state.slosh.up() * (sinking.height + wave - state.surface.height(position));
+            // Under the surface, it slides down a wall that slopes.
+            let (outward, beyond) =
+                state.vessel().field().sample(super::to_local(&state.pose(), place));
+            let aside =
+                outward.reject_from(state.surface.normal) * (beyond + radius / scale).max(0.0);
+            self.position = Some(
+                position
+                    - aside
+                        * f32::from(sinking.height < 0.0 && beyond < state.vessel().field().cell()),
+            );
+            sinking
+        });
         Affine3A::from_scale_rotation_translation(Vec3::splat(scale), upright, place)
             * Affine3A::from_mat3(own.matrix3.into())
     }
@@ -53,7 +94,8 @@ impl Drift {
 /// The waves' height and slope under a float, which rides over those that are shorter than it is.
 fn waves_under(state: &LiquidState, point: Vec3, radius: f32) -> (f32, Vec3) {
     state.waves().map_or((0.0, Vec3::ZERO), |waves| {
-        let (middle, reach) = (state.linear() * point, radius.max(waves.spacing().max_element()));
+        let (middle, reach) =
+            (state.linear() * point, (1.5 * radius).max(waves.spacing().max_element()));
         let [x, y] = waves.patch.axes;
         let round = [x, y, -x, -y].map(|way| (waves.at(middle + way * reach), way));
         let slope = round.iter().map(|&(height, way)| way * height).sum::<Vec3>() / (2.0 * reach);
@@ -75,7 +117,9 @@ fn keep_inside(state: &LiquidState, mut point: Vec3, metres: f32) -> Vec3 {
         if distance > field.cell() {
             point = point.midpoint(state.middle());
         } else {
-            point -= outward * (distance + radius).max(0.0);
+            // The field takes the mouth for a wall too.
+            let is_mouth = state.is_open() && outward.dot(state.surface.normal.normalize()) > 0.9;
+            point -= outward * (distance + radius).max(0.0) * f32::from(!is_mouth);
         }
     }
     point

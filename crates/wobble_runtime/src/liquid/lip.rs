@@ -1,18 +1,85 @@
-//! A liquid, as its vessel's mouth sees it.
+//! A liquid, as its vessel's openings see it.
 
 use glam::Vec3;
 use wobble_core::internal::pour::Weir;
 use wobble_core::internal::toss::Headroom;
+use wobble_core::internal::vessel::{Opening, Origin};
 
-use super::LiquidState;
+use super::{Liquid, LiquidState, VesselShape};
 
 const LIP_CHECKS_PER_SECOND: f32 = 100.0;
 
+impl VesselShape {
+    /// A bit for each opening that liquid can pass. `unseated` has one for each part that the game has taken away.
+    pub(super) fn open_ones(&self, liquid: &Liquid, unseated: u64) -> u16 {
+        let all = self.vessel.openings().iter().zip(&self.stoppers).enumerate();
+        let bits = |wanted: &dyn Fn(Origin, u64) -> bool| {
+            all.clone().fold(0, |bits, (index, (opening, &stoppers))| {
+                bits | u16::from(wanted(opening.origin, stoppers)) << index
+            })
+        };
+        let of = |origin: Origin| bits(&|own, _| own == origin);
+        let lids = of(Origin::Stopped) | of(Origin::Top);
+        let uncovered = match liquid.lid {
+            Some(false) => lids,
+            _ => bits(&|_, stoppers| stoppers != 0 && stoppers & !unseated == 0),
+        };
+        let first = |choices: &[u16]| choices.iter().copied().find(|&bits| bits != 0).unwrap_or(0);
+        match liquid.open {
+            Some(false) => 0,
+            Some(true) => {
+                uncovered | first(&[of(Origin::Placed), of(Origin::Gap), of(Origin::Spout), lids])
+            }
+            None => uncovered | first(&[of(Origin::Placed), of(Origin::Gap)]),
+        }
+    }
+}
+
 impl LiquidState {
+    pub fn is_open(&self) -> bool {
+        self.open_ones != 0
+    }
+
+    /// Those that liquid can pass, with their indices. The widest is first.
+    pub fn openings(&self) -> impl Iterator<Item = (usize, &Opening)> + Clone {
+        self.vessel()
+            .openings()
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| self.open_ones >> index & 1 == 1)
+    }
+
+    /// Says which parts the game has moved or hidden.
+    pub fn unseat(&mut self, parts: u64) {
+        (self.unseated, self.open_ones) = (parts, self.shape.open_ones(&self.settings, parts));
+    }
+
+    /// A bit for each part that is a cork or a lid.
+    pub fn stoppers(&self) -> u64 {
+        self.shape.stoppers.iter().fold(0, |all, own| all | own)
+    }
+
+    /// Those of them that are in the way of an opening that is open.
+    pub fn stoppers_to_hide(&self) -> u64 {
+        self.openings().fold(0, |all, (index, _)| all | self.shape.stoppers[index]) & !self.unseated
+    }
+
+    /// Whether it pours through a cork or a lid that cannot be hidden.
+    pub fn pours_through_its_cap(&self) -> bool {
+        self.openings().any(|(index, opening)| {
+            let has_cap = opening.origin == Origin::Stopped
+                || (opening.origin == Origin::Top && !self.vessel().is_single_skin());
+            has_cap && self.shape.stoppers[index] == 0
+        })
+    }
+
     pub(super) fn headroom(&self) -> Headroom {
-        let (fill, depth) = (self.fill().clamp(0.003, 1.0), self.modes.depth);
-        let area =
-            self.vessel().opening().filter(|_| self.is_open()).map_or(Vec3::ZERO, |it| it.area());
+        let (fill, depth) = (self.level().clamp(0.003, 1.0), self.modes.depth);
+        let area = self
+            .openings()
+            .next()
+            .filter(|_| !self.is_dipped)
+            .map_or(Vec3::ZERO, |(_, it)| it.area());
         let mouth = self.linear().inverse().transpose() * area * self.linear().determinant().abs();
         Headroom {
             height: depth * (1.0 - fill) / fill,
@@ -32,19 +99,31 @@ impl LiquidState {
         (0..count as u32).map(move |index| (index + 1) as f32 / count)
     }
 
-    /// Its lip, if it is open, at one of those moments. The last is at the surface that was found last.
-    pub fn weir(&self, gravity: Vec3, when: f32, dt: f32) -> Option<Weir<'_>> {
-        let now = self.is_open().then(|| Weir {
+    /// The lip of one opening at one of those moments. The last is at the surface that was found last.
+    pub fn weir(&self, index: usize, gravity: Vec3, when: f32, dt: f32) -> Weir<'_> {
+        let (opening, is_alone) =
+            (&self.vessel().openings()[index], self.open_ones.is_power_of_two());
+        let now = Weir {
             vessel: self.vessel(),
+            opening,
+            // Air gets in round a pot's lid.
+            is_vented: !is_alone
+                || match opening.origin {
+                    Origin::Spout => true,
+                    Origin::Placed => opening.plane.normal.y < 0.9,
+                    Origin::Gap => self.vessel().openings().len() > 1,
+                    Origin::Stopped | Origin::Top => false,
+                },
+            overflows: is_alone || self.lowest_opening() == index,
             linear: self.linear(),
             up: self.slosh.normal(),
             surface: self.surface,
             waves: self.waves(),
-            fill: self.fill(),
+            fill: self.level(),
             gravity: self.slosh.pouring_weight(gravity),
-        })?;
+        };
         let Some(stirred) = self.stirred.as_ref().filter(|_| when < 1.0) else {
-            return Some(now);
+            return now;
         };
         let between = self.last_pose.matrix3 * (1.0 - when) + now.linear * when;
         let linear = if between.determinant() / now.linear.determinant() > 0.9 {
@@ -53,18 +132,34 @@ impl LiquidState {
             now.linear
         };
         let up = stirred.swing.normal_at(self.slosh.up(), when, dt);
-        Some(Weir {
-            linear,
-            up,
-            surface: self.vessel().level(linear.transpose() * up, now.fill),
-            ..now
-        })
+        Weir { linear, up, surface: self.vessel().level(linear.transpose() * up, now.fill), ..now }
+    }
+
+    /// The one that it would overflow from. A funnel's neck, which points down, is the last choice.
+    pub fn lowest_opening(&self) -> usize {
+        let height = |(_, opening): &(usize, &Opening)| {
+            let upness = opening.plane.normal.dot(self.surface.normal.normalize());
+            (upness < -0.5, self.surface.height(opening.center))
+        };
+        let lowest = self
+            .openings()
+            .min_by(|a, b| height(a).partial_cmp(&height(b)).unwrap_or(std::cmp::Ordering::Equal));
+        lowest.map_or(0, |(index, _)| index)
+    }
+
+    /// Whether it runs over the lip of this opening at any moment of the frame.
+    pub fn runs_over(&self, index: usize, gravity: Vec3, dt: f32) -> bool {
+        !self.is_dipped
+            && self.fill() > 0.0
+            && self.moments(dt).any(|when| self.weir(index, gravity, when, dt).runs_over())
     }
 
     /// Whether pouring has anything to take from it.
     pub fn is_losing(&self, gravity: Vec3, dt: f32) -> bool {
-        let runs_over = |when| self.weir(gravity, when, dt).is_some_and(|weir| weir.runs_over());
         self.ejections.iter().any(|it| it.share > 0.0)
-            || (self.is_open() && self.moments(dt).any(runs_over))
+            || (self.is_open()
+                && self.openings().any(|(index, _)| self.runs_over(index, gravity, dt)))
+            || self.settings.outlets.iter().any(|it| it.open && self.jet(it, gravity).is_some())
+            || (self.settings.sip > 0.0 && self.fill() > 0.0)
     }
 }

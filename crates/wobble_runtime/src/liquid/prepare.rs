@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
 use wobble_core::internal::mesh::{TriMesh, is_two_faced};
-use wobble_core::internal::vessel::{Glass, Vessel, VesselHints};
+use wobble_core::internal::vessel::{Glass, Opening, Origin, Vessel, VesselHints};
 use wobble_core::internal::{Bounds, Plane};
 
 use super::{Cavity, Liquid, Tier, VesselMeshes, glass};
@@ -26,6 +26,7 @@ pub(crate) struct LiquidRecipe {
     is_liquid: bool,
     wall: Option<f32>,
     shell: Option<f32>,
+    opening: Option<Vec3>,
     refracts: bool,
 }
 
@@ -57,6 +58,8 @@ pub(super) struct VesselPart {
 pub(crate) struct VesselShape {
     pub vessel: Vessel,
     pub(super) parts: Vec<VesselPart>,
+    /// For each opening, a bit for each part that is its cork or its lid.
+    pub(super) stoppers: Vec<u64>,
     pub(super) hull: Hull,
     /// The way that it stands, if it was prepared to refract. Only then does it have a film.
     pub(super) axis: Option<Vec3>,
@@ -87,6 +90,7 @@ impl LiquidRecipe {
             is_liquid,
             wall: local(liquid.wall).filter(|_| !is_liquid),
             shell: local(liquid.shell).filter(|_| is_liquid),
+            opening: liquid.opening.filter(|point| point.abs().cmplt(Vec3::splat(1e9)).all()),
             refracts: Tier::of(liquid).refracts,
         }
     }
@@ -106,6 +110,25 @@ impl LiquidRecipe {
         if !self.is_liquid && emptied != chosen {
             vessel = self.vessel(&geometries, &emptied)?;
         }
+        let with_role = |wanted: Role| {
+            geometries
+                .iter()
+                .enumerate()
+                .zip(&roles)
+                .filter(move |(_, role)| **role == wanted)
+                .map(|(it, _)| it)
+        };
+        vessel.raise_top(&TriMesh::joined(with_role(Role::Wall).map(|(_, wall)| wall.clone())));
+        self.opening.into_iter().for_each(|point| vessel.place_opening(point));
+        let stoppers_of = |opening: &Opening| {
+            let others = with_role(Role::Other)
+                .filter(|_| !matches!(opening.origin, Origin::Gap | Origin::Spout));
+            let over = others.filter(|(index, other)| {
+                *index < 64 && opening.is_stopped_by(other, vessel.bounds())
+            });
+            over.fold(0, |bits, (index, _)| bits | 1 << index)
+        };
+        let stoppers = vessel.openings().iter().map(stoppers_of).collect();
         let usual_shell = USUAL_SHELL * vessel.bounds().extent().min_element();
         let shell = (self
             .shell
@@ -132,6 +155,7 @@ impl LiquidRecipe {
         let shape = VesselShape {
             vessel,
             parts: roles.into_iter().zip(parts).map(known).collect(),
+            stoppers,
             hull: hull.unwrap_or(Hull::None),
             axis: lens.as_ref().map(|parts| parts.lens.axis()),
             is_sealed,

@@ -3,8 +3,9 @@
 use wobble_core::internal::pour::Substance;
 use wobble_core::internal::slosh::SloshSettings;
 
-use super::{Layer, Liquid};
+use super::Liquid;
 use crate::color::linear;
+use crate::ingredients::Ingredient;
 use crate::limits::within;
 use crate::prelude::*;
 
@@ -57,8 +58,46 @@ impl LiquidPreset {
         PresetValues { srgb, opacity, glow, fizz, foam, damping }
     }
 
-    pub(super) fn index_of_refraction(self) -> f32 {
-        if self == Self::Honey { 1.49 } else { 1.33 }
+    const NAMES: [(Self, &str); 8] = [
+        (Self::Plain, "plain"),
+        (Self::Classic, "classic"),
+        (Self::Water, "water"),
+        (Self::Wine, "wine"),
+        (Self::Beer, "beer"),
+        (Self::Milk, "milk"),
+        (Self::Honey, "honey"),
+        (Self::Potion, "potion"),
+    ];
+
+    /// As an ingredient.
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMES[self as usize].1
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::NAMES.into_iter().find(|(_, own)| *own == name).map(|(preset, _)| preset)
+    }
+
+    /// This preset, but for the keys that `own` has.
+    pub(crate) fn substance(self, own: &Ingredient) -> Substance {
+        let values = self.values();
+        let [red, green, blue] = values.srgb;
+        let usual = Color::srgb_u8(red, green, blue).to_linear().to_vec3();
+        let color = linear(own.color).unwrap_or(usual).min(Vec3::ONE);
+        let share = |own: Option<f32>, usual: f32| within(own, 0.0..=1.0).unwrap_or(usual);
+        let (density, refraction) =
+            if self == Self::Honey { (1420.0, 1.49) } else { (1000.0, 1.33) };
+        Substance {
+            color,
+            top_color: linear(own.top_color).unwrap_or(color.powf(0.72)),
+            glow: color * within(own.glow, 0.0..=100.0).unwrap_or(values.glow),
+            opacity: share(own.opacity, values.opacity),
+            fizz: share(own.fizz, values.fizz),
+            foam: share(own.foam, values.foam),
+            thickness: within(own.thickness, 0.0..=10.0).unwrap_or(values.damping),
+            density: within(own.density, 1.0..=25_000.0).unwrap_or(density),
+            refraction,
+        }
     }
 }
 
@@ -74,39 +113,11 @@ macro_rules! constructors {
 impl Liquid {
     constructors!(classic => Classic, water => Water, wine => Wine, beer => Beer, milk => Milk, honey => Honey, potion => Potion);
 
-    /// Each layer's look and share.
-    pub(super) fn substances(&self) -> Vec<(Substance, f32)> {
-        let whole = [Layer::default()];
-        let layers = if self.layers.is_empty() { &whole[..] } else { &self.layers };
-        layers
-            .iter()
-            .map(|layer| (self.substance(layer), within(layer.share, 0.0..=1e6).unwrap_or(1.0)))
-            .collect()
-    }
-
-    fn substance(&self, layer: &Layer) -> Substance {
-        let bare = Liquid::default();
-        let (preset, liquid) = layer.preset.map_or((self.preset, self), |preset| (preset, &bare));
-        let values = preset.values();
-        let [red, green, blue] = values.srgb;
-        let usual = Color::srgb_u8(red, green, blue).to_linear().to_vec3();
-        let color = linear(layer.color.or(liquid.color)).unwrap_or(usual).min(Vec3::ONE);
-        let share = |own: Option<f32>, usual: f32| within(own, 0.0..=1.0).unwrap_or(usual);
-        Substance {
-            color,
-            top_color: linear(self.top_color).unwrap_or(color.powf(0.72)),
-            glow: color * within(layer.glow.or(liquid.glow), 0.0..=100.0).unwrap_or(values.glow),
-            opacity: share(layer.opacity.or(liquid.opacity), values.opacity),
-            fizz: share(liquid.fizz, values.fizz),
-            foam: share(liquid.foam, values.foam),
-            thickness: self.slosh_settings().damping,
-        }
-    }
-
-    pub(crate) fn slosh_settings(&self) -> SloshSettings {
+    /// For liquid of this thickness.
+    pub(crate) fn slosh_settings(&self, thickness: f32) -> SloshSettings {
         SloshSettings {
             frequency: within(self.frequency, 0.01..=50.0),
-            damping: within(self.damping, 0.0..=10.0).unwrap_or(self.preset.values().damping),
+            damping: within(self.damping, 0.0..=10.0).unwrap_or(thickness),
             move_gain: within(self.move_gain, 0.0..=100.0).unwrap_or(1.0),
             turn_gain: within(self.turn_gain, 0.0..=100.0).unwrap_or(1.0),
             lean: within(self.lean, 0.0..=100.0).unwrap_or(0.0),

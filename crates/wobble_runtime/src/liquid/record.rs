@@ -3,12 +3,13 @@
 use std::f32::consts::TAU;
 
 use glam::Vec3;
-use wobble_core::internal::pour::Contents;
+use wobble_core::internal::pour::Substance;
 use wobble_core::internal::smoothstep;
 
 use super::film::{Tide, Wetting};
 use super::top::{HEAD_TEXELS, TopRecord};
 use super::{LiquidPreset, LiquidState};
+use crate::ingredients::MOST_DRAWN_LAYERS;
 use crate::record::Record;
 use crate::space::axis_lengths;
 
@@ -48,7 +49,7 @@ crate::record! {
         /// A radius that covers any section of the cavity.
         top_radius: f32,
         /// From the bottom up.
-        layers: [FluidLayer; Contents::MAX_LAYERS],
+        layers: [FluidLayer; MOST_DRAWN_LAYERS],
     }
 }
 
@@ -100,10 +101,24 @@ pub(super) fn tide(state: &LiquidState, fluid: &Fluid, axis: Vec3) -> Tide {
     }
 }
 
+/// A layer with `cloud` of the `whole` shaken through it. The droplets scatter light, which makes it pale and dull.
+pub(super) fn emulsified(layer: Substance, whole: Substance, cloud: f32) -> Substance {
+    let (mixed, haze) = (smoothstep(0.0, 0.8, cloud), cloud.sqrt());
+    let opacity = layer.opacity + (whole.opacity - layer.opacity) * mixed;
+    Substance {
+        color: layer.color.lerp(whole.color, mixed).lerp(Vec3::splat(0.85), 0.12 * haze),
+        glow: layer.glow.lerp(whole.glow, mixed),
+        opacity: opacity + (1.0 - opacity) * 0.85 * haze,
+        ..layer
+    }
+}
+
 pub(super) fn record(state: &LiquidState) -> Fluid {
     let (vessel, linear, slosh, froth) =
         (state.vessel(), state.linear(), &state.slosh, &state.froth);
-    let (fill, top) = (state.fill(), state.contents.top());
+    let (fill, blend, emulsion) =
+        (state.level(), &state.holding.contents.blend, state.holding.cloud);
+    let top = state.holding.contents.top();
     let extent = vessel.bounds().extent() * axis_lengths(&state.pose());
     let width = 0.5 * (extent.element_sum() - extent.max_element());
     let radius = (state.modes.spread[0] + state.modes.spread[1]).max(0.05 * width);
@@ -126,12 +141,15 @@ pub(super) fn record(state: &LiquidState) -> Fluid {
     // Foam is beaten into liquid that is thrown about, and clouds it. It rises as that settles.
     let beaten = state.churn();
     let cloud = beaten * (0.05 * slosh.agitation() + 0.6 * froth.foam);
-    let layers = if fill > 0.0 { state.contents.layers() } else { &[] };
+    let layers = if state.fill() > 0.0 { &blend.drawn[..] } else { &[] };
 
-    let mut own = [FluidLayer::default(); Contents::MAX_LAYERS];
+    let mut own = [FluidLayer::default(); MOST_DRAWN_LAYERS];
     let mut below = 0.0;
-    for (index, &(substance, amount)) in layers.iter().enumerate() {
-        below += amount as f32;
+    for (index, &(mut substance, share)) in layers.iter().enumerate() {
+        below += share as f32 * fill;
+        if emulsion > 0.0 {
+            substance = emulsified(substance, blend.whole, emulsion);
+        }
         let is_top = index + 1 == layers.len();
         own[index] = FluidLayer {
             color: substance.color.lerp(Vec3::splat(0.9), 0.5 * cloud * cloud),
@@ -155,8 +173,8 @@ pub(super) fn record(state: &LiquidState) -> Fluid {
         foam_depth: if brimming { 0.0 } else { head * (1.0 - beaten).powi(2) },
         layer_count: layers.len() as f32,
         handedness: linear.determinant().signum(),
-        top_color: top.top_color,
-        refractive_index: state.settings.preset.index_of_refraction(),
+        top_color: top.top_color.lerp(blend.whole.top_color, emulsion),
+        refractive_index: blend.whole.refraction,
         rise: slosh.up(),
         top_radius: (3.4 * state.modes.spread[0]).max(0.6 * width).min(extent.length()),
         layers: own,

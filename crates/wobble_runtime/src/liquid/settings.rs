@@ -1,4 +1,7 @@
-use super::LiquidPreset;
+use std::collections::BTreeMap;
+
+use super::{LiquidPreset, Outlet};
+use crate::ingredients::Mixture;
 use crate::prelude::*;
 
 /// Fills a vessel with liquid that stays level, sloshes as its size says, and pours.
@@ -25,21 +28,40 @@ pub struct Liquid {
     pub part: Option<String>,
     /// The look and thickness that the other settings start from.
     pub preset: LiquidPreset,
-    /// The share of the cavity's volume that is full. Pouring changes it.
+    /// The share of its capacity that is full. Pouring changes it.
     #[schemars(range(min = 0, max = 1))]
     pub fill: f32,
     /// The volume in litres, in place of `fill`. Wobble turns it into a fill and clears it.
     #[schemars(range(min = 0))]
     #[schemars(extend("x-unit" = "L"))]
     pub litres: Option<f32>,
+    /// Named ingredients, as shares of the fill. Pouring changes them. Default: the preset, or the layers.
+    #[schemars(extend("additionalProperties" = { "type": "number", "minimum": 0 }))]
+    pub contents: BTreeMap<String, f32>,
+    /// The rest of what pouring has made of it. It counts only for as long as `contents` is not edited.
+    #[serde(skip_serializing_if = "Mixture::is_default")]
+    #[schemars(skip)]
+    pub mixture: Mixture,
     /// Whether the model is a container or the liquid itself.
     pub cavity: Cavity,
     /// In metres, how far inside a single skin the liquid stays. Default: 2.5% of a closed skin's narrowest side.
     #[schemars(range(min = 0))]
     #[schemars(extend("x-unit" = "m"))]
     pub wall: Option<f32>,
-    /// Whether it can pour and be filled. Default: open where the model is.
+    /// Whether it can pour and be filled. One that was modelled shut opens at its spout, or else at its top. Default: open where the model is.
     pub open: Option<bool>,
+    /// `false` takes its lid off, even if it has a spout. Default: on, unless the game moves or hides it.
+    pub lid: Option<bool>,
+    /// The point of the model that it pours from, in place of the openings that were found.
+    #[schemars(with = "Option<[f32; 3]>")]
+    pub opening: Option<Vec3>,
+    /// Taps and holes.
+    #[serde(rename = "outlet")]
+    pub outlets: Vec<Outlet>,
+    /// How fast it is drunk from the top, with no stream.
+    #[schemars(range(min = 0))]
+    #[schemars(extend("x-unit" = "L/s"))]
+    pub sip: f32,
     /// How the top is drawn.
     pub surface: Surface,
     /// How the vessel is drawn.
@@ -80,7 +102,7 @@ pub struct Liquid {
     #[schemars(range(min = 0.01, max = 50))]
     #[schemars(extend("x-unit" = "Hz"))]
     pub frequency: Option<f32>,
-    /// Of the slosh, as a ratio: 0 rings for ever, and 1 does not swing back.
+    /// Of the slosh, as a ratio: 0 rings for ever, and 1 does not swing back. Default: the thickness of what it holds.
     #[schemars(range(min = 0, max = 10))]
     pub damping: Option<f32>,
     /// How strongly moving the vessel excites the surface. 1 is physical.
@@ -102,9 +124,15 @@ impl Default for Liquid {
             preset: default(),
             fill: 0.5,
             litres: None,
+            contents: BTreeMap::new(),
+            mixture: default(),
             cavity: default(),
             wall: None,
             open: None,
+            lid: None,
+            opening: None,
+            outlets: Vec::new(),
+            sip: 0.0,
             surface: default(),
             vessel: default(),
             shell: None,
@@ -127,6 +155,28 @@ impl Default for Liquid {
 }
 
 impl Liquid {
+    /// Half full of one ingredient.
+    pub fn of(ingredient: impl Into<String>) -> Self {
+        Self::water().with_contents([(ingredient, 1.0)])
+    }
+
+    /// Sets [`Self::contents`].
+    #[must_use]
+    pub fn with_contents(
+        mut self,
+        shares: impl IntoIterator<Item = (impl Into<String>, f32)>,
+    ) -> Self {
+        self.contents = shares.into_iter().map(|(name, share)| (name.into(), share)).collect();
+        Self { mixture: default(), ..self }
+    }
+
+    /// Adds one to [`Self::outlets`].
+    #[must_use]
+    pub fn with_outlet(mut self, outlet: Outlet) -> Self {
+        self.outlets.push(outlet);
+        self
+    }
+
     builders! {
         /// Uses only the node, mesh or material with this name as the vessel.
         on_part(part: impl Into<String>) = Some(part.into());
@@ -140,6 +190,12 @@ impl Liquid {
         with_wall(wall: f32) = Some(wall);
         /// Sets [`Self::open`].
         with_open(open: bool) = Some(open);
+        /// Sets [`Self::lid`].
+        with_lid(lid: bool) = Some(lid);
+        /// Sets [`Self::opening`].
+        with_opening(opening: Vec3) = Some(opening);
+        /// Sets [`Self::sip`].
+        with_sip(sip: f32) = sip;
         /// Sets [`Self::surface`].
         with_surface(surface: Surface) = surface;
         /// Sets [`Self::vessel`].

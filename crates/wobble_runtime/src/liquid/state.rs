@@ -4,30 +4,43 @@ use std::sync::Arc;
 
 use bevy_color::{ColorToComponents, LinearRgba};
 use glam::{Affine3, Affine3A, Mat3, Vec3, Vec4};
-use wobble_core::internal::Plane;
 use wobble_core::internal::motion::Movement;
-use wobble_core::internal::pour::{Contents, Substance};
-use wobble_core::internal::slosh::{Modes, Slosh, Swing};
+use wobble_core::internal::slosh::{Modes, Slosh, SloshSettings, Swing};
 use wobble_core::internal::toss::{Breakers, Ejection, Toss};
 use wobble_core::internal::vessel::Vessel;
 use wobble_core::internal::waves::{Basin, HeightField};
+use wobble_core::internal::{Plane, smoothstep};
 
+use super::activity::{Flows, Milestones, ShakeMeter};
 use super::film::Film;
 use super::froth::Froth;
+use super::holding::Holding;
 use super::stirred::Stirred;
 use super::{Liquid, VesselShape, record};
+use crate::ingredients::{Contents, Pantry};
 use crate::limits::within;
 use crate::record::pack;
 use crate::space::{axis_lengths, mean_scale};
 use crate::table::{Slot, Table};
 
+/// Seconds in which a shaken mixture of thin liquids clears to 1/e.
+const CLEARING: f32 = 4.0;
+
 pub(crate) struct LiquidState {
     pub settings: Arc<Liquid>,
     pub shape: Arc<VesselShape>,
     pub slot: Slot,
-    pub contents: Contents,
-    /// The fill that the host is known to hold, to tell its edits from pouring's.
-    pub host_fill: f32,
+    pub holding: Holding,
+    /// The share of its capacity that things in the liquid take up.
+    pub displaced: f32,
+    /// Whether a lip is under another vessel's liquid, so that nothing falls from it.
+    pub is_dipped: bool,
+    /// A bit for each opening that liquid can pass, and for each part that the game has moved away.
+    pub(super) open_ones: u16,
+    pub(super) unseated: u64,
+    pub flows: Flows,
+    pub milestones: Milestones,
+    pub(super) shake: ShakeMeter,
     /// A volume that becomes a fill at the next step, when the vessel's size is known.
     litres: Option<f32>,
     /// The last pose that had a volume, and the one before it.
@@ -63,10 +76,6 @@ impl VesselShape {
 }
 
 impl Liquid {
-    fn limited_fill(&self) -> f32 {
-        within(self.fill, 0.0..=1.0).unwrap_or(Self::default().fill)
-    }
-
     fn limited_litres(&self) -> Option<f32> {
         within(self.litres, 0.0..=f32::MAX)
     }
@@ -77,15 +86,22 @@ impl LiquidState {
     pub fn new(
         settings: Arc<Liquid>,
         shape: Arc<VesselShape>,
-        table: &mut Table,
+        (table, pantry): (&mut Table, &mut Pantry),
         gravity: Vec3,
     ) -> Option<Self> {
-        let (slosh, fill) = (Slosh::at_rest(gravity), settings.limited_fill());
+        let (slosh, mut milestones) = (Slosh::at_rest(gravity), Milestones::default());
+        milestones.pass(settings.limited_fill(), settings.limited_fill());
         Some(Self {
             slot: table.allocate(shape.texels())?,
             film: shape.axis.map(|axis| Film::new(axis).into()),
-            contents: Contents::new(settings.substances(), fill.into()),
-            host_fill: fill,
+            holding: Holding::new(&settings, pantry),
+            displaced: 0.0,
+            is_dipped: false,
+            open_ones: shape.open_ones(&settings, 0),
+            unseated: 0,
+            flows: Flows::default(),
+            milestones,
+            shake: ShakeMeter::default(),
             litres: settings.limited_litres(),
             pose: Affine3::IDENTITY,
             last_pose: Affine3::IDENTITY,
@@ -121,44 +137,67 @@ impl LiquidState {
         }
         self.calm_down(table);
         (self.shape, self.modes_for) = (shape, (Mat3::ZERO, Vec3::ZERO, 0.0));
+        self.unseat(self.unseated);
         Some(())
     }
 
-    /// Keeps what has been poured in or out, unless the settings give another fill or another look.
-    pub fn adopt(&mut self, settings: Arc<Liquid>) {
-        let (fill, substances) = (settings.limited_fill(), settings.substances());
-        self.litres = settings.limited_litres();
-        if std::mem::replace(&mut self.host_fill, fill) != fill {
-            self.set_fill(fill);
+    /// Keeps what has been poured in or out, unless the settings say otherwise. Returns whether the host
+    /// has to be told what it holds now.
+    pub fn adopt(&mut self, settings: Arc<Liquid>, pantry: &mut Pantry) -> bool {
+        let before = self.fill();
+        let has_news = self.holding.adopt(&self.settings, &settings, pantry);
+        (self.litres, self.settings) = (settings.limited_litres(), settings);
+        self.unseat(self.unseated);
+        if self.fill() != before {
+            self.milestones.pass(self.fill(), self.level());
         }
-        let look = |(substance, share): (Substance, f32)| {
-            (Substance { thickness: 0.0, ..substance }, share)
-        };
-        if !substances.iter().copied().map(look).eq(self
-            .settings
-            .substances()
-            .into_iter()
-            .map(look))
-        {
-            self.contents = Contents::new(substances, self.contents.fill());
-        } else if settings.damping != self.settings.damping {
-            self.contents.set_thickness(settings.slosh_settings().damping);
-        }
-        self.settings = settings;
+        has_news
     }
 
-    /// An empty vessel has no layers left to share the fill, so it gets those of its settings again.
-    fn set_fill(&mut self, fill: f32) {
-        match self.contents.fill() > 0.0 {
-            true => self.contents.set_fill(fill.into()),
-            false => self.contents = Contents::new(self.settings.substances(), fill.into()),
-        }
+    /// Takes up to `volume` m³, from the layer that has `height` of the liquid under it.
+    pub fn take(&mut self, volume: f64, height: f32) -> Contents {
+        let (capacity, Holding { contents, cloud, .. }) =
+            (f64::from(self.capacity()), &mut self.holding);
+        // Dividing may leave a trace behind.
+        let share =
+            if volume >= contents.amount * capacity { contents.amount } else { volume / capacity };
+        contents.take(share, height.into(), *cloud).scaled(capacity)
+    }
+
+    /// Adds an amount that is in m³.
+    pub fn add(&mut self, contents: &Contents) {
+        let share = contents.amount / f64::from(self.capacity());
+        self.holding.contents.add(&Contents::new(&contents.blend, share));
+    }
+
+    /// In m³.
+    pub fn volume(&self) -> f64 {
+        self.holding.contents.amount * f64::from(self.capacity())
+    }
+
+    /// The volume that would bring it to `level`, in m³. It is negative if the liquid stands higher.
+    pub fn room_up_to(&self, level: f32) -> f64 {
+        (f64::from(level - self.displaced) - self.holding.contents.amount)
+            * f64::from(self.capacity())
+    }
+
+    /// The share of the liquid that lies lower than a point of the vessel's space.
+    pub fn share_under(&self, point: Vec3) -> f32 {
+        self.vessel().fill_below(Plane::through(point, self.surface.normal))
+            / self.level().max(1e-9)
+    }
+
+    fn slosh_settings(&self) -> SloshSettings {
+        self.settings.slosh_settings(self.holding.contents.blend.whole.thickness)
     }
 
     /// Its settings, with the values that were left to Wobble filled in.
     pub fn worked_out(&self) -> Liquid {
         let (given, scale) = (&*self.settings, mean_scale(&self.pose()));
-        let look = Liquid { layers: Vec::new(), ..given.clone() }.substances()[0].0;
+        let look = match given.contents.is_empty() {
+            true => given.preset.substance(&given.look()),
+            false => self.holding.contents.blend.whole,
+        };
         let color = |rgb: Vec3| Some(LinearRgba::from_vec3(rgb).into());
         Liquid {
             litres: Some(self.fill() * self.capacity() * 1000.0),
@@ -171,7 +210,7 @@ impl LiquidState {
             fizz: Some(look.fizz),
             foam: Some(look.foam),
             frequency: Some(self.frequency),
-            damping: Some(given.slosh_settings().damping),
+            damping: Some(self.slosh_settings().damping),
             ..given.clone()
         }
     }
@@ -189,15 +228,17 @@ impl LiquidState {
     }
 
     pub fn capacity(&self) -> f32 {
-        self.vessel().solid().volume * self.linear().determinant().abs()
+        self.vessel().capacity() * self.linear().determinant().abs()
     }
 
     pub fn fill(&self) -> f32 {
-        self.contents.fill() as f32
+        self.holding.contents.amount as f32
     }
 
-    pub fn is_open(&self) -> bool {
-        self.settings.open.unwrap_or(self.vessel().is_open())
+    /// The fill that its surface stands at, with the things that are in it.
+    #[inline]
+    pub fn level(&self) -> f32 {
+        self.fill() + self.displaced
     }
 
     /// Whether it has been stepped, and so is where its prop is.
@@ -205,7 +246,7 @@ impl LiquidState {
         self.is_placed
     }
 
-    /// Returns what the plane did, and whether a volume in litres has become a fill, which the host has to be told.
+    /// Returns what the plane did, and whether the host has to be told: of a volume that has become a fill, or of a cloud.
     pub fn step(
         &mut self,
         pose: &Affine3A,
@@ -224,9 +265,10 @@ impl LiquidState {
         }
         let litres = self.litres.take();
         if let Some(litres) = litres {
-            self.set_fill((litres / 1000.0 / self.capacity()).min(1.0));
+            self.holding.set_fill((litres / 1000.0 / self.capacity()).min(1.0));
+            self.milestones.pass(self.fill(), self.level());
         }
-        let settings = self.settings.slosh_settings();
+        let settings = self.slosh_settings();
         self.refresh_modes();
         self.frequency = settings.frequency.unwrap_or(self.modes.frequencies(gravity.length())[0]);
         let swing = self.slosh.step(movement, gravity, self.modes, settings, dt);
@@ -237,13 +279,40 @@ impl LiquidState {
         if !self.breakers.stay_calm(&swing, gravity) && dt > 0.0 {
             self.ejections[1] = self.breakers.step(&swing, gravity, self.headroom(), drag, dt);
         }
-        self.froth.step(&self.slosh, self.contents.top(), self.frequency, settings.damping, dt);
+        self.froth.step(
+            &self.slosh,
+            self.holding.contents.top(),
+            self.frequency,
+            settings.damping,
+            dt,
+        );
         self.find_surface();
         let tide = self.shape.axis.map(|axis| record::tide(self, &record::record(self), axis));
         if let Some((film, tide)) = self.film.as_mut().zip(tide) {
             film.step(&tide, self.froth.runniness, dt);
         }
-        (swing, litres.is_some())
+        self.shake.step(movement);
+        self.flows.fade(dt);
+        self.milestones.overflowing -= dt;
+        (swing, self.emulsify(settings.damping, dt) | litres.is_some())
+    }
+
+    /// Clouds layers that do not mix while they are shaken, and clears them. Returns whether that has changed.
+    #[inline]
+    fn emulsify(&mut self, thickness: f32, dt: f32) -> bool {
+        let Holding { contents, cloud, .. } = &mut self.holding;
+        let before = *cloud;
+        *cloud = if contents.blend.separates && contents.amount > 0.0 {
+            let beaten = 2.5 * smoothstep(0.45, 0.95, self.slosh.agitation()) * dt;
+            let cleared = dt / (CLEARING * (1.0 + thickness));
+            (((before + beaten) / (1.0 + beaten) + 0.05)
+                / (1.0 + cleared * f32::from(beaten < 0.3 * dt))
+                - 0.05)
+                .max(0.0)
+        } else {
+            0.0
+        };
+        *cloud != before
     }
 
     /// Whether no motion is left in it that an eye could see.
@@ -251,13 +320,16 @@ impl LiquidState {
         self.slosh.is_calm()
             && self.stirred.is_none()
             && self.toss.lift() == 0.0
-            && self.froth.is_calm(self.contents.layers())
+            && self.froth.is_calm(&self.holding.contents.blend.drawn)
+            && self.holding.cloud == 0.0
+            && self.flows == Flows::default()
+            && self.shake.is_calm()
             && self.film.as_deref().is_none_or(Film::is_calm)
     }
 
     /// The modes cost more than the rest of a step, and hardly change over a degree or so.
     fn refresh_modes(&mut self) {
-        let (linear, up, fill) = (self.linear(), self.slosh.mean_normal(), self.fill());
+        let (linear, up, fill) = (self.linear(), self.slosh.mean_normal(), self.level());
         let (last_linear, last_up, last_fill) = self.modes_for;
         let slack = 0.02 * linear.y_axis.abs().max_element();
         if !(linear.abs_diff_eq(last_linear, slack)
@@ -271,18 +343,18 @@ impl LiquidState {
 
     pub fn find_surface(&mut self) {
         self.surface =
-            self.vessel().level(self.linear().transpose() * self.slosh.normal(), self.fill());
+            self.vessel().level(self.linear().transpose() * self.slosh.normal(), self.level());
     }
 
     pub(super) fn basin(&self, gravity: Vec3) -> Basin<'_> {
         Basin {
             vessel: self.vessel(),
             linear: self.linear(),
-            fill: self.fill().min(1.0),
+            fill: self.level().min(1.0),
             plane: self.surface,
             slosh: &self.slosh,
             modes: self.modes,
-            settings: self.settings.slosh_settings(),
+            settings: self.slosh_settings(),
             gravity: gravity.length(),
         }
     }
@@ -298,15 +370,15 @@ impl LiquidState {
     }
 
     /// The middle of the surface, in the vessel's space.
-    pub(super) fn middle(&self) -> Vec3 {
-        self.shape.middle(self.surface, self.fill())
+    pub fn middle(&self) -> Vec3 {
+        self.shape.middle(self.surface, self.level())
     }
 
     pub fn write(&self, table: &Table) {
         let (mut texels, fluid) = ([Vec4::ZERO; record::FILMED_TEXELS], record::record(self));
         pack(&fluid, &mut texels);
         if let Some((film, axis)) = self.film.as_ref().zip(self.shape.axis) {
-            let heart = self.linear() * self.shape.heart(self.surface.normal, self.fill());
+            let heart = self.linear() * self.shape.heart(self.surface.normal, self.level());
             pack(
                 &film.record(&record::tide(self, &fluid, axis), heart),
                 &mut texels[record::TEXELS..],

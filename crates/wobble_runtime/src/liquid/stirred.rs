@@ -61,7 +61,7 @@ impl LiquidState {
             && swing.push.length_squared()
                 > BREAKING_PUSH.powi(2) * gravity.length_squared().max(1.0);
         (is_wrenched || self.toss.lift() > BREAKING_LIFT * 4.0 * self.modes.spread[1])
-            && (0.005..0.98).contains(&self.fill())
+            && (0.005..0.98).contains(&self.level())
     }
 
     /// How much it would lose by being a plane: about the slope of its waves, and far more if it is breaking.
@@ -73,7 +73,7 @@ impl LiquidState {
         let breaking =
             if self.is_thrown() || self.is_breaking(swing, gravity) { 10.0 } else { 0.0 };
         let all = slosh.swing() + hollow.min(1.0) + 0.3 * slosh.agitation() + own + breaking;
-        if self.contents.fill() > 0.0 && all.is_finite() { all } else { 0.0 }
+        if self.fill() > 0.0 && all.is_finite() { all } else { 0.0 }
     }
 
     /// Presses a dent into the top at a point of the world, if it has waves.

@@ -23,13 +23,15 @@ impl ShadedMesh {
     }
 }
 
-/// The glass with every triangle facing the air, and a lid over the mouth, whose normals have a length of 2.
+/// The glass with every triangle facing the air, and a lid over each mouth, whose normals have a length of 2.
 /// What is surely outermost comes first, so that the depth test spares the rest its shading.
-pub(super) fn hull(glass: &Glass, mouth: Option<&Opening>, fields: &WallFields) -> ShadedMesh {
+pub(super) fn hull(glass: &Glass, openings: &[Opening], fields: &WallFields) -> ShadedMesh {
     let (mut positions, mut normals) = (glass.mesh.positions.clone(), glass.normals.clone());
     let (mut first, mut rest) = (Vec::new(), Vec::new());
-    for (mouth, face) in
-        mouth.into_iter().flat_map(|it| it.triangles.iter().map(move |face| (it, face)))
+    for (mouth, face) in openings
+        .iter()
+        .filter(|it| it.is_modelled())
+        .flat_map(|it| it.triangles.iter().map(move |face| (it, face)))
     {
         first.push([0, 1, 2].map(|corner| positions.len() as u32 + corner));
         positions.extend(face);

@@ -107,7 +107,8 @@ impl Lens {
     pub(crate) fn of_vessel(glass: &Glass, vessel: &Vessel, parts: &[(&Part, bool)]) -> LensParts {
         let fields = WallFields::new(glass, Some(vessel));
         let (lens, walls) = Self::of_fields(&fields, 2.0 * fields.thickness);
-        let hull = (!glass.mesh.triangles.is_empty()).then(|| hull(glass, vessel.mouth(), &fields));
+        let hull =
+            (!glass.mesh.triangles.is_empty()).then(|| hull(glass, vessel.openings(), &fields));
         let wrap = hull.as_ref().map(|_| Wrap::new(&fields, parts)).unwrap_or_default();
         LensParts { lens, walls, hull, wrap }
     }

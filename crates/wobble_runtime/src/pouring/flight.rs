@@ -1,6 +1,7 @@
 //! A parcel's way: through the air, along what it strikes, and into a vessel or a puddle.
 
 use glam::Vec3;
+use wobble_core::internal::vessel::Opening;
 
 use super::scenery::{Ground, Hit, Move, Owner, Scenery, Solid, Solidity};
 use super::stream::{Parcel, Splash, Stage};
@@ -30,8 +31,8 @@ const OVERHANG: f32 = -0.75;
 pub(super) enum Arrival {
     /// It came to rest in a vessel, at this speed.
     Caught(PropId, Parcel, f32),
-    /// It first touched an obstacle or the floor.
-    Spilled(Parcel),
+    /// It first touched an obstacle or the floor, at this speed.
+    Spilled(Parcel, Ground, f32),
     /// It came to rest there, on ground that is level or else hollow.
     Settled(Parcel, Ground, bool),
     Splashed(Splash),
@@ -60,7 +61,7 @@ impl<'a> Flight<'_, 'a, '_> {
         let is_lost =
             parcel.age > LONGEST_FLIGHT || !(parcel.position + parcel.velocity).is_finite();
         if is_lost && parcel.stage != Stage::Landed {
-            self.spill(parcel);
+            self.spill(parcel, Ground::Void, 0.0);
             parcel.stage = Stage::Landed;
         }
         parcel.time_left = 0.0;
@@ -174,7 +175,10 @@ impl<'a> Flight<'_, 'a, '_> {
                 let slack = if is_on_inner_wall { 0.3 } else { -0.7 };
                 state.capacity() < largest && beyond < slack * vessel.field().cell()
             };
-            let share = vessel.opening()?.entry(path).or_else(|| is_within().then_some(0.0))?;
+            let share = state
+                .openings()
+                .find_map(|(_, mouth)| mouth.entry(path))
+                .or_else(|| is_within().then_some(0.0))?;
             Some((share, state.capacity(), id))
         });
         entries
@@ -188,11 +192,13 @@ impl<'a> Flight<'_, 'a, '_> {
             return;
         };
         let ([from, to], vessel) = (solid.local_path(step), state.vessel());
-        if vessel
-            .opening()
-            .is_some_and(|mouth| mouth.entry([to, from]).is_some_and(|share| share > 0.0))
-            && vessel.opening().is_some_and(|mouth| mouth.plane.normal.dot(to - from) > 0.0)
-        {
+        // A funnel holds what reaches its neck, and lets it out at its own rate.
+        let is_left_by = |mouth: &Opening| {
+            mouth.entry([to, from]).is_some_and(|share| share > 0.0)
+                && (mouth.plane.normal.dot(state.surface.normal) > 0.0
+                    || state.openings().count() == 1)
+        };
+        if state.openings().any(|(_, mouth)| is_left_by(mouth)) {
             parcel.stage = Stage::Loose;
             return;
         }
@@ -202,8 +208,12 @@ impl<'a> Flight<'_, 'a, '_> {
         let (travel, normal) = (solid.travel(to), state.slosh.normal());
         let own = parcel.velocity - travel / self.dt;
         // The field takes the mouth for a wall too.
-        let is_lid = vessel.opening().is_some_and(|mouth| {
-            mouth.plane.height(to) > -1.5 * cell && mouth.plane.normal.dot(outward) > 0.5
+        let is_lid = state.openings().any(|(_, mouth)| {
+            mouth.plane.height(to) > -1.5 * cell
+                && mouth.plane.normal.dot(outward) > 0.5
+                && to.distance(mouth.center) < mouth.radius + 3.0 * cell
+                && mouth.plane.normal.dot(state.surface.normal)
+                    > -0.5 * state.surface.normal.length()
         });
         let is_on_wall = beyond > -0.3 * cell && metres.is_finite() && !is_lid;
         let is_pooled = is_on_wall && (wall.dot(normal) < -0.95 || parcel.touched > 0.5);
@@ -224,9 +234,9 @@ impl<'a> Flight<'_, 'a, '_> {
         }
     }
 
-    fn spill(&mut self, parcel: &mut Parcel) {
+    fn spill(&mut self, parcel: &mut Parcel, ground: Ground, speed: f32) {
         if parcel.is_in_flight() {
-            self.arrivals.push(Arrival::Spilled(*parcel));
+            self.arrivals.push(Arrival::Spilled(*parcel, ground, speed));
             parcel.stage = Stage::Spilled;
         }
     }
@@ -237,7 +247,7 @@ impl<'a> Flight<'_, 'a, '_> {
         let (own, is_held) = (parcel.velocity - carried, matches!(parcel.stage, Stage::Inside(_)));
         let (speed, upness) = (-own.dot(normal), normal.dot(self.scenery.up));
         if hit.ground != Ground::Vessel && !is_held {
-            self.spill(parcel);
+            self.spill(parcel, hit.ground, speed.max(0.0));
         }
         let is_blow = parcel.contact == Vec3::ZERO && hit.ground != Ground::Void;
         if is_blow {
@@ -263,7 +273,7 @@ impl<'a> Flight<'_, 'a, '_> {
         if is_astray && parcel.touched > patience {
             match parcel.stage {
                 Stage::Inside(id) => self.arrivals.push(Arrival::Caught(id, *parcel, 0.0)),
-                _ => self.spill(parcel),
+                _ => self.spill(parcel, hit.ground, 0.0),
             }
             parcel.stage = Stage::Landed;
             return;

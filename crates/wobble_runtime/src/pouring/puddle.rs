@@ -4,12 +4,12 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Affine3A, Vec2, Vec3};
-use wobble_core::internal::pour::Substance;
 use wobble_core::internal::{Bounds, approach, scatter};
 
 use super::flight::LEVEL;
 use super::scenery::{Ground, Move, Scenery, Solidity, SurfaceId};
 use super::stream::{DRIP, Parcel, Source, Stage};
+use crate::ingredients::Contents;
 
 pub(super) const SPOKES: usize = 64;
 /// The mean depth of a wide puddle of thin liquid, in metres. Surface tension lets it spread no thinner.
@@ -38,8 +38,7 @@ pub(super) struct Puddle {
     /// The way that its first spoke points.
     east: Vec3,
     /// In m³.
-    pub volume: f64,
-    pub substance: Substance,
+    pub contents: Contents,
     pub foam: f32,
     /// Where it was last struck, and how many seconds ago.
     pub struck: (Vec3, f32),
@@ -59,7 +58,7 @@ impl Puddle {
     pub fn new(
         serial: u64,
         source: Source,
-        parcel: &Parcel,
+        (parcel, contents): (&Parcel, &Contents),
         up: Vec3,
         ground: Ground,
         is_level: bool,
@@ -83,8 +82,7 @@ impl Puddle {
             center: parcel.position,
             up,
             east: up.any_orthonormal_vector(),
-            volume: 0.0,
-            substance: parcel.substance,
+            contents: Contents::new(&contents.blend, 0.0),
             foam: 0.0,
             phase: 0.0,
             struck: (parcel.position, 0.0),
@@ -95,6 +93,13 @@ impl Puddle {
             probed: (parcel.position, 0.0),
             leaking: 0.0,
         }
+    }
+
+    /// Takes up to this volume, of every layer alike.
+    pub fn take(&mut self, volume: f64) -> Contents {
+        let volume = volume.min(self.contents.amount);
+        (self.contents.amount, self.revision) = (self.contents.amount - volume, self.revision + 1);
+        Contents::new(&self.contents.blend, volume)
     }
 
     /// Moves and turns it with its ground.
@@ -129,18 +134,18 @@ impl Puddle {
     }
 
     fn resting_depth(&self) -> f32 {
-        let bead = 0.4 * (self.volume as f32).cbrt();
-        (DEPTH * (1.0 + 0.5 * self.substance.thickness.min(3.0))).min(bead).max(1e-6)
+        let bead = 0.4 * (self.contents.amount as f32).cbrt();
+        (DEPTH * (1.0 + 0.5 * self.contents.blend.whole.thickness.min(3.0))).min(bead).max(1e-6)
     }
 
     /// Its volume over its area. One that is hemmed in stands deeper.
     pub fn depth(&self) -> f32 {
-        (self.volume as f32 / self.area_at(self.radius).max(1e-12))
+        (self.contents.amount as f32 / self.area_at(self.radius).max(1e-12))
             .min(if self.is_level { 8.0 } else { 1.0 } * self.resting_depth())
     }
 
     pub fn bounds(&self) -> Bounds {
-        let free = (self.volume as f32 / (PI * self.resting_depth())).sqrt();
+        let free = (self.contents.amount as f32 / (PI * self.resting_depth())).sqrt();
         Move::now(self.center, self.center).bounds().grown(2.0 * self.radius.max(free) + 0.02)
     }
 
@@ -159,10 +164,9 @@ impl Puddle {
     }
 
     /// Takes in liquid that lay at `from`. Its middle is drawn that way.
-    pub fn add(&mut self, substance: Substance, volume: f64, from: Option<Vec3>) {
-        self.volume += volume;
-        let share = (volume / self.volume.max(1e-30)) as f32;
-        self.substance = self.substance.mixed(substance, share);
+    pub fn add(&mut self, contents: &Contents, from: Option<Vec3>) {
+        self.contents.add(contents);
+        let share = (contents.amount / self.contents.amount.max(1e-30)) as f32;
         self.center += from.map_or(Vec3::ZERO, |from| {
             (from - self.center).reject_from_normalized(self.up) * share
         });
@@ -171,7 +175,7 @@ impl Puddle {
 
     pub fn strike(&mut self, parcel: &Parcel) {
         self.struck = (parcel.position, 0.0);
-        let churned = (6.0 * parcel.volume / self.volume.max(1e-30)).min(1.0) as f32;
+        let churned = (6.0 * parcel.volume / self.contents.amount.max(1e-30)).min(1.0) as f32;
         self.foam += (parcel.substance.foam - self.foam) * churned;
     }
 
@@ -183,15 +187,15 @@ impl Puddle {
             return self.run_off(drips);
         }
         // One that is hemmed in dries as soon as if it had spread.
-        self.volume *= f64::from((-drying * dt / self.resting_depth()).exp());
-        let wanted = self.volume as f32 / self.resting_depth();
+        self.contents.amount *= f64::from((-drying * dt / self.resting_depth()).exp());
+        let wanted = self.contents.amount as f32 / self.resting_depth();
         let free = (wanted / PI).sqrt();
         let (mut low, mut high) = (0.5 * free, 1.8 * free);
         for _ in 0..10 {
             let radius = 0.5 * (low + high);
             *(if self.area_at(radius) < wanted { &mut low } else { &mut high }) = radius;
         }
-        let spreading = (0.05 + 2.5 * free) * (1.0 + 3.0 * self.substance.thickness);
+        let spreading = (0.05 + 2.5 * free) * (1.0 + 3.0 * self.contents.blend.whole.thickness);
         self.radius =
             (self.radius + (low - self.radius) * approach(dt, spreading)).clamp(0.35 * free, high);
         let (center, radius) = self.probed;
@@ -254,8 +258,8 @@ impl Puddle {
             self.spokes.iter().map(excess).sum::<f32>() * TAU * self.radius / SPOKES as f32;
         let lost = beyond
             * self.resting_depth()
-            * approach(dt, 0.15 * (1.0 + 5.0 * self.substance.thickness));
-        self.leaking = (self.leaking + f64::from(lost)).min(self.volume);
+            * approach(dt, 0.15 * (1.0 + 5.0 * self.contents.blend.whole.thickness));
+        self.leaking = (self.leaking + f64::from(lost)).min(self.contents.amount);
         let count = (self.leaking / DRIP).min(f64::from(300.0 * dt).ceil()) as u32;
         let most = self.spokes.iter().map(excess).fold(0.0, f32::max);
         // Drips keep to a few places.
@@ -267,7 +271,8 @@ impl Puddle {
             let seed = (self.revision as u32).wrapping_mul(97).wrapping_add(drip);
             let index = places[(scatter(seed) * places.len() as f32) as usize % places.len()];
             let (heading, volume) = (self.heading(index), self.leaking / f64::from(count - drip));
-            (self.leaking, self.volume) = (self.leaking - volume, self.volume - volume);
+            (self.leaking, self.contents.amount) =
+                (self.leaking - volume, self.contents.amount - volume);
             let position = self.center + heading * (self.spokes[index].limit + 0.003);
             let time_left = dt * scatter(!seed);
             drips.push(Parcel { time_left, ..self.drip(position, heading * 0.05, volume) });
@@ -276,20 +281,25 @@ impl Puddle {
     }
 
     fn drip(&self, position: Vec3, velocity: Vec3, volume: f64) -> Parcel {
-        Parcel { stage: Stage::Spilled, ..Parcel::drop(position, velocity, volume, self.substance) }
+        Parcel {
+            stage: Stage::Spilled,
+            ..Parcel::drop(position, velocity, volume, self.contents.blend.whole)
+        }
     }
 
     /// All of it is loose again, as its ground has tipped or gone.
     fn run_off(&mut self, drips: &mut Vec<Parcel>) {
-        let (count, lengths) =
-            ((self.volume / (4.0 * DRIP)).clamp(1.0, 3.0 * SPOKES as f64) as usize, self.lengths());
+        let (count, lengths) = (
+            (self.contents.amount / (4.0 * DRIP)).clamp(1.0, 3.0 * SPOKES as f64) as usize,
+            self.lengths(),
+        );
         for index in 0..count {
             let (spoke, out) = (index * 27 % SPOKES, scatter(index as u32).sqrt());
             let position = self.center
                 + self.heading(spoke) * lengths[spoke] * out
                 + self.up * (DEPTH + 0.1 * lengths[spoke]);
-            drips.push(self.drip(position, Vec3::ZERO, self.volume / count as f64));
+            drips.push(self.drip(position, Vec3::ZERO, self.contents.amount / count as f64));
         }
-        self.volume = 0.0;
+        self.contents.amount = 0.0;
     }
 }

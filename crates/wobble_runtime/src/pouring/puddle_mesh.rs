@@ -31,7 +31,7 @@ impl Puddle {
                 let place = [east, self.up.cross(east)].map(|axis| axis.dot(from_blow) * 60.0);
                 let shiver = 0.13 * (1.0 - idle).max(0.0);
                 mesh.paint(Look {
-                    substance: self.substance,
+                    substance: self.contents.blend.whole,
                     // The lip bends light along the ground, which darkens it.
                     widths: (1.0 + 9.0 * slope) * depth / self.source.width,
                     foam: self.foam
@@ -41,7 +41,7 @@ impl Puddle {
                     ripples: Vec4::new(
                         place[0],
                         place[1],
-                        shiver / (1.0 + 8.0 * self.substance.thickness.powi(2)),
+                        shiver / (1.0 + 8.0 * self.contents.blend.whole.thickness.powi(2)),
                         self.phase,
                     ),
                 });

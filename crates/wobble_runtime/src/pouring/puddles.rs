@@ -6,6 +6,7 @@ use wobble_core::internal::approach;
 use super::puddle::Puddle;
 use super::scenery::Ground;
 use super::stream::{DRIP, Parcel, Source};
+use crate::ingredients::Contents;
 use crate::surroundings::Surroundings;
 
 /// Past this many, what lands goes to the nearest one.
@@ -19,7 +20,7 @@ impl Puddles {
     pub fn settle(
         &mut self,
         (parcel, ground, is_level): (&Parcel, Ground, bool),
-        source: Source,
+        (contents, source): (&Contents, Source),
         up: Vec3,
         serial: impl FnOnce() -> u64,
     ) {
@@ -34,14 +35,36 @@ impl Puddles {
         };
         let known = touched.or_else(|| nearest().filter(|_| self.0.len() >= MOST_PUDDLES));
         let index = known.unwrap_or_else(|| {
-            self.0.push(Puddle::new(serial(), source, parcel, up, ground, is_level));
+            self.0.push(Puddle::new(serial(), source, (parcel, contents), up, ground, is_level));
             self.0.len() - 1
         });
         let is_there = touched.is_some() || known.is_none();
-        self.0[index].add(parcel.substance, parcel.volume, is_there.then_some(point));
+        self.0[index].add(contents, is_there.then_some(point));
         if is_there {
             self.0[index].strike(parcel);
         }
+    }
+
+    /// Takes what lies within `radius` metres of a point.
+    pub fn wipe(&mut self, point: Vec3, radius: f32) -> Option<Contents> {
+        let mut wiped = None;
+        for puddle in &mut self.0 {
+            let height = (point - puddle.center).dot(puddle.up);
+            let (reach, foot) =
+                ((radius * radius - height * height).sqrt(), point - puddle.up * height);
+            let Some(gap) = puddle.gap_to(foot).filter(|&gap| gap < reach) else {
+                continue;
+            };
+            // The lens that two discs have in common, roughly.
+            let (own, overlap) = (puddle.radius().max(1e-6), reach - gap);
+            let share = if overlap > 2.0 * own {
+                1.0
+            } else {
+                (overlap.min(2.0 * reach) / (2.0 * own)).powi(2)
+            };
+            puddle.take(puddle.contents.amount * f64::from(share)).add_to(&mut wiped);
+        }
+        wiped
     }
 
     /// Moves each with the obstacle that it lies on.
@@ -59,7 +82,7 @@ impl Puddles {
 
     /// Of two that touch, the smaller drains into the larger. Those that are all but gone are dropped.
     pub fn merge(&mut self, dt: f32) {
-        self.0.sort_by(|a, b| b.volume.total_cmp(&a.volume));
+        self.0.sort_by(|a, b| b.contents.amount.total_cmp(&a.contents.amount));
         for index in 1..self.0.len() {
             let (larger, [small, ..]) = self.0.split_at_mut(index) else {
                 continue;
@@ -69,13 +92,13 @@ impl Puddles {
                     && large.gap_to(small.center).is_some_and(|gap| gap < 0.9 * small.radius())
             };
             if let Some(large) = larger.iter_mut().find(is_touching) {
-                let moved = ((small.volume + 0.02 * large.volume) * f64::from(approach(dt, 0.1))
+                let moved = ((small.contents.amount + 0.02 * large.contents.amount)
+                    * f64::from(approach(dt, 0.1))
                     + 0.1 * DRIP)
-                    .min(small.volume);
-                large.add(small.substance, moved, Some(small.center));
-                (small.volume, small.revision) = (small.volume - moved, small.revision + 1);
+                    .min(small.contents.amount);
+                large.add(&small.take(moved), Some(small.center));
             }
         }
-        self.0.retain(|puddle| puddle.volume > 1e-3 * DRIP);
+        self.0.retain(|puddle| puddle.contents.amount > 1e-3 * DRIP);
     }
 }

@@ -33,12 +33,19 @@ pub struct RayHit {
     pub distance: f32,
     /// Of the surface there.
     pub normal: Vec3,
+    /// The game's own name for what was hit, which spills on it carry. In Bevy, an entity's bits.
+    pub tag: Option<u64>,
 }
 
 impl RayHit {
     /// A hit at this distance.
     pub fn new(distance: f32, normal: Vec3) -> Self {
-        Self { distance, normal }
+        Self { distance, normal, tag: None }
+    }
+
+    crate::builders! {
+        /// Sets [`Self::tag`].
+        with_tag(tag: u64) = Some(tag);
     }
 }
 
@@ -95,10 +102,28 @@ pub(super) enum Ground {
     /// The outside of a vessel, on which nothing is spilled.
     Vessel,
     Obstacle(SurfaceId),
-    /// The floor, or something of the game's.
-    Fixed,
+    /// The floor, or something of the game's with its tag.
+    Fixed(Option<u64>),
     /// Where liquid is given up, if there is no floor.
     Void,
+}
+
+impl Ground {
+    pub fn tag(self, surroundings: &Surroundings) -> Option<u64> {
+        match self {
+            Self::Obstacle((id, _)) => surroundings.obstacles.get(id).map(|obstacle| obstacle.tag),
+            Self::Fixed(tag) => tag,
+            Self::Vessel | Self::Void => None,
+        }
+    }
+}
+
+/// Where liquid that lands on nothing else ends, as a height against gravity.
+#[derive(Clone, Copy)]
+pub(super) enum Floor {
+    At(f32),
+    /// Out of reach of every vessel that can pour or be filled, and of this height, which is the lowest source's.
+    None(Option<f32>),
 }
 
 #[derive(Clone, Copy)]
@@ -155,11 +180,11 @@ impl<'a> Solid<'a> {
             Owner::Obstacle(id) => Ground::Obstacle(id),
             Owner::Vessel(_, state) => {
                 // A vessel that is told to be open takes no notice of its own cap.
-                let (vessel, slack) = (state.vessel(), 0.01 * state.vessel().bounds().size());
-                let mouth = vessel.opening().filter(|_| state.is_open());
-                if mouth.is_some_and(|mouth| {
-                    mouth.plane.height(point) > -slack && mouth.contains(point)
-                }) {
+                let slack = 0.01 * state.vessel().bounds().size();
+                if state
+                    .openings()
+                    .any(|(_, mouth)| mouth.plane.height(point) > -slack && mouth.contains(point))
+                {
                     return None;
                 }
                 Ground::Vessel
@@ -189,11 +214,12 @@ impl<'a, 'c> Scenery<'a, 'c> {
         region: Bounds,
         props: Option<&'a Props>,
         surroundings: &'a Surroundings,
-        floor: Option<f32>,
+        floor: Floor,
         caster: &'a mut Option<Caster<'c>>,
     ) -> Self {
         let up = (-surroundings.gravity).normalize_or(Vec3::Y);
-        let (mut solids, mut lowest) = (Vec::new(), None::<f32>);
+        let (mut solids, mut lowest) =
+            (Vec::new(), if let Floor::None(lowest) = floor { lowest } else { None });
         for (id, prop) in props.into_iter().flatten() {
             let Some(state) = prop.liquid().filter(|state| state.is_placed()) else {
                 continue;
@@ -202,7 +228,7 @@ impl<'a, 'c> Scenery<'a, 'c> {
                 (state.vessel().outside(), [state.last_pose.into(), state.pose()]);
             let [from, to] = poses.map(|pose| pose.transform_point3(outside.bounds().center()));
             let radius = 0.5 * (outside.bounds().extent() * axis_lengths(&poses[1])).length();
-            if state.is_open() {
+            if state.is_open() || !state.settings.outlets.is_empty() {
                 lowest = Some(lowest.unwrap_or(f32::MAX).min(to.dot(up) - radius));
             }
             if Move::now(from, to).bounds().grown(radius).touches(&region) {
@@ -219,7 +245,10 @@ impl<'a, 'c> Scenery<'a, 'c> {
             solid.bounds.extent().max_element() < 1e9 && solid.inverses[1].is_finite()
         });
         let void = lowest.map_or(f32::MIN, |lowest| lowest - OUT_OF_REACH);
-        let floor = floor.map_or((void, Ground::Void), |height| (height, Ground::Fixed));
+        let floor = match floor {
+            Floor::At(height) => (height, Ground::Fixed(None)),
+            Floor::None(_) => (void, Ground::Void),
+        };
         Self {
             tree: BoxTree::new(solids.iter().map(|solid| solid.bounds)),
             solids,
@@ -281,7 +310,11 @@ impl<'a, 'c> Scenery<'a, 'c> {
         let answer = self.caster.as_mut().filter(|_| reach > 0.0).and_then(|caster| caster(ray));
         let game = answer.filter(|hit| (0.0..=reach).contains(&hit.distance)).map(|hit| {
             let normal = hit.normal.normalize_or(-direction);
-            fixed(hit.distance / reach, normal * -normal.dot(direction).signum(), Ground::Fixed)
+            fixed(
+                hit.distance / reach,
+                normal * -normal.dot(direction).signum(),
+                Ground::Fixed(hit.tag),
+            )
         });
         let all = [self.cast_at_solids(step, near, solidity), game, floor];
         all.into_iter().flatten().min_by(|a, b| a.share.total_cmp(&b.share))

@@ -1,10 +1,14 @@
 //! The liquid that has left one vessel, and has not come to rest.
 
+use std::collections::VecDeque;
+use std::sync::Arc;
+
 use glam::Vec3;
 use wobble_core::internal::pour::Substance;
 use wobble_core::internal::scatter;
 
 use crate::event::PropId;
+use crate::ingredients::{Blend, Contents};
 
 /// The surface tension of water over its density, in m³/s².
 pub(super) const TENSION: f32 = 7.3e-5;
@@ -13,10 +17,22 @@ pub(super) const DRIP: f64 = 6e-8;
 /// Droplets that a thread's splashes may have in the air. A sheet may have a few times as many.
 const MOST_SPRAY: usize = 60;
 
+/// The way that liquid left its prop. Each has a stream of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Port {
+    Opening(usize),
+    Outlet(usize),
+    /// Of a source.
+    Nozzle,
+    /// It drips from a vessel that was dipped, or was let go by one that burst.
+    Outside,
+}
+
 /// The vessel that liquid came from, which may be gone by now.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Source {
     pub id: PropId,
+    pub port: Port,
     pub tag: u64,
     /// In metres. The liquid's colour is that of so much of it.
     pub width: f32,
@@ -36,6 +52,8 @@ pub(super) struct Stream {
     pub glug_phase: f64,
     /// Counts the drops that have been thrown.
     pub thrown: u32,
+    /// What its parcels are made of, and the number of the first.
+    batches: (u32, VecDeque<Arc<Blend>>),
     /// Counts the random numbers that it has used.
     seed: u32,
 }
@@ -84,6 +102,8 @@ pub(super) struct Parcel {
     /// In m³.
     pub volume: f64,
     pub substance: Substance,
+    /// Its stream's number for what it is made of.
+    pub batch: u32,
     /// The seconds of flow that it stands for. A drop has none.
     pub duration: f32,
     /// The world's clock as it left, wrapped.
@@ -112,6 +132,7 @@ impl Parcel {
             spread: Vec3::ZERO,
             volume,
             substance,
+            batch: 0,
             duration: 0.0,
             born: 0.0,
             age: 0.0,
@@ -144,12 +165,6 @@ impl Parcel {
         let slowest = 0.6 * (96.0 * self.flow()).powf(0.2);
         (self.flow() / (std::f32::consts::PI * self.velocity.length().max(slowest).max(1e-6)))
             .sqrt()
-    }
-
-    /// Takes in another, as one liquid.
-    pub fn absorb(&mut self, substance: Substance, volume: f64) {
-        self.volume += volume;
-        self.substance = self.substance.mixed(substance, (volume / self.volume.max(1e-30)) as f32);
     }
 }
 
@@ -188,8 +203,34 @@ impl Stream {
             hanging: None,
             glug_phase: 0.0,
             thrown: 0,
+            batches: Default::default(),
             seed,
         }
+    }
+
+    /// `parcel`, made of these contents.
+    pub fn filled(&mut self, parcel: Parcel, contents: &Contents) -> Parcel {
+        let (first, blends) = &mut self.batches;
+        if blends.back().is_none_or(|last| !Arc::ptr_eq(last, &contents.blend)) {
+            blends.push_back(contents.blend.clone());
+        }
+        let batch = *first + blends.len() as u32 - 1;
+        Parcel { batch, volume: contents.amount, substance: contents.blend.whole, ..parcel }
+    }
+
+    /// What one of its parcels is made of, if that has any volume.
+    pub fn contents_of(&self, parcel: &Parcel) -> Option<Contents> {
+        let blend = self.batches.1.get(parcel.batch.checked_sub(self.batches.0)? as usize)?;
+        (parcel.volume > 0.0).then(|| Contents::new(blend, parcel.volume))
+    }
+
+    /// Adds to what hangs, which is then as `place` is, and has hung for `seconds` more.
+    pub fn hang(&mut self, contents: &Contents, place: Parcel, seconds: f32) -> Parcel {
+        let mut all = self.hanging.and_then(|hanging| self.contents_of(&hanging));
+        contents.add_to(&mut all);
+        let duration = self.hanging.map_or(0.0, |hanging| hanging.duration) + seconds;
+        let hanging = self.filled(Parcel { duration, ..place }, all.as_ref().unwrap_or(contents));
+        *self.hanging.insert(hanging)
     }
 
     pub fn parcels(&self) -> impl Iterator<Item = &Parcel> {
@@ -234,6 +275,18 @@ impl Stream {
             parcels.retain(|parcel| parcel.volume >= 0.0);
         }
         self.strands.retain(|strand| strand.spout.is_some() || !strand.parcels.is_empty());
+        if self.batches.1.len() > 1 {
+            let live = self
+                .parcels()
+                .chain(&self.hanging)
+                .filter(|it| it.volume > 0.0 && it.stage != Stage::Landed);
+            let unused = live
+                .map(|parcel| parcel.batch - self.batches.0)
+                .min()
+                .unwrap_or(self.batches.1.len() as u32);
+            self.batches.1.drain(..unused as usize);
+            self.batches.0 += unused;
+        }
     }
 
     pub fn move_spray(&mut self, gravity: Vec3, dt: f32) {

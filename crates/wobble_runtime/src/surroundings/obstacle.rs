@@ -30,6 +30,11 @@ impl ObstacleShape {
         Self(Arc::new(Collider::new(&part.mesh())))
     }
 
+    /// The parts' triangles as one, each where it lies in its prop.
+    pub fn joined(parts: &[Part]) -> Self {
+        Self(Arc::new(Collider::new(&TriMesh::joined(parts.iter().map(Part::geometry)))))
+    }
+
     /// A box.
     pub fn cuboid(bounds: Bounds) -> Self {
         let sides =
@@ -44,11 +49,15 @@ impl ObstacleShape {
 pub(crate) struct Surface {
     pub shape: ObstacleShape,
     pub poses: [Affine3A; 2],
+    /// Whether no step has seen it yet.
+    pub is_new: bool,
 }
 
 /// To plants, an upright cylinder in the world. One that has not been placed has no radius.
 #[derive(Default)]
 pub(crate) struct Obstacle {
+    /// The host's own name for it.
+    pub tag: u64,
     pub center: Vec3,
     pub radius: f32,
     pub half_height: f32,
@@ -84,7 +93,9 @@ impl Obstacle {
             match self.surfaces.get_mut(count).filter(|known| Arc::ptr_eq(&known.shape.0, &shape.0))
             {
                 Some(known) => known.poses[1] = pose,
-                None => self.surfaces.insert(count, Surface { shape, poses: [pose; 2] }),
+                None => {
+                    self.surfaces.insert(count, Surface { shape, poses: [pose; 2], is_new: true })
+                }
             }
             count += 1;
         }
@@ -94,7 +105,7 @@ impl Obstacle {
     /// Its moves up to now have been felt.
     pub fn settle(&mut self) {
         self.last_center = self.center;
-        self.surfaces.iter_mut().for_each(|surface| surface.poses[0] = surface.poses[1]);
+        self.surfaces.iter_mut().for_each(|it| (it.poses[0], it.is_new) = (it.poses[1], false));
     }
 
     pub fn advance(&mut self, dt: f32) {

@@ -10,6 +10,18 @@ use crate::pouring::Poured;
 use crate::prop::Running;
 use crate::table::Table;
 
+/// Which of a vessel's parts stop its openings. Each number has a bit for each of the first 64 parts.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Stoppers {
+    /// Its corks and lids.
+    pub parts: u64,
+    /// Those that the settings have taken off, which are not to be drawn.
+    pub hidden: u64,
+    /// Something that the user should hear.
+    pub warning: Option<&'static str>,
+}
+
 impl World {
     /// Every prop's record.
     pub fn table(&self) -> &Table {
@@ -48,6 +60,25 @@ impl World {
                     prop.wake();
                 }
             }
+        }
+    }
+
+    /// A vessel's corks and lids, if it is running.
+    pub fn stoppers(&self, prop: PropId) -> Option<Stoppers> {
+        let state = self.props.get(prop)?.liquid()?;
+        let warning = state.pours_through_its_cap().then_some(
+            "it pours through its cap, which is part of the vessel's own mesh and so is still drawn; make the cap a mesh of its own",
+        );
+        Some(Stoppers { parts: state.stoppers(), hidden: state.stoppers_to_hide(), warning })
+    }
+
+    /// Says which of those the game has moved away or hidden. The vessel is open where they were.
+    pub fn unseat_stoppers(&mut self, prop: PropId, parts: u64) {
+        if let Some(state) = self.props.get_mut(prop).and_then(|prop| prop.liquid_mut()) {
+            let hidden = state.stoppers_to_hide();
+            state.unseat(parts);
+            let is_stale = state.stoppers_to_hide() != hidden;
+            let _ = self.touch(prop, is_stale);
         }
     }
 

@@ -6,7 +6,7 @@ use wobble_core::internal::rays::BoxTree;
 
 use super::World;
 use crate::error::Error;
-use crate::event::PropId;
+use crate::event::{Event, PropId};
 use crate::limits::within;
 use crate::liquid::to_local;
 use crate::pouring::{Caster, Context, each_once};
@@ -117,8 +117,11 @@ impl World {
             let table = Some(&self.table).filter(|_| !prop.is_unseen);
             // A carried vessel has its own step still to come.
             prop.stepped_in = if prop.is_carried { prop.stepped_in } else { self.clock.frame };
-            if let Some(state) = prop.liquid_mut() {
+            if let (tag, Some(state)) = (prop.tag, prop.liquid_mut()) {
                 state.find_surface();
+                let [emptied, filled] = state.milestones.pass(state.fill(), state.level());
+                self.news.events.extend(emptied.then_some(Event::Emptied { tag }));
+                self.news.events.extend(filled.then_some(Event::Filled { tag }));
                 table.into_iter().for_each(|table| state.write(table));
                 self.news.new_fills.push(id);
                 *self.news.liquids_moved.get_mut() = true;

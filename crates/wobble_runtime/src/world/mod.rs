@@ -1,7 +1,9 @@
 //! The world, which owns every prop. Its methods are filed by what a host is doing.
 
 mod drawing;
+mod immersion;
 mod liquids;
+mod serving;
 mod settings;
 mod step;
 mod surround;
@@ -16,14 +18,16 @@ use crate::deformers::Jelly;
 use crate::deformers::list::built_in;
 use crate::error::Error;
 use crate::event::{Event, PropId};
+use crate::ingredients::Pantry;
 use crate::limits::within;
-use crate::liquid::{ComputedLiquid, Disturbance, Drift, Stirring, to_local};
+use crate::liquid::{Buoy, ComputedLiquid, Disturbance, Drift, Stirring, Update, to_local};
 use crate::pouring::Pouring;
 use crate::prop::{Placement, Prop, Props};
 use crate::surroundings::Surroundings;
 use crate::table::Table;
 use crate::threads::{self, SharedList, Threads};
 
+pub use drawing::Stoppers;
 pub use settings::Effect;
 
 /// Live props, and what they feel of the world around them.
@@ -39,6 +43,8 @@ pub struct World {
     recent: Vec<Weak<dyn Any + Send + Sync>>,
     surroundings: Surroundings,
     pouring: Pouring,
+    pantry: Pantry,
+    immersion: immersion::Immersion,
     table: Table,
     keeps_previous: bool,
     threads: Threads,
@@ -79,6 +85,8 @@ impl World {
             recent: Vec::new(),
             surroundings: Surroundings::default(),
             pouring: Pouring::default(),
+            pantry: Pantry::default(),
+            immersion: immersion::Immersion::default(),
             table: Table::default(),
             keeps_previous: false,
             threads: threads::scoped,
@@ -101,9 +109,12 @@ impl World {
         self.props.insert(Prop { tag, ..Prop::default() })
     }
 
-    /// Liquid that has already left it flies on.
+    /// Liquid that has already left it flies on, and what it still holds counts as [`taken`](Self::taken).
     pub fn remove(&mut self, prop: PropId) {
+        self.pouring.nozzles.remove(prop);
+        self.pouring.aims.remove(prop);
         if let Some(mut prop) = self.props.remove(prop) {
+            self.pouring.taken += prop.liquid().map_or(0.0, |state| state.volume());
             prop.stop(&mut self.table);
         }
     }
@@ -166,7 +177,7 @@ impl World {
             let first = jiggle.poke(center, push, strength);
             Event::Poked { tag, point, strength, first }
         });
-        self.news.events.extend(event);
+        self.news.events.extend(event.clone());
         Ok(event)
     }
 
@@ -199,37 +210,44 @@ impl World {
         changed.and_then(Prop::liquid).map(|state| copy.follow(state)).is_some()
     }
 
-    /// Tells the host of each fill that pouring, or a volume in litres, changed in the last step, with
-    /// the prop's tag. The host is then taken to have put it in its own settings, and cleared `litres`.
-    /// A host that never asks can go on giving its first fill, and the vessel keeps what it holds.
-    pub fn take_fills(&mut self, mut each: impl FnMut(u64, f32)) {
+    /// Gives the tag of each vessel whose fill or mixture changed in the last step, with an update for the
+    /// host's own settings. A host that applies none can go on giving its first ones, and the vessel keeps what it holds.
+    pub fn take_updates(&mut self, mut each: impl FnMut(u64, Update)) {
         for id in self.news.new_fills.items().drain(..) {
             if let Some((tag, Some(state))) =
                 self.props.get_mut(id).map(|prop| (prop.tag, prop.liquid_mut()))
             {
-                state.host_fill = state.fill();
-                each(tag, state.host_fill);
+                each(tag, Update(&mut state.holding));
             }
         }
     }
 
     /// Moves a thing that floats in a vessel on by the last step, and gives its pose in the world.
     /// `own` is where it starts, in the vessel's space, and it stays `radius` metres from the walls.
+    /// With a `buoy` it lies as deep as its weight says, and raises the level. With none, its origin is its waterline.
     pub fn float(
-        &self,
+        &mut self,
         vessel: PropId,
         drift: &mut Drift,
         own: &Affine3A,
         radius: f32,
+        buoy: Option<&Buoy>,
     ) -> Option<Affine3A> {
-        let (prop, gravity) = (self.props.get(vessel)?, self.surroundings.gravity);
-        let state = prop.liquid()?;
-        let pose = drift.step(state, own, radius, gravity, self.clock.dt);
+        let (prop, gravity) = (self.props.get_mut(vessel)?, self.surroundings.gravity);
+        let (carried_to, was_dry) =
+            (prop.is_carried.then_some(Affine3A::from(prop.pose)), drift.displaced() == 0.0);
+        let state = prop.liquid_mut()?;
+        let pose = drift.step(state, own, (radius, buoy), gravity, self.clock.dt);
+        let from_last_step = state.pose().inverse() * pose;
+        if drift.displaced() > 0.0 {
+            self.immersion.floats.push((vessel, drift.displaced()));
+            if was_dry && drift.falling() > 0.05 {
+                state.splash(pose.translation.into(), radius, radius * drift.falling().min(1.0));
+                prop.wake();
+            }
+        }
         // A carried vessel has been moved on since its last step.
-        Some(match prop.is_carried {
-            true => Affine3A::from(prop.pose) * state.pose().inverse() * pose,
-            false => pose,
-        })
+        Some(carried_to.map_or(pose, |now| now * from_last_step))
     }
 
     /// Whether a prop was last placed as riding or floating on another.
@@ -247,20 +265,5 @@ impl World {
     /// A prop's settings of one type, with the values that were left to Wobble filled in as they are now.
     pub fn worked_out<E: Effect>(&self, prop: PropId) -> Option<E> {
         E::worked_out_in(self, prop)
-    }
-
-    /// The volume that is in the air or on the outside of a vessel, in m³. With what vessels hold and what was spilled, it is constant.
-    pub fn in_flight(&self) -> f64 {
-        self.pouring.in_flight()
-    }
-
-    /// The volume that has landed on an obstacle or the floor so far, in m³.
-    pub fn spilled(&self) -> f64 {
-        self.pouring.spilled
-    }
-
-    /// How much of that lies in puddles, and has not dried yet, in m³.
-    pub fn puddled(&self) -> f64 {
-        self.pouring.puddled()
     }
 }

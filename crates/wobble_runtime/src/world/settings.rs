@@ -7,11 +7,12 @@ use super::World;
 use crate::deform::{DeformRecipe, Deformer, Kind, Layer, Refinement, Stack};
 use crate::error::Error;
 use crate::event::PropId;
-use crate::liquid::{Liquid, LiquidRecipe, LiquidState, Tier};
+use crate::liquid::{Liquid, LiquidRecipe, LiquidSource, LiquidState, Tier};
+use crate::pouring::Nozzle;
 use crate::prop::Running;
 use crate::recipe::{Family, Found, Recipe, Shape};
 
-/// Settings that a prop can have one of: a [`Liquid`], any [`Deformer`], or a [`Refinement`].
+/// Settings that a prop can have one of: a [`Liquid`], a [`LiquidSource`], any [`Deformer`], or a [`Refinement`].
 pub trait Effect: Sized {
     /// Sets or removes them. Returns whether the prop's recipe or style has changed.
     #[doc(hidden)]
@@ -22,6 +23,16 @@ pub trait Effect: Sized {
     fn worked_out_in(_world: &World, _prop: PropId) -> Option<Self> {
         None
     }
+
+    /// For [`World::warning`].
+    #[doc(hidden)]
+    fn warning_in(&self, _world: &World) -> Option<String> {
+        None
+    }
+}
+
+fn undescribed(world: &World, name: &str) -> Option<String> {
+    (!world.pantry.knows(name)).then(|| format!("the ingredient {name:?} is not described, so it is like water; check its name, or describe it"))
 }
 
 impl<D: Deformer> Effect for D {
@@ -51,13 +62,45 @@ impl Effect for Liquid {
 
     fn assign(settings: Option<&Self>, world: &mut World, prop: PropId) -> Result<bool, Error> {
         let shared = settings.map(|settings| world.share(settings));
-        let prop = world.props.get_mut(prop).ok_or(Error::NoSuchProp)?;
+        let (id, prop) = (prop, world.props.get_mut(prop).ok_or(Error::NoSuchProp)?);
+        let mut hides_others = false;
         if let (Some(state), Some(settings)) = (prop.liquid_mut(), &shared) {
-            state.adopt(settings.clone());
+            let hidden = (state.stoppers_to_hide(), state.pours_through_its_cap());
+            if state.adopt(settings.clone(), &mut world.pantry) {
+                world.unsettled.push(id);
+            }
+            hides_others = (state.stoppers_to_hide(), state.pours_through_its_cap()) != hidden;
         }
         let needs =
             |liquid: &Liquid| (LiquidRecipe::new(liquid, 1.0), Tier::of(liquid), liquid.vessel);
-        Ok(std::mem::replace(&mut prop.liquid, shared).as_deref().map(needs) != settings.map(needs))
+        Ok(std::mem::replace(&mut prop.liquid, shared).as_deref().map(needs) != settings.map(needs)
+            || hides_others)
+    }
+
+    fn warning_in(&self, world: &World) -> Option<String> {
+        let mut problems = self.contents.iter().filter_map(|(name, share)| match *share >= 0.0 && share.is_finite() {
+            true => undescribed(world, name),
+            false => Some(format!("the share of {name:?} in its contents is negative or not finite; give 0 or more")),
+        });
+        let has_both =
+            !(self.contents.is_empty() || self.layers.is_empty()) && self.mixture.is_default();
+        problems.next().or(has_both.then(|| "its `contents` are used, and not its `layers`; for layers of ingredients, give those `mixes = false`".into()))
+    }
+}
+
+impl Effect for LiquidSource {
+    fn assign(settings: Option<&Self>, world: &mut World, prop: PropId) -> Result<bool, Error> {
+        world.props.get(prop).ok_or(Error::NoSuchProp)?;
+        let old = world.pouring.nozzles.remove(prop);
+        if let Some(settings) = settings {
+            let blend = world.pantry.pure(&settings.ingredient);
+            world.pouring.nozzles.insert(prop, Nozzle::new(settings.clone(), blend, old));
+        }
+        Ok(false)
+    }
+
+    fn warning_in(&self, world: &World) -> Option<String> {
+        undescribed(world, &self.ingredient)
     }
 }
 
@@ -111,6 +154,11 @@ impl World {
         self.assign(prop, Some(settings))
     }
 
+    /// Something that the user should hear about settings, though they can be used.
+    pub fn warning<E: Effect>(&self, settings: &E) -> Option<String> {
+        settings.warning_in(self)
+    }
+
     /// Takes an effect away.
     pub fn unset<E: Effect>(&mut self, prop: PropId) -> Result<(), Error> {
         self.assign::<E>(prop, None)
@@ -118,6 +166,11 @@ impl World {
 
     fn assign<E: Effect>(&mut self, prop: PropId, settings: Option<&E>) -> Result<(), Error> {
         let is_stale = E::assign(settings, self, prop)?;
+        self.touch(prop, is_stale)
+    }
+
+    /// Wakes a prop that has been changed.
+    pub(super) fn touch(&mut self, prop: PropId, is_stale: bool) -> Result<(), Error> {
         let own = self.props.get_mut(prop).ok_or(Error::NoSuchProp)?;
         own.wake();
         if is_stale && !std::mem::replace(&mut own.is_stale, true) {
@@ -171,8 +224,12 @@ impl World {
             (Found::Vessel(shape), _) => {
                 let settings = prop.liquid.clone().ok_or(Error::NoEffect)?;
                 prop.stop(table);
-                let state =
-                    LiquidState::new(settings, shape.clone(), table, self.surroundings.gravity);
+                let state = LiquidState::new(
+                    settings,
+                    shape.clone(),
+                    (table, &mut self.pantry),
+                    self.surroundings.gravity,
+                );
                 let state = state.ok_or(Error::TableFull)?;
                 let address = state.slot.address();
                 prop.running = Running::Liquid(state.into());

@@ -80,6 +80,7 @@ impl World {
         self.stirring.begin_frame(clock.dt);
 
         self.step_props(false);
+        self.immerse();
         self.pour(caster);
         self.plunge();
         self.surroundings.obstacles.values_mut().for_each(Obstacle::settle);

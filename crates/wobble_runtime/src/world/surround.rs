@@ -34,9 +34,9 @@ impl World {
         self.pouring.drying = within(rate, 0.0..=1e3).unwrap_or(USUAL_DRYING);
     }
 
-    /// Something that foliage gives way to once it has been placed, and that liquid lands on once it has surfaces.
-    pub fn add_obstacle(&mut self) -> ObstacleId {
-        self.surroundings.obstacles.insert(Obstacle::default())
+    /// Something that foliage gives way to once it has been placed, and that liquid lands on once it has surfaces. Spills on it carry its `tag`.
+    pub fn add_obstacle(&mut self, tag: u64) -> ObstacleId {
+        self.surroundings.obstacles.insert(Obstacle { tag, ..Obstacle::default() })
     }
 
     /// Says where an obstacle is now. `bounds` are in its own space. To plants it is an upright cylinder of

@@ -14,6 +14,7 @@ pub struct Bar {
     vessels: Vec<PropId>,
     /// Where each spill landed, and its volume.
     pub spills: Vec<(Vec3, f32)>,
+    pub events: Vec<Event>,
 }
 
 impl Bar {
@@ -22,7 +23,7 @@ impl Bar {
         let mut world = World::new();
         world.set_floor(Some(0.0));
         world.set_drying(0.0);
-        Self { world, vessels: Vec::new(), spills: Vec::new() }
+        Self { world, vessels: Vec::new(), spills: Vec::new(), events: Vec::new() }
     }
 
     pub fn add(&mut self, model: &TriMesh, liquid: Liquid, pose: Affine3A) -> PropId {
@@ -38,7 +39,8 @@ impl Bar {
 
     /// A box that stops liquid.
     pub fn block(&mut self, size: Vec3, pose: Affine3A) -> ObstacleId {
-        let (id, bounds) = (self.world.add_obstacle(), Bounds::of([size * -0.5, size * 0.5]));
+        let (id, bounds) =
+            (self.world.add_obstacle(u64::MAX), Bounds::of([size * -0.5, size * 0.5]));
         self.world.place_obstacle(id, &pose, bounds);
         self.world.place_obstacle_surfaces(id, [(ObstacleShape::cuboid(bounds), pose)]);
         id
@@ -48,9 +50,27 @@ impl Bar {
         self.world.liquid(vessel).unwrap()
     }
 
+    pub fn litres_of(&self, vessel: PropId, ingredient: &str) -> f32 {
+        self.liquid(vessel).contents().litres_of(ingredient)
+    }
+
+    /// The events about levels so far, as a word and a tag.
+    pub fn milestones(&self) -> Vec<(&str, u64)> {
+        let milestone = |event: &Event| match *event {
+            Event::Emptied { tag, .. } => Some(("emptied", tag)),
+            Event::Filled { tag, .. } => Some(("filled", tag)),
+            Event::Overflowed { tag, .. } => Some(("overflowed", tag)),
+            _ => None,
+        };
+        self.events.iter().filter_map(milestone).collect()
+    }
+
     pub fn total(&self) -> f64 {
-        let held = self.vessels.iter().map(|&vessel| f64::from(self.liquid(vessel).volume()));
-        held.sum::<f64>() + self.world.in_flight() + self.world.spilled()
+        let held = self.vessels.iter().map(|&vessel| {
+            self.world.contents(vessel).map_or(0.0, |it| f64::from(it.litres()) / 1000.0)
+        });
+        held.sum::<f64>() + self.world.in_flight() + self.world.spilled() + self.world.taken()
+            - self.world.added()
     }
 
     /// Calls `before` with the time that each frame is to reach. No frame may lose any liquid.
@@ -60,10 +80,16 @@ impl Bar {
             before(self, frame as f32 / fps);
             self.world.step(1.0 / f64::from(fps));
             for event in self.world.take_events() {
-                let Event::Spilled { position, volume, .. } = event else { panic!("{event:?}") };
-                self.spills.push((position, volume));
+                if let Event::Spilled { position, volume, .. } = event {
+                    self.spills.push((position, volume));
+                }
+                self.events.push(event);
             }
-            assert!((self.total() - total).abs() <= 1e-5 * total, "{} of {total}", self.total());
+            assert!(
+                (self.total() - total).abs() <= 1e-5 * total.max(self.world.added()),
+                "{} of {total}",
+                self.total()
+            );
         }
     }
 

@@ -203,7 +203,7 @@ fn a_walker_parts_the_stems_on_either_side_and_they_spring_back_behind() {
     let mut rig = still_air(&row(5, 0.3).transformed(at(-0.75, 0.0, 0.0)));
     let mut lone = still_air(&stalk().transformed(at(0.15, 0.0, 0.0)));
     let body = Bounds { min: Vec3::new(-0.25, 0.0, -0.25), max: Vec3::new(0.25, 1.8, 0.25) };
-    let walkers = [&mut rig, &mut lone].map(|rig| rig.world.add_obstacle());
+    let walkers = [&mut rig, &mut lone].map(|rig| rig.world.add_obstacle(u64::MAX));
     let mut overshoot = 0.0f32;
     for frame in 0..=600 {
         for (rig, walker) in [&mut rig, &mut lone].into_iter().zip(walkers) {

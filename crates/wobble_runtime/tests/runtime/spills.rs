@@ -75,7 +75,7 @@ fn what_lands_on_a_slope_runs_down_it_and_drips_to_the_floor() {
 fn a_puddle_rides_its_table_and_falls_when_that_is_gone() {
     let mut bar = Bar::new();
     let (id, bounds) = (
-        bar.world.add_obstacle(),
+        bar.world.add_obstacle(u64::MAX),
         wobble_runtime::Bounds::of([Vec3::new(-0.3, 0.6, -0.3), Vec3::new(0.3, 0.7, 0.3)]),
     );
     let shape = wobble_runtime::ObstacleShape::cuboid(bounds);

@@ -169,7 +169,7 @@ fn a_round_vessel_s_modes_have_bessel_s_frequencies_and_the_given_damping() {
     }
 }
 
-fn shoved_trough(bar: &mut Bar, mut each: impl FnMut(&Bar, PropId, f32, f32)) {
+fn shoved_trough(bar: &mut Bar, mut each: impl FnMut(&mut Bar, PropId, f32, f32)) {
     let vessel = bar.add(&tank(Vec3::new(1.2, 0.5, 0.3)), water(0.25, 0.05), at(0.0, 0.0, 0.0));
     bar.play(3.0, 60.0, |bar, next| {
         let time = next - 1.0 / 60.0;
@@ -204,8 +204,10 @@ fn l22_a_wave_runs_along_a_trough_climbs_its_end_and_keeps_the_volume() {
 fn a_still_mesh_and_a_float_lie_on_the_waves() {
     let (mut drift, mut tallest) = (Drift::default(), 0.0f32);
     shoved_trough(&mut Bar::new(), |bar, vessel, time, _| {
-        let (liquid, float) =
-            (bar.liquid(vessel), bar.world.float(vessel, &mut drift, &at(0.3, 0.0, 0.0), 0.03));
+        let (liquid, float) = (
+            bar.liquid(vessel),
+            bar.world.float(vessel, &mut drift, &at(0.3, 0.0, 0.0), 0.03, None),
+        );
         let place = Vec3::from(float.unwrap().translation);
         assert!(liquid.height_above(place).abs() < 4e-3, "{place} {time}");
         tallest = tallest.max((place - liquid.surface_point()).dot(liquid.surface_normal()).abs());
@@ -276,7 +278,7 @@ fn rings_spread_from_where_an_obstacle_comes_down() {
     let mut bar = Bar::new();
     let vessel = bar.add(&tank(Vec3::new(1.0, 0.4, 1.0)), water(0.5, 0.02), at(0.0, 0.0, 0.0));
     let (stone, bounds) =
-        (bar.world.add_obstacle(), Bounds::of([Vec3::splat(-0.05), Vec3::splat(0.05)]));
+        (bar.world.add_obstacle(u64::MAX), Bounds::of([Vec3::splat(-0.05), Vec3::splat(0.05)]));
     let mut arrivals = [None; 3];
     bar.play(1.5, 60.0, |bar, time| {
         bar.world.place_obstacle(stone, &at(0.1, (0.25 - time).max(-0.1), 0.0), bounds);

@@ -7,10 +7,12 @@ use wobble_runtime::deform::{Body, Deformer, Frame, SurfacePoint, Vertex};
 use wobble_runtime::deformers::{Flag, Jelly, Pulse, Wave};
 use wobble_runtime::glam::{Affine3A, Vec3, Vec4};
 use wobble_runtime::liquid::Drift;
+use wobble_runtime::liquid::{Buoy, Outlet};
 use wobble_runtime::{
     Bounds, Channel, Effect, Error, Event, Liquid, Mask, Part, Picture, Placement, PropId, Shape,
     Wind, World,
 };
+use wobble_runtime::{Ingredient, Ingredients, LiquidSource, ObstacleShape};
 
 use crate::rig::*;
 
@@ -82,7 +84,7 @@ fn pouring_keeps_the_volume_reports_spills_and_tells_the_host_of_new_fills() {
         let held: f32 = [upper, lower].map(|cup| world.liquid(cup).unwrap().volume()).iter().sum();
         assert_within(held + (world.in_flight() + world.spilled()) as f32, total, 1e-5);
         for event in world.take_events() {
-            let Event::Spilled { volume, position, .. } = event else { panic!("{event:?}") };
+            let Event::Spilled { volume, position, .. } = event else { continue };
             assert!(position.y.abs() < 1e-4);
             reported += volume;
         }
@@ -93,7 +95,11 @@ fn pouring_keeps_the_volume_reports_spills_and_tells_the_host_of_new_fills() {
     world.set(lower, &settings.with_litres(0.1)).unwrap();
     world.step(0.0);
     let mut fills = Vec::new();
-    world.take_fills(|tag, fill| fills.push((tag, fill)));
+    world.take_updates(|tag, update| {
+        let mut own = Liquid::default();
+        update.apply(&mut own);
+        fills.push((tag, own.fill));
+    });
     assert_eq!((fills.len(), fills[0].0), (1, 2));
     assert_within(fills[0].1 * world.liquid(lower).unwrap().capacity(), 1e-4, 1e-6);
 }
@@ -213,13 +219,13 @@ fn no_numbers_make_a_world_panic_or_reach_its_table() {
     let stacked = all.add(0);
     wobble_runtime::each_deformer!(D => all.set(stacked, &D::default()).unwrap());
     let soft = all.recipe(stacked, 1.0).unwrap().prepare(&[cup()]).unwrap().shape;
-    let calls = prop::collection::vec((0..12, 0..3usize, [awkward(), awkward(), awkward()]), 60);
+    let calls = prop::collection::vec((0..19, 0..3usize, [awkward(), awkward(), awkward()]), 60);
     proptest!(seeded(200), |(calls in calls)| {
         let mut world = World::new();
         let props = [0, 1].map(|tag| add(&mut world, tag, &vessel, &Liquid::water().with_fill(0.9)));
         let props = [props[0], props[1], add(&mut world, 2, &soft, &Jelly::default())];
         wobble_runtime::each_deformer!(D => world.set(props[2], &D::default()).unwrap());
-        let (obstacle, mut drift) = (world.add_obstacle(), Drift::default());
+        let (obstacle, mut drift) = (world.add_obstacle(u64::MAX), Drift::default());
         for (call, prop, [a, b, c]) in calls {
             let (prop, vector, mut placement) = (props[prop], Vec3::new(a, b, c), Placement::default());
             match call {
@@ -234,7 +240,14 @@ fn no_numbers_make_a_world_panic_or_reach_its_table() {
                 5 => _ = world.poke(prop, vector, Some(vector), a),
                 6 => world.set(props[0], &Liquid::beer().with_fill(a).with_litres(b).with_damping(c)).unwrap(),
                 7 => world.place_obstacle(obstacle, &Affine3A::from_translation(vector), Bounds { min: -vector, max: vector }),
-                8 => _ = world.float(prop, &mut drift, &Affine3A::from_translation(vector), a),
+                8 => _ = world.float(prop, &mut drift, &Affine3A::from_translation(vector), a, Some(&Buoy::new(ObstacleShape::new(&cup()), b))),
+                10 => _ = (world.add_liquid(prop, "wine", a), world.transfer(props[0], prop, b), world.take_liquid(prop, None, c)),
+                11 => _ = (world.burst(prop), world.wipe(vector, a)),
+                12 => world.set(props[1], &Liquid::water().with_contents([("oil", a), ("milk", b)]).with_sip(c)).unwrap(),
+                13 => world.set(props[0], &Liquid::wine().with_outlet(Outlet::new(vector, a).with_direction(vector))).unwrap(),
+                14 => world.set(prop, &LiquidSource::new("oil", a).with_position(vector).with_speed(b).with_direction(vector)).unwrap(),
+                15 => world.set_ingredients(&Ingredients::default().with("oil", Ingredient::default().with_density(a).with_thickness(b).with_mixes(false))),
+                16 => world.set_aiming(prop, true),
                 9 => world.step(a.into()),
                 _ => world.step(0.02),
             }

@@ -1,0 +1,70 @@
+//! Notices a cork or a lid that the game moves away or hides, and puts back.
+
+use bevy::camera::primitives::Aabb;
+use bevy::math::Affine3A;
+use bevy::prelude::*;
+
+use crate::prop::{Part, Prop};
+use crate::runtime::{Link, Runtime};
+
+/// On a vessel that has any: each one's bit among its parts, and its mesh entity.
+#[derive(Component)]
+pub(crate) struct Stoppers(Box<[(u64, Entity)]>);
+
+/// On such a mesh and on the nodes above it, with their prop.
+#[derive(Component)]
+pub(super) struct Seated(Entity);
+
+/// `bits` says which of the `parts` are stoppers.
+pub(crate) fn watch_stoppers(world: &mut World, prop: Entity, parts: &[Part], bits: u64) {
+    let own = (0..64).map(|index| 1 << index).zip(parts).filter(|(bit, _)| bits & bit != 0);
+    let own: Box<[(u64, Entity)]> = own.map(|(bit, part)| (bit, part.entity)).collect();
+    for &(_, mesh) in &own {
+        let lineage = std::iter::successors(Some(mesh), |&node| {
+            world.get::<ChildOf>(node).map(ChildOf::parent)
+        });
+        for node in Vec::from_iter(lineage.take_while(|&node| node != prop)) {
+            world.entity_mut(node).insert(Seated(prop));
+        }
+    }
+    match own.is_empty() {
+        true => world.entity_mut(prop).remove::<Stoppers>(),
+        false => world.entity_mut(prop).insert(Stoppers(own)),
+    };
+}
+
+pub(super) fn follow(
+    changed: Query<&Seated, Or<(Changed<Transform>, Changed<Visibility>, Changed<Seated>)>>,
+    vessels: Query<(Entity, &Link, &Prop, &Stoppers)>,
+    nodes: Query<(&Transform, Option<&Visibility>, &ChildOf)>,
+    bounds: Query<&Aabb>,
+    mut runtime: ResMut<Runtime>,
+) {
+    for (entity, link, prop, stoppers) in vessels.iter_many(changed.iter().map(|seated| seated.0)) {
+        // How far it is from its place at rest, and how many of its nodes are hidden.
+        let state = |mesh: Entity| {
+            let (mut node, mut pose, mut hidden) = (mesh, Affine3A::IDENTITY, 0);
+            while let (true, Ok((transform, visibility, child_of))) =
+                (node != entity, nodes.get(node))
+            {
+                hidden += u32::from(visibility == Some(&Visibility::Hidden));
+                (node, pose) = (child_of.parent(), transform.compute_affine() * pose);
+            }
+            Some((pose, prop.rest_pose_of(mesh)?, hidden))
+        };
+        let is_unseated = |mesh: Entity| {
+            let ((pose, rest, hidden), (wall, wall_rest, wall_hidden)) =
+                (state(mesh)?, state(prop.wall?)?);
+            let moved = rest.inverse() * wall_rest * wall.inverse() * pose;
+            let (center, size) = bounds
+                .get(mesh)
+                .map_or((Vec3A::ZERO, 0.0), |it| (it.center, it.half_extents.min_element()));
+            Some(
+                hidden > wall_hidden
+                    || moved.transform_point3a(center).distance(center) > size.max(1e-3),
+            )
+        };
+        let unseated = stoppers.0.iter().filter(|(_, mesh)| is_unseated(*mesh) == Some(true));
+        runtime.unseat_stoppers(**link, unseated.fold(0, |all, (bit, _)| all | bit));
+    }
+}

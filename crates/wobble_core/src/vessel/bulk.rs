@@ -1,0 +1,48 @@
+//! The room that a solid takes up, as points that are spread evenly through it.
+
+use glam::Vec3;
+
+use super::lattice::Lattice;
+use crate::geometry::spread_evenly;
+use crate::mesh::TriMesh;
+
+const POINTS: usize = 256;
+
+/// Each point stands for an equal share of the volume.
+#[derive(Clone, Debug, Default)]
+pub struct Bulk {
+    /// There are none if it has no volume.
+    pub points: Vec<Vec3>,
+    /// In the mesh's own units.
+    pub volume: f32,
+}
+
+impl Bulk {
+    /// The mesh may be unwelded, open or inside out.
+    pub(crate) fn of(mesh: &TriMesh) -> Self {
+        let mut mesh = mesh.welded();
+        mesh.close_holes();
+        let (volume, bounds) = (mesh.solid().volume, mesh.bounds());
+        if !(volume.abs() > 1e-6 * bounds.size().powi(3) && (1e-9..1e9).contains(&bounds.size())) {
+            return Self::default();
+        }
+        mesh.triangles.iter_mut().filter(|_| volume < 0.0).for_each(|triangle| triangle.reverse());
+        let lattice = Lattice::around(bounds, 30_000);
+        let inside = lattice.inside(&mesh);
+        let scattered = (0..60_000).map(|at| bounds.min + spread_evenly(at) * bounds.extent());
+        let points = scattered.filter(|&at| inside[lattice.nearest(at)]).take(POINTS).collect();
+        Self { points, volume: volume.abs() }
+    }
+}
+
+impl super::Vessel {
+    /// The room that it takes up in another liquid: its cavity's and its walls'. Each is some points, and their volume.
+    pub fn bulks(&self) -> impl Iterator<Item = (&[Vec3], f32)> {
+        let cavity = (&self.samples[..self.samples.len().min(POINTS)], self.solid.volume);
+        let walls = (self.is_solid || !self.single_skin).then(|| self.outside.bulk());
+        (!self.is_solid)
+            .then_some(cavity)
+            .into_iter()
+            .chain(walls.map(|it| (&it.points[..], it.volume)))
+    }
+}

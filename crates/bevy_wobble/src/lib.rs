@@ -84,5 +84,6 @@ pub use schedule::WobbleSystems;
 pub use surroundings::{Obstacle, WobbleGravity};
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/recipes.md")]
 #[doc = include_str!("../../../README.md")]
 struct Readme;

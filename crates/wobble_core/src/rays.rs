@@ -10,7 +10,6 @@ use parry3d::shape::Triangle;
 
 use crate::geometry::Bounds;
 use crate::mesh::{TriMesh, area_vector};
-use crate::vessel::Bulk;
 
 /// Finds which of many boxes touch another.
 #[derive(Clone, Debug)]
@@ -33,13 +32,22 @@ impl BoxTree {
     }
 }
 
+/// Points that are spread through a solid. Each stands for an equal share of its volume.
+#[derive(Clone, Debug, Default)]
+pub struct Bulk {
+    /// There are none if it has no volume.
+    pub points: Vec<Vec3>,
+    /// In the mesh's own units.
+    pub volume: f32,
+}
+
 /// A mesh that rays can be cast at, from either side.
 #[derive(Clone, Debug)]
 pub struct Collider {
-    mesh: TriMesh,
+    pub(crate) mesh: TriMesh,
     /// Built by the first ray, as most meshes never meet one.
     tree: OnceLock<BoxTree>,
-    bulk: OnceLock<Bulk>,
+    pub(crate) bulk: OnceLock<Bulk>,
     bounds: Bounds,
     /// −1 if it is inside out, and otherwise 1.
     outward: f32,
@@ -62,11 +70,6 @@ impl Collider {
     /// The box round it.
     pub fn bounds(&self) -> Bounds {
         self.bounds
-    }
-
-    /// The room that it takes up, which is worked out when it is first asked for.
-    pub fn bulk(&self) -> &Bulk {
-        self.bulk.get_or_init(|| Bulk::of(&self.mesh))
     }
 
     /// The vertex that lies farthest along `direction`.

@@ -8,11 +8,11 @@ use bevy_wobble::{Amounts, ComputedLiquid, EffectStatus, Pouring, WobblePlugin};
 
 #[allow(dead_code)]
 #[path = "../../tavern.rs"]
-mod tavern;
+mod example;
 
-use tavern::hands::Hands;
-use tavern::room::{LADLE, RUM, TAP};
-use tavern::rounds::{Deed, Tavern};
+use example::hands::Hands;
+use example::room::{LADLE, RUM, TAP};
+use example::rounds::{Deed, Tavern};
 
 struct Player(App);
 
@@ -24,7 +24,7 @@ impl Player {
             AssetPlugin::default(),
             TransformPlugin,
             WobblePlugin,
-            tavern::game,
+            example::game,
         ));
         app.world_mut().resource_mut::<Tavern>().file =
             std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(file);
@@ -116,7 +116,8 @@ fn three_right_drinks_earn_full_pay_and_a_wrong_one_none() {
         player.hands().ladling = Some(0.0);
         player.wait(6.5);
     }
-    assert_eq!(player.act(Deed::Serve), 20);
+    let broth = player.holds("tankard");
+    assert_eq!(player.act(Deed::Serve), 20, "{broth:?}, {} spilled", player.puddled());
 
     player.go(TAP);
     player.fill(0.32, |hands| &mut hands.draws_ale);

@@ -99,7 +99,7 @@ pub(super) fn draw(
             .entities
             .iter()
             .zip(wall.iter().cycle())
-            .for_each(|(&own, &wall)| follow(&mut commands, own, wall));
+            .for_each(|(&own, &wall)| follow(&mut commands, own, wall, poured.hides_with_source()));
         all.insert(poured.serial(), drawn);
     }
     let entities = ended.into_values().flat_map(|drawn| drawn.entities);
@@ -107,10 +107,11 @@ pub(super) fn draw(
 }
 
 /// Loose liquid lies in the world, so it is no child of the wall that it is to be seen with.
-fn follow(commands: &mut Commands, entity: Entity, wall: Entity) {
+fn follow(commands: &mut Commands, entity: Entity, wall: Entity, hides: bool) {
     commands.entity(entity).queue_silenced(move |mut own: EntityWorldMut| {
         imitate(&mut own, wall);
-        let is_shown = own.world().get::<InheritedVisibility>(wall).is_none_or(|it| it.get());
+        let is_shown =
+            !hides || own.world().get::<InheritedVisibility>(wall).is_none_or(|it| it.get());
         if let Some(mut visibility) = own.get_mut::<Visibility>() {
             visibility.set_if_neq(if is_shown {
                 Visibility::Inherited

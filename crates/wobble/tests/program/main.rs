@@ -15,5 +15,6 @@ mod path_traced;
 mod properties;
 mod public_models;
 mod rigged;
+mod serving;
 mod sloshing;
 mod whole_bakes;

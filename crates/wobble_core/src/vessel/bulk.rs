@@ -5,21 +5,20 @@ use glam::Vec3;
 use super::lattice::Lattice;
 use crate::geometry::spread_evenly;
 use crate::mesh::TriMesh;
+use crate::rays::{Bulk, Collider};
 
 const POINTS: usize = 256;
 
-/// Each point stands for an equal share of the volume.
-#[derive(Clone, Debug, Default)]
-pub struct Bulk {
-    /// There are none if it has no volume.
-    pub points: Vec<Vec3>,
-    /// In the mesh's own units.
-    pub volume: f32,
+impl Collider {
+    /// The room that it takes up, which is worked out when it is first asked for.
+    pub fn bulk(&self) -> &Bulk {
+        self.bulk.get_or_init(|| Bulk::of(&self.mesh))
+    }
 }
 
 impl Bulk {
     /// The mesh may be unwelded, open or inside out.
-    pub(crate) fn of(mesh: &TriMesh) -> Self {
+    fn of(mesh: &TriMesh) -> Self {
         let mut mesh = mesh.welded();
         mesh.close_holes();
         let (volume, bounds) = (mesh.solid().volume, mesh.bounds());

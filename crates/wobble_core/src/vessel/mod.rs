@@ -35,7 +35,6 @@ use cavity::Cavity;
 use level::LevelTable;
 use section::SectionTable;
 
-pub use bulk::Bulk;
 pub use field::DistanceField;
 pub use opening::{Opening, Origin, RimPoint};
 pub use section::Section;

@@ -4,9 +4,11 @@ mod amounts;
 mod blend;
 mod contents;
 mod pantry;
+mod presets;
 mod settings;
 
 pub use amounts::Amounts;
+pub use presets::LiquidPreset;
 pub use settings::{Ingredient, Ingredients, Mixture};
 
 pub(crate) use blend::{Blend, MOST_DRAWN_LAYERS};

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use super::LiquidPreset;
 use super::blend::{Blend, Kind, Part};
 use super::{Ingredient, Ingredients, Portion};
 use crate::limits::within;
-use crate::liquid::LiquidPreset;
 
 #[derive(Default)]
 pub(crate) struct Pantry {

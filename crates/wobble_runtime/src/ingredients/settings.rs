@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::liquid::LiquidPreset;
+use super::LiquidPreset;
 use crate::prelude::*;
 
 /// A kind of liquid that a game names. What it leaves out comes from its preset.

@@ -22,6 +22,7 @@ mod stirring;
 mod top;
 mod vessel_state;
 
+pub use crate::ingredients::LiquidPreset;
 pub use activity::Shaking;
 pub use computed::ComputedLiquid;
 pub use depiction::{FoundOpening, Glow};
@@ -29,7 +30,6 @@ pub use drawing::{CavityField, PartFacts, PartPlan, PlainLook, Tier, VesselMeshe
 pub use floating::Drift;
 pub use holding::Update;
 pub use outlet::{LiquidSource, Outlet};
-pub use presets::LiquidPreset;
 pub use record::{wgsl, wgsl_readers};
 pub use settings::{Cavity, Layer, Liquid, Quality, Surface, VesselLook};
 pub use sinking::Buoy;

@@ -49,10 +49,10 @@ impl Stream {
             let squeeze = (2.0 * moment.gravity.length() * -surface.height(point).min(0.0)).sqrt();
             // The blow that broke it turns some of its speed outward, in a few tongues.
             let tongues = 0.75 + 0.35 * (7.0 * aside.x.atan2(aside.z) + 3.0 * aside.length()).sin();
-            let speed = (0.6 * squeeze + 0.35 * velocity.length()) * tongues
+            let speed = (0.6 * squeeze + 0.7 * velocity.length()) * tongues
                 / (1.0 + all.blend.whole.thickness);
             let own = (aside.clamp_length_max(1.0)
-                + up * 0.5 * self.random()
+                + up * (2.2 * self.random().powi(3) - 0.3)
                 + 0.2 * self.random_offset())
                 * speed;
             let whole = carried(state, Movement { velocity, ..movement }, point) + own;

@@ -165,7 +165,8 @@ impl<'a> Flight<'_, 'a, '_> {
         let largest = self.holder(parcel).map_or(f32::MAX, |(_, state, _)| state.capacity());
         let entries = self.vessels().filter_map(|(id, state, solid)| {
             let is_own = id == self.source;
-            let is_open_to_it = parcel.stage != Stage::Inside(id)
+            // What runs down a funnel passes the mouth of the bottle that this stands in.
+            let is_open_to_it = state.capacity() < largest
                 && !(is_own && parcel.age < parcel.leaving)
                 && solid.bounds.touches(&step.bounds());
             let (path, vessel) = (is_open_to_it.then(|| solid.local_path(step))?, state.vessel());
@@ -173,7 +174,7 @@ impl<'a> Flight<'_, 'a, '_> {
                 let (outward, beyond) = vessel.field().sample(path[0]);
                 let is_on_inner_wall = solid.normal_in_world(outward).0.dot(parcel.contact) < -0.5;
                 let slack = if is_on_inner_wall { 0.3 } else { -0.7 };
-                state.capacity() < largest && beyond < slack * vessel.field().cell()
+                beyond < slack * vessel.field().cell()
             };
             let share = state
                 .openings()

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::mesh::PouredMesh;
 use super::puddle::Puddle;
-use super::stream::Stream;
+use super::stream::{Port, Stream};
 
 /// A stream with its drops and its spray, or a puddle.
 #[derive(Clone, Copy)]
@@ -36,6 +36,11 @@ impl Poured<'_> {
             Body::Stream(stream) => stream.source.tag,
             Body::Puddle(puddle) => puddle.source.tag,
         }
+    }
+
+    /// Whether it is to be hidden while its source is. A puddle stays, and so does what a burst let go.
+    pub fn hides_with_source(&self) -> bool {
+        matches!(self.body, Body::Stream(stream) if stream.source.port != Port::Outside)
     }
 
     /// A puddle lies under everything, and is drawn once. A stream may be before, in and behind vessels.

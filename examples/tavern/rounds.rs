@@ -51,7 +51,7 @@ impl Tavern {
 
 pub fn plugin(app: &mut App) {
     let ingredients = Ingredients::default()
-        .with("ale", Ingredient::default().with_preset(LiquidPreset::Beer))
+        .with("ale", Ingredient::default().with_preset(LiquidPreset::Beer).with_foam(0.35))
         .with("rum", Ingredient::new(Srgba::rgb_u8(0x8c, 0x30, 0x08)).with_density(950.0))
         .with(
             "broth",

@@ -2,6 +2,7 @@
 //! turn about, in this run.
 
 mod alternatives;
+mod capes;
 mod drawing;
 mod levels;
 mod pouring;
@@ -14,7 +15,7 @@ mod table;
 use bevy::tasks::{ComputeTaskPool, TaskPool};
 
 fn main() {
-    let groups: [(&str, &dyn Fn()); 19] = [
+    let groups: [(&str, &dyn Fn()); 20] = [
         ("crowd wave", &|| drawing::crowd(props::Kind::Wave)),
         ("crowd flag", &|| drawing::crowd(props::Kind::Flag)),
         ("crowd pulse", &|| drawing::crowd(props::Kind::Pulse)),
@@ -25,6 +26,7 @@ fn main() {
         ("crowd glass", &|| drawing::crowd(props::Kind::LiquidInGlass)),
         ("materials", &alternatives::material_per_object),
         ("rewriting", &alternatives::rewritten_meshes),
+        ("capes", &capes::hundred),
         ("distance", &drawing::distance),
         ("refraction", &refraction::bottles),
         ("pouring", &pouring::hundred),

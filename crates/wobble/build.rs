@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 /// These open the gallery, and the rest follow by name.
-const FIRST: [&str; 16] = [
+const FIRST: [&str; 20] = [
     "potion", "table", "globe", "shelf", "pour", "shake", "trough", "tower", "tea", "taps",
-    "mixing", "smash", "wave", "flag", "pulse", "jelly",
+    "mixing", "smash", "wave", "flag", "ship", "cape", "curtain", "pulse", "jelly", "squeeze",
 ];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

@@ -12,7 +12,8 @@ use wobble_runtime::deformers::Jelly;
 use wobble_runtime::liquid::ComputedLiquid;
 use wobble_runtime::optics::Lens;
 use wobble_runtime::{
-    Error, Liquid, LiquidSource, Meshes, Picture, PropId, Recipe, Shape, Stoppers, mean_scale,
+    Error, Liquid, LiquidSource, Meshes, Picture, PropId, Recipe, Shape, Stoppers, axis_lengths,
+    mean_scale,
 };
 
 use crate::deform::{Deformed, DeformedAssets};
@@ -64,7 +65,8 @@ fn bind(world: &mut World) {
             continue;
         };
         let mut parts = gather(world, entity, &mut prop);
-        let scale = mean_scale(&poses.of(world, entity));
+        let pose = poses.of(world, entity);
+        let scale = mean_scale(&pose);
         // It may have been there before the entity had an effect.
         let refinement = world.get::<Refinement>(entity).copied().unwrap_or_default();
         let mut runtime = world.resource_mut::<Runtime>();
@@ -78,6 +80,7 @@ fn bind(world: &mut World) {
             }
             continue;
         };
+        let recipe = recipe.stretched(axis_lengths(&pose));
         recipe.warning().into_iter().for_each(|warning| warn_once(world, entity, warning));
         match recipe.depends_on_scale() {
             true => world.entity_mut(entity).insert(BoundScale(if scale.is_normal() {
@@ -178,6 +181,7 @@ fn attach(
         })
     })?;
 
+    uploaded.0.warning().into_iter().for_each(|warning| warn_once(world, entity, warning));
     if let ShapeAssets::Deformed(assets) = &uploaded.1 {
         assets.check_materials(world, parts)?;
     }

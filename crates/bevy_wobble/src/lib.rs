@@ -16,9 +16,9 @@
 //! |---|---|
 //! | [`Liquid`] | Liquid that stays level, makes waves, splashes, and pours onto an [`Obstacle`]. Ask [`ComputedLiquid`] about it, and serve its [`Ingredients`] with [`Liquids`] |
 //! | [`Wave`] | A travelling sine, as far as a [`Mask`] allows |
-//! | [`Flag`] | Cloth that follows the [`Wind`] |
+//! | [`Flag`] | Flags, sails and capes in the [`Wind`], or before a [`WindSource`] |
 //! | [`Pulse`] | A swelling, perhaps under a cracked and glowing [`Shell`] |
-//! | [`Jelly`] | Ripples from a click or a [`Poke`], and a body that sways |
+//! | [`Jelly`] | Ripples from a click or a [`Poke`], and a body that sways and gives to a [`Grip`] |
 //! | [`Twist`] | A turn about an axis, held or swinging |
 //! | [`Foliage`] | Plants that bend in the [`Wind`], and give way to an [`Obstacle`] |
 //!
@@ -58,6 +58,7 @@ mod table;
 pub mod tools;
 mod traced;
 mod warnings;
+mod wind;
 
 pub use wobble_runtime::deform::Refinement;
 pub use wobble_runtime::deformers::*;
@@ -67,7 +68,7 @@ pub use wobble_runtime::liquid::{
 };
 pub use wobble_runtime::{
     Amounts, Channel, Ingredient, Ingredients, Mask, Mixture, Painting, ParsePaintingError,
-    RayCast, RayHit, Wind,
+    RayCast, RayHit, Wind, WindSource,
 };
 
 pub use deform::{DeformedMesh, DeformedSurfaces, Poke, Poked, Rider, SurfaceHit};
@@ -82,6 +83,7 @@ pub use ray_casts::RayCaster;
 pub use saved::{EffectFile, SavedEffects};
 pub use schedule::WobbleSystems;
 pub use surroundings::{Obstacle, WobbleGravity};
+pub use wind::WindField;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/recipes.md")]

@@ -5,7 +5,7 @@ use crate::runtime::Runtime;
 use crate::warnings::Warnings;
 use crate::{
     binding, deform, liquid, motion, prop, saved, schedule, shaders, sight, surroundings, table,
-    traced,
+    traced, wind,
 };
 
 /// Runs every effect. Add it after `DefaultPlugins`; an app with no renderer needs `AssetPlugin`
@@ -34,6 +34,7 @@ impl Plugin for WobblePlugin {
             prop::plugin,
             binding::plugin,
             surroundings::plugin,
+            wind::plugin,
             motion::plugin,
             sight::plugin,
             traced::plugin,

@@ -28,6 +28,9 @@ pub(crate) enum BindSystems {
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum StepSystems {
     Surround,
+    Sources,
+    /// Cameras, bones and grips.
+    Touch,
     Floor,
     Advance,
     Float,
@@ -56,6 +59,8 @@ pub(crate) fn plugin(app: &mut App) {
                 .in_set(WobbleSystems::Bind),
             (
                 Surround,
+                Sources,
+                Touch,
                 Floor,
                 Advance,
                 Float,

@@ -7,6 +7,7 @@ use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::system::SystemParam;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
+use wobble_runtime::deformers::{Flag, Jelly};
 use wobble_runtime::{
     Bounds, EARTH_GRAVITY, Liquid, LiquidSource, ObstacleId, ObstacleShape, Wind, builders,
 };
@@ -35,9 +36,9 @@ impl Default for WobbleGravity {
     }
 }
 
-/// Makes this entity stop streams and drops, and part foliage as a character who walks through it does.
+/// Makes this entity stop streams, drops, cloth and jelly, and part foliage as a character who walks through it does.
 ///
-/// Liquid lands on its meshes and its descendants', as they are at rest, and it raises the level of liquid that
+/// They meet its meshes and its descendants', as they are at rest, and it raises the level of liquid that
 /// it is put in. To plants it is an upright cylinder
 /// of about their size.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
@@ -57,7 +58,7 @@ impl Obstacle {
     }
 }
 
-/// The meshes that liquid lands on. Each is converted once, and none until there is a liquid.
+/// The meshes that stop liquid, cloth and jelly. Each is converted once, and none until there is any of those.
 #[derive(SystemParam)]
 struct Surfaces<'w, 's> {
     tree: Query<
@@ -70,7 +71,8 @@ struct Surfaces<'w, 's> {
         ),
         (Without<Liquid>, Without<Helper>),
     >,
-    liquids: Query<'w, 's, (), Or<(With<Liquid>, With<LiquidSource>)>>,
+    stopped: Query<'w, 's, (), Or<(With<Liquid>, With<LiquidSource>, With<Flag>, With<Jelly>)>>,
+    cloths: Query<'w, 's, (), With<Flag>>,
     meshes: Res<'w, Assets<Mesh>>,
     changes: MessageReader<'w, 's, AssetEvent<Mesh>>,
     shapes: Local<'s, HashMap<AssetId<Mesh>, ObstacleShape>>,
@@ -97,11 +99,12 @@ impl Surfaces<'_, '_> {
         )
     }
 
-    /// Leaves out any vessel that stands under `root`, as that stops streams by itself.
+    /// Leaves out any vessel that stands under `root`, as that stops streams by itself, and any cloth, which would stop itself.
     fn under(&mut self, root: Entity) -> Vec<(ObstacleShape, Affine3A)> {
         let (mut found, mut pending) = (Vec::new(), vec![root]);
         while let Some(entity) = pending.pop() {
-            let Ok((drawn, aabb, children)) = self.tree.get(entity) else {
+            let is_apart = entity != root && self.cloths.contains(entity);
+            let (Ok((drawn, aabb, children)), false) = (self.tree.get(entity), is_apart) else {
                 continue;
             };
             pending.extend(children.into_iter().flatten());
@@ -160,7 +163,7 @@ fn surround(
         let id = *known.entry(entity).or_insert_with(|| runtime.add_obstacle(entity.to_bits()));
         runtime.place_obstacle(id, &pose.affine(), bounds);
         match obstacle.size {
-            _ if surfaces.liquids.is_empty() => {}
+            _ if surfaces.stopped.is_empty() => {}
             Some(_) => runtime.place_obstacle_surfaces(id, [surfaces.boxed(bounds, pose.affine())]),
             None => runtime.place_obstacle_surfaces(id, surfaces.under(entity)),
         }

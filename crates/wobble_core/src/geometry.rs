@@ -110,3 +110,11 @@ pub fn spread_evenly(index: u32) -> Vec3 {
         glam::DVec3::new(0.819_172_513_396_164, 0.671_043_606_703_789, 0.549_700_477_901_970);
     (steps * f64::from(index) + 0.5).fract().as_vec3()
 }
+
+/// Smooth, and within 0.02 of the sine at a fraction of its cost.
+#[inline]
+pub fn rough_sine(radians: f32) -> f32 {
+    let turns = radians * (0.5 * std::f32::consts::FRAC_1_PI) - 0.25;
+    let zigzag = 4.0 * ((turns - turns as i32 as f32).abs() - 0.5).abs() - 1.0;
+    zigzag * (1.5 - 0.5 * zigzag * zigzag)
+}

@@ -11,10 +11,12 @@ mod mesh;
 mod motion;
 mod pour;
 mod rays;
+mod rounded_box;
 mod slosh;
 mod spring;
 mod thrown;
 mod toss;
+mod unbending;
 mod vessel;
 mod waves;
 
@@ -24,8 +26,12 @@ pub use vessel::VesselError;
 /// Shared with Wobble's other crates, which ask for this exact version. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::geometry::{Bounds, Plane, approach, scatter, smoothstep, spread_evenly};
+    pub use crate::geometry::{
+        Bounds, Plane, approach, rough_sine, scatter, smoothstep, spread_evenly,
+    };
+    pub use crate::rounded_box::RoundedBox;
     pub use crate::spring::SpringStep;
+    pub use crate::unbending::unbend;
 
     macro_rules! share {
         ($($module:ident),+) => {$(

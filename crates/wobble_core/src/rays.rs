@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
-use parry3d::query::{Ray, RayCast};
+use parry3d::query::{PointQuery, Ray, RayCast};
 use parry3d::shape::Triangle;
 
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, Plane};
 use crate::mesh::{TriMesh, area_vector};
 
 /// Finds which of many boxes touch another.
@@ -51,6 +51,7 @@ pub struct Collider {
     bounds: Bounds,
     /// −1 if it is inside out, and otherwise 1.
     outward: f32,
+    is_closed: bool,
 }
 
 impl Collider {
@@ -58,11 +59,14 @@ impl Collider {
     pub fn new(mesh: &TriMesh) -> Self {
         let sound = mesh.triangles.iter().filter(|&&it| area_vector(mesh.corners(it)).is_finite());
         let mesh = mesh.subset(sound.copied());
+        let (volume, area) = (mesh.solid().volume, mesh.area());
+        let facing: Vec3 = mesh.faces().map(area_vector).sum();
         Self {
+            is_closed: facing.length() < 1e-3 * area && volume.abs() > 1e-5 * area * area.sqrt(),
             tree: OnceLock::new(),
             bulk: OnceLock::new(),
             bounds: mesh.bounds(),
-            outward: mesh.solid().volume.signum(),
+            outward: volume.signum(),
             mesh,
         }
     }
@@ -95,22 +99,57 @@ impl Collider {
         self.first_hit(path, true)
     }
 
-    fn first_hit(&self, [from, to]: [Vec3; 2], skips_backs: bool) -> Option<(f32, Vec3)> {
-        let ray = Ray::new(from, to - from);
-        let face = |index: u32| self.mesh.corners(self.mesh.triangles[index as usize]);
+    fn first_hit(&self, path: [Vec3; 2], skips_backs: bool) -> Option<(f32, Vec3)> {
+        let along = |face: usize| area_vector(self.face(face)).dot(path[1] - path[0]);
+        let (face, share) =
+            self.first_face(path, |face| !(skips_backs && along(face) * self.outward > 0.0))?;
+        Some((share, area_vector(self.face(face)) * if along(face) > 0.0 { -1.0 } else { 1.0 }))
+    }
+
+    /// The corners of a triangle.
+    pub fn face(&self, index: usize) -> [Vec3; 3] {
+        self.mesh.corners(self.mesh.triangles[index])
+    }
+
+    fn tree(&self) -> &Bvh {
         // A flat box would lose rays that start in its plane to rounding.
         let boxes = self.mesh.faces().map(|face| Bounds::of(face).grown(self.bounds.size() * 1e-5));
-        let (index, share) = self.tree.get_or_init(|| BoxTree::new(boxes)).0.cast_ray(
-            &ray,
-            1.0,
-            |index, nearest| {
-                let is_back = || area_vector(face(index)).dot(ray.dir) * self.outward > 0.0;
-                Triangle::from(face(index))
-                    .cast_local_ray(&ray, nearest, false)
-                    .filter(|_| !(skips_backs && is_back()))
-            },
-        )?;
-        let normal = area_vector(face(index));
-        Some((share, if normal.dot(ray.dir) > 0.0 { -normal } else { normal }))
+        &self.tree.get_or_init(|| BoxTree::new(boxes)).0
+    }
+
+    /// The first triangle on a path that `counts`, and the share of the way at which it is.
+    pub fn first_face(
+        &self,
+        [from, to]: [Vec3; 2],
+        counts: impl Fn(usize) -> bool,
+    ) -> Option<(usize, f32)> {
+        let ray = Ray::new(from, to - from);
+        let hit = self.tree().cast_ray(&ray, 1.0, |face, nearest| {
+            let share =
+                Triangle::from(self.face(face as usize)).cast_local_ray(&ray, nearest, false);
+            share.filter(|_| counts(face as usize))
+        });
+        hit.map(|(face, share)| (face as usize, share))
+    }
+
+    /// The triangle that is nearest to a point, and the point on it, if that is within `reach`.
+    pub fn nearest(&self, point: Vec3, reach: f32) -> Option<(usize, Vec3)> {
+        let project = |face: u32, _| {
+            Some(Triangle::from(self.face(face as usize)).project_local_point(point, true))
+                .filter(|it| it.point.is_finite())
+        };
+        let (face, (distance, nearest)) = self.tree().project_point(point, reach, project)?;
+        (distance <= reach).then_some((face as usize, nearest.point))
+    }
+
+    /// The plane that touches it nearest to a point, if that is within `reach`. It faces the point, unless
+    /// that `may_be_inside` and is.
+    pub fn tangent(&self, point: Vec3, reach: f32, may_be_inside: bool) -> Option<Plane> {
+        let (face, at) = self.nearest(point, reach)?;
+        let out = area_vector(self.face(face)).normalize_or_zero() * self.outward;
+        let toward = (point - at).normalize_or(out);
+        // Beside an edge or a corner, one face's normal says nothing of the side.
+        let is_inside = may_be_inside && self.is_closed && toward.dot(out) < -0.999;
+        Some(Plane::through(at, if is_inside { out } else { toward }))
     }
 }

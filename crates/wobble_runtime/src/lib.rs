@@ -71,7 +71,7 @@ pub use record::Record;
 pub use saved::EffectsOnly;
 pub use saved::{SavedObject, SavedScene};
 pub use space::{axis_lengths, mean_scale};
-pub use surroundings::{EARTH_GRAVITY, ObstacleId, ObstacleShape, Wind};
+pub use surroundings::{EARTH_GRAVITY, ObstacleId, ObstacleShape, Wind, WindSource, WindSourceId};
 pub use table::Table;
 pub use threads::Threads;
 pub use world::{Effect, Stoppers, World};

@@ -56,6 +56,8 @@ pub(crate) struct Prop {
     /// Whether it is in the list of props that need another shape.
     pub is_stale: bool,
     pub is_carried: bool,
+    /// Whether its cloth is simulated.
+    pub is_detailed: bool,
     /// These two are kept out of `motion`, so that placing a crowd follows no pointer.
     pub on_fixed_clock: bool,
     pub has_supplied_velocity: bool,

@@ -3,6 +3,8 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use crate::deform::{DeformRecipe, DeformedPart, DeformedShape};
 use crate::error::Error;
 use crate::liquid::{Liquid, LiquidRecipe, Tier, VesselMeshes, VesselShape};
@@ -52,7 +54,28 @@ pub enum Meshes {
     Deformed(Vec<Option<DeformedPart>>),
 }
 
+impl Shape {
+    /// Something that the user should hear of what was found.
+    pub fn warning(&self) -> Option<&'static str> {
+        if let Found::Deformed(shape) = &self.0 { shape.warning } else { None }
+    }
+}
+
 impl Recipe {
+    /// For a prop with this scale along each of its axes, by which a cube may be as thin as cloth.
+    #[must_use]
+    pub fn stretched(mut self, scale: Vec3) -> Self {
+        let proportions = (scale / scale.element_product().cbrt())
+            .map(|share| ((share.log2() * 4.0).round() / 4.0).exp2());
+        if let Family::Deform(recipe) = &mut self.family
+            && recipe.layers.iter().any(|layer| layer.kind.reads_proportions)
+            && proportions.element_product().is_normal()
+        {
+            recipe.proportions = proportions.clamp(Vec3::splat(1e-3), Vec3::splat(1e3));
+        }
+        self
+    }
+
     /// Props whose keys are equal, and whose meshes are, can share one shape. `names` are each part's.
     pub fn key(&self, names: &[&[String]]) -> Result<String, Error> {
         let mut key = self.numbers(self.scale);
@@ -81,11 +104,11 @@ impl Recipe {
     fn numbers(&self, scale: f32) -> String {
         match &self.family {
             Family::Liquid(liquid) => format!("{:?}", LiquidRecipe::new(liquid, scale)),
-            Family::Deform(DeformRecipe { layers, budget }) => {
+            Family::Deform(DeformRecipe { layers, budget, proportions }) => {
                 let layers = layers
                     .iter()
                     .map(|layer| layer.kind.name().to_owned() + &layer.settings.recipe_text(scale));
-                format!("{}{budget}", layers.collect::<String>())
+                format!("{}{budget}{proportions}", layers.collect::<String>())
             }
         }
     }

@@ -11,6 +11,9 @@ pub trait Record: Copy + Send + Sync + 'static {
 
     #[doc(hidden)]
     fn write(&self, floats: &mut [f32]);
+
+    #[doc(hidden)]
+    fn read(floats: &[f32]) -> Self;
 }
 
 /// Defines a struct that is a [`Record`], from which its WGSL struct and loader are made.
@@ -46,6 +49,16 @@ macro_rules! record {
                     $crate::Record::write(&self.$field, &mut floats[start..end]);
                 )+
             }
+
+            #[inline]
+            fn read(floats: &[f32]) -> Self {
+                let mut end = 0;
+                let mut next = |len: usize| {
+                    end = $crate::Layout::start_after(end, len) + len;
+                    &floats[end - len..end]
+                };
+                Self { $($field: $crate::Record::read(next(const { <$type as $crate::Record>::LAYOUT.floats() }))),+ }
+            }
         }
     };
 }
@@ -70,6 +83,10 @@ impl Record for f32 {
     fn write(&self, floats: &mut [f32]) {
         floats[0] = *self;
     }
+
+    fn read(floats: &[f32]) -> Self {
+        floats[0]
+    }
 }
 
 impl Record for Vec3 {
@@ -78,6 +95,10 @@ impl Record for Vec3 {
     #[inline]
     fn write(&self, floats: &mut [f32]) {
         self.write_to_slice(floats);
+    }
+
+    fn read(floats: &[f32]) -> Self {
+        Self::from_slice(floats)
     }
 }
 
@@ -95,11 +116,27 @@ impl<T: Record, const N: usize> Record for [T; N] {
         let places = floats.chunks_exact_mut(const { T::LAYOUT.floats() });
         self.iter().zip(places).for_each(|(item, floats)| item.write(floats));
     }
+
+    fn read(floats: &[f32]) -> Self {
+        std::array::from_fn(|index| T::read(&floats[index * T::LAYOUT.floats()..]))
+    }
 }
 
 /// Writes a record at the start of `texels`.
 pub(crate) fn pack(record: &impl Record, texels: &mut [Vec4]) {
     record.write(bytemuck::cast_slice_mut(texels));
+}
+
+/// Adds a record to the end of `texels`.
+pub(crate) fn append<R: Record>(record: &R, texels: &mut Vec<Vec4>) {
+    let start = texels.len();
+    texels.resize(start + R::LAYOUT.texels(), Vec4::ZERO);
+    pack(record, &mut texels[start..]);
+}
+
+/// Reads the record that starts at a texel, unless there are too few.
+pub(crate) fn unpack<R: Record>(texels: &[Vec4], start: usize) -> Option<R> {
+    texels.get(start..start + R::LAYOUT.texels()).map(|own| R::read(bytemuck::cast_slice(own)))
 }
 
 impl Layout {

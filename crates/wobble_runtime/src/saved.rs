@@ -6,6 +6,7 @@ use crate::deformers::list::Effects;
 use crate::error::Error;
 use crate::ingredients::Ingredients;
 use crate::liquid::LiquidSource;
+use crate::surroundings::WindSource;
 use crate::versioned::parse_versioned;
 
 const VERSION: u32 = 1;
@@ -31,10 +32,12 @@ pub struct SavedObject {
     part: Option<String>,
     /// `Some(false)` if its coarse triangles are to be left whole.
     pub refine: Option<bool>,
-    /// Whether streams and drops land on it, and foliage gives way to it.
+    /// Whether it stops liquid, cloth and jelly, and foliage gives way to it.
     pub obstacle: bool,
     /// Liquid that it pours with no vessel.
     pub source: Option<LiquidSource>,
+    /// Wind that it adds.
+    pub wind: Option<WindSource>,
     /// Each acts on the object's part, unless it names its own.
     #[serde(flatten)]
     pub effects: Effects,
@@ -64,8 +67,11 @@ impl SavedScene {
     pub fn object(&self, name: Option<&str>) -> Result<&SavedObject, Error> {
         let mut objects = self.objects.iter();
         let found = match name {
-            None => (objects
-                .find(|object| object.effects != Effects::default() || object.source.is_some()))
+            None => (objects.find(|object| {
+                object.effects != Effects::default()
+                    || object.source.is_some()
+                    || object.wind.is_some()
+            }))
             .ok_or_else(|| "its scene file has no effects; add one in the studio".into()),
             Some(name) => objects.find(|object| object.name == name).ok_or_else(|| {
                 let names: Vec<&String> = self.objects.iter().map(|object| &object.name).collect();

@@ -101,12 +101,14 @@ impl Table {
         }
     }
 
-    /// Stores a record as long as its slot, unless it holds something that is not finite.
-    pub(crate) fn write(&self, slot: &Slot, record: &[Vec4]) {
+    /// Stores a record as long as its slot, unless it holds something that is not finite. Returns whether it did.
+    pub(crate) fn write(&self, slot: &Slot, record: &[Vec4]) -> bool {
         // Zero times anything that is not finite is NaN.
-        if record.iter().map(|texel| *texel * 0.0).sum::<Vec4>() == Vec4::ZERO {
+        let is_finite = record.iter().map(|texel| *texel * 0.0).sum::<Vec4>() == Vec4::ZERO;
+        if is_finite {
             self.edit(slot, |done, texels| texels.copy_from_slice(&record[done..][..texels.len()]));
         }
+        is_finite
     }
 
     /// Copies a record to a slot of the same length.

@@ -18,15 +18,18 @@ pub(crate) fn scoped(work: &(dyn Fn() + Sync)) {
     });
 }
 
+/// `are_heavy` says that some items take so long that even a few are worth sharing out.
 pub(crate) fn for_each_batch<K: Sync, T: Send>(
     threads: Threads,
     (keys, items): (&[K], &mut [T]),
+    are_heavy: bool,
     each: impl Fn(&[K], &mut [T]) + Sync,
 ) {
-    if items.len() < 2 * BATCH {
+    let batch = if are_heavy { (items.len() / 16).clamp(4, BATCH) } else { BATCH };
+    if items.len() < 2 * batch {
         return each(keys, items);
     }
-    let batches = Mutex::new(keys.chunks(BATCH).zip(items.chunks_mut(BATCH)));
+    let batches = Mutex::new(keys.chunks(batch).zip(items.chunks_mut(batch)));
     let work = || {
         let next = || lock(&batches).next();
         std::iter::from_fn(next).for_each(|(keys, items)| each(keys, items));

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bevy::light::TransmittedShadowReceiver;
 use bevy::mesh::morph::{MeshMorphWeights, MorphAttributes};
 use bevy::mesh::skinning::SkinnedMesh;
 use bevy::mesh::{Indices, MeshTag, PrimitiveTopology, VertexAttributeValues as Values};
@@ -53,6 +54,7 @@ struct PartAssets {
     skin: Arc<Levels>,
     core: Option<Arc<Levels>>,
     sides: Sides,
+    translucency: Vec2,
     bounds: Bounds,
     /// If it is a clear jelly.
     lens: Option<LensAssets>,
@@ -78,7 +80,9 @@ impl DeformedAssets {
                 Ok::<_, BindError>(Levels::upload(meshes, core))
             });
             let (core, sides, bounds) = (core.transpose()?, part.sides, part.bounds);
+            let translucency = Vec2::new(part.translucency, part.thickness);
             Ok(Box::new(move |world| PartAssets {
+                translucency,
                 skin: skin(world),
                 lens: lens
                     .filter(|_| core.is_none())
@@ -128,7 +132,16 @@ impl DeformedAssets {
                 continue;
             };
             let material = |world: &mut World, source: &Handle<StandardMaterial>, is_core: bool| {
-                extend(world, source, Deforming { table: TABLE, sides: assets.sides, is_core })
+                extend(
+                    world,
+                    source,
+                    Deforming {
+                        table: TABLE,
+                        sides: assets.sides,
+                        translucency: assets.translucency,
+                        is_core,
+                    },
+                )
             };
             let mesh = Some((assets.skin.finest().clone(), MeshTag(record)));
             if let Some((source, lens)) = part.material.as_ref().zip(assets.lens.as_ref()) {
@@ -140,7 +153,17 @@ impl DeformedAssets {
             } else {
                 // A game's own kind of material is left in place, to read the record itself.
                 let skin = part.material.as_ref().map(|source| material(world, source, false));
-                replacements.replace::<_, (PieceOf, Detail)>(world, prop, part, skin, mesh);
+                if assets.translucency.x > 0.0
+                    && world.get::<TransmittedShadowReceiver>(part.entity).is_none()
+                {
+                    // Without this, cloth in the shade would glow too.
+                    replacements.replace::<_, (PieceOf, Detail, TransmittedShadowReceiver)>(
+                        world, prop, part, skin, mesh,
+                    );
+                    world.entity_mut(part.entity).insert(TransmittedShadowReceiver);
+                } else {
+                    replacements.replace::<_, (PieceOf, Detail)>(world, prop, part, skin, mesh);
+                }
             }
             let marks = |levels: &Arc<Levels>| {
                 let (levels, at_rest) = (levels.clone(), assets.bounds);

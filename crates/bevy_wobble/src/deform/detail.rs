@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use wobble_runtime::deform::{Blend, PreparedMesh, Proxy, Viewer, choose_level};
 
 use crate::prop::{Replaced, Upload};
+use crate::runtime::Runtime;
 
 /// Meshes with the same vertices, finest last, and the length of each one's edges.
 pub(crate) struct Levels {
@@ -48,25 +49,30 @@ impl Detail {
     }
 }
 
-pub(super) fn choose(
+pub(super) fn find_viewers(
     cameras: Query<(&Camera, &GlobalTransform), With<Camera3d>>,
-    mut meshes: Query<(&mut Detail, &mut Mesh3d, &mut Replaced, &GlobalTransform, &Aabb)>,
-    mut viewers: Local<Vec<Viewer>>,
+    mut runtime: ResMut<Runtime>,
 ) {
-    viewers.clear();
-    viewers.extend(cameras.iter().filter(|(camera, _)| camera.is_active).filter_map(
+    runtime.set_viewers(cameras.iter().filter(|(camera, _)| camera.is_active).filter_map(
         |(camera, pose)| {
             let height = camera.physical_viewport_size()?.y as f32;
             Some(Viewer::new(pose.translation(), &camera.clip_from_view(), height))
         },
     ));
+}
+
+pub(super) fn choose(
+    runtime: Res<Runtime>,
+    mut meshes: Query<(&mut Detail, &mut Mesh3d, &mut Replaced, &GlobalTransform, &Aabb)>,
+) {
+    let viewers = runtime.viewers();
     if viewers.is_empty() {
         return;
     }
     meshes.par_iter_mut().for_each(|(mut detail, mut mesh, mut replaced, pose, aabb)| {
         let sphere = (aabb.center.into(), aabb.half_extents.length());
         let level =
-            choose_level(&detail.levels.edges, detail.shown, &pose.affine(), sphere, &viewers);
+            choose_level(&detail.levels.edges, detail.shown, &pose.affine(), sphere, viewers);
         if level != detail.shown && replaced.is_showing(&mesh) {
             detail.shown = level;
             replaced.show(&mut mesh, &detail.levels.meshes[level]);

@@ -19,6 +19,8 @@ pub(super) struct Deforming {
     #[texture(100, sample_type = "float", filterable = false)]
     pub table: Handle<Image>,
     pub sides: Sides,
+    /// For cloth, the share of light that passes through it, and its thickness.
+    pub translucency: Vec2,
     /// Whether it is the glow under a shell.
     pub is_core: bool,
 }
@@ -34,6 +36,16 @@ impl From<&Deforming> for IsCore {
 
 impl Adaptation for Deforming {
     fn adapt(&self, source: StandardMaterial) -> StandardMaterial {
+        // A material that says how light passes through it is left as it is.
+        let is_opaque = is_solid(&source) && source.diffuse_transmission == 0.0 && !source.unlit;
+        let source = match self.translucency {
+            Vec2 { x: share, y: thickness } if share > 0.0 && is_opaque => StandardMaterial {
+                diffuse_transmission: share,
+                thickness: 1.5 * thickness,
+                ..source
+            },
+            _ => source,
+        };
         match self.sides {
             _ if self.is_core => {
                 StandardMaterial { unlit: true, cull_mode: source.cull_mode, ..default() }

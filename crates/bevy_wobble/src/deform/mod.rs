@@ -1,8 +1,10 @@
 //! Draws, picks and rides deformed meshes. All the deformers share a mesh, a material and a record.
 
 mod attach;
+mod bones;
 mod bounds;
 mod detail;
+mod grip;
 mod material;
 mod picking;
 mod poke;
@@ -40,6 +42,7 @@ pub(crate) fn plugin(app: &mut App) {
     require::<Rider, Carried>(app);
     require::<Rider, rider::Foothold>(app);
     app.register_type::<Rider>()
+        .register_type::<wobble_runtime::deformers::Grip>()
         .add_plugins((
             settings_plugin::<Refinement>,
             derived_plugin::<Extended<material::Deforming>>,
@@ -58,6 +61,14 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             PostUpdate,
             (
+                (
+                    detail::find_viewers.after(CameraUpdateSystems),
+                    bones::pose,
+                    grip::hold,
+                    grip::follow_pointer,
+                )
+                    .chain()
+                    .in_set(StepSystems::Touch),
                 rider::ride.run_if(any_with_component::<Rider>).in_set(StepSystems::Ride),
                 detail::choose
                     .in_set(StepSystems::Upload)

@@ -1,10 +1,12 @@
 //! Clicks and pokes on a jelly.
 
+use bevy::picking::backend::ray::RayId;
 use bevy::prelude::*;
 use wobble_runtime::deformers::Jelly;
 use wobble_runtime::{Event, builders};
 
 use super::Deformed;
+use super::grip::Pressed;
 use crate::runtime::{Link, Runtime};
 
 /// Trigger this to poke a [`Jelly`] from code.
@@ -83,15 +85,21 @@ pub(super) fn poke(
 /// A press bubbles up from the mesh that was hit, and so reaches the jelly that the mesh is part of.
 pub(super) fn poke_on_press(
     press: On<Pointer<Press>>,
-    jellies: Query<(&Jelly, &Deformed)>,
+    jellies: Query<(&Jelly, &Deformed, &GlobalTransform)>,
     mut commands: Commands,
 ) {
-    if let (Ok((jelly, deformed)), Some(point)) = (jellies.get(press.entity), press.hit.position)
+    if let (Ok((jelly, deformed, pose)), Some(point)) =
+        (jellies.get(press.entity), press.hit.position)
         && jelly.clickable
         && press.button == PointerButton::Primary
         && deformed.pieces.iter().any(|piece| piece.entity == press.original_event_target())
     {
         let direction = press.hit.normal.map(|normal| -normal);
         commands.trigger(Poke { direction, ..Poke::new(press.entity, point) });
+        let (ray, spot) = (
+            RayId::new(press.hit.camera, press.pointer_id),
+            pose.affine().inverse().transform_point3(point),
+        );
+        commands.entity(press.entity).try_insert(Pressed { ray, spot, seconds: 0.0 });
     }
 }

@@ -102,6 +102,11 @@ pub(crate) struct Prop {
 }
 
 impl Prop {
+    /// The mesh entity of one of the parts that its shape was prepared from.
+    pub fn part(&self, index: usize) -> Option<Entity> {
+        self.parts.get(index).map(|part| part.entity)
+    }
+
     /// From the space of one of its mesh entities to its own, at rest.
     pub fn rest_pose_of(&self, mesh: Entity) -> Option<Affine3A> {
         let part = self.parts.iter().find(|part| part.entity == mesh)?;

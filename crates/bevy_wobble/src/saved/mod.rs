@@ -107,6 +107,7 @@ fn give(entity: &mut EntityCommands, object: &SavedObject, Given(had): &Given) {
     given.extend(set(entity, had, (object.refine == Some(false)).then_some(&Refinement::OFF)));
     given.extend(set(entity, had, object.obstacle.then(Obstacle::default).as_ref()));
     given.extend(set::<LiquidSource>(entity, had, object.source.as_ref()));
+    given.extend(set(entity, had, object.wind.as_ref()));
     each_deformer!(D => given.extend(set::<D>(entity, had, object.effects.get())));
     entity.try_insert(Given(given));
 }

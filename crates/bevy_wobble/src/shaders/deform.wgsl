@@ -77,7 +77,7 @@ fn as_spot(point: SurfacePoint) -> Spot {
 }
 
 fn as_vertex(rest: Spot, outward: vec3<f32>, mask: vec4<f32>) -> DeformVertex {
-    return DeformVertex(as_point(rest), outward, mask.w, mask.xyz, array(vec4(0.0), vec4(0.0)));
+    return DeformVertex(as_point(rest), outward, mask.w, mask.xyz, array(vec4(0.0), vec4(0.0)), vec4(0.0));
 }
 
 fn product(a: vec4<f32>, b: vec4<f32>) -> vec4<f32> {

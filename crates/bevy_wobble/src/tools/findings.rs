@@ -4,6 +4,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use wobble_runtime::Effect;
 use wobble_runtime::deform::Attribute;
+use wobble_runtime::deformers::FoundCloth;
 use wobble_runtime::liquid::{ComputedLiquid, FoundOpening};
 
 use crate::attributes::mesh_attribute;
@@ -25,7 +26,7 @@ pub enum MaskOf {
     Jelly,
 }
 
-/// The cavities, openings, pinned edges and masks that running effects use. Each is empty where
+/// The cavities, openings, cloths, pinned edges and masks that running effects use. Each is empty where
 /// the entity has no such thing.
 #[derive(SystemParam)]
 pub struct Findings<'w, 's> {
@@ -59,6 +60,11 @@ impl Findings<'_, '_> {
     /// A prop's settings of one type, with the values that were left to Wobble filled in as they are now.
     pub fn worked_out<E: Effect>(&self, prop: Entity) -> Option<E> {
         self.runtime.worked_out(**self.props.get(prop).ok()?.0)
+    }
+
+    /// Each cloth that a flag has found, where it is at rest in the world.
+    pub fn cloths(&self, prop: Entity) -> Vec<FoundCloth> {
+        self.props.get(prop).map(|(link, _)| self.runtime.cloths(**link)).unwrap_or_default()
     }
 
     /// The ends of the edge that a flag or a wave is held by, in the world.

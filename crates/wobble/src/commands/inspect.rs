@@ -3,8 +3,10 @@ use std::io::Write;
 use std::time::Duration;
 
 use bevy::ecs::system::RunSystemOnce;
+use bevy::log::tracing::subscriber::NoSubscriber;
 use bevy::prelude::*;
-use bevy_wobble::{ComputedLiquid, DeformedSurfaces, EffectStatus, Liquid};
+use bevy_wobble::tools::Findings;
+use bevy_wobble::{ComputedLiquid, DeformedSurfaces, EffectStatus, Flag, Liquid, Refinement};
 use serde::Serialize;
 use wobble_core::internal::Bounds;
 
@@ -20,6 +22,7 @@ struct Report {
     triangles: usize,
     size: Vec3,
     vessel: Option<VesselReport>,
+    cloths: Vec<ClothReport>,
     /// Why `vessel` is null.
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
@@ -31,6 +34,15 @@ struct PartReport {
     triangles: usize,
     /// Every name that selects it.
     names: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ClothReport {
+    held: &'static str,
+    /// In the model's space, as the `pin_points` key is.
+    center: Vec3,
+    size: Vec3,
+    pins: Vec<Vec3>,
 }
 
 #[derive(Serialize)]
@@ -63,13 +75,27 @@ pub(super) fn run(scene: Scene, json: bool) -> Outcome {
     let mut report =
         world.run_system_once_with(measure, actor).map_err(|error| failure!("{error}"))?;
 
-    let mut liquid = Liquid::default().with_wall(0.0);
-    liquid.part = part;
-    world.entity_mut(actor).insert(liquid);
-    while headless.world().get::<EffectStatus>(actor) == Some(&EffectStatus::Preparing) {
-        std::thread::sleep(Duration::from_millis(1));
-        headless.update(Duration::ZERO);
+    let (mut flag, mut liquid) = (Flag::default(), Liquid::default().with_wall(0.0));
+    (flag.part, liquid.part) = (part.clone(), part);
+    // That a model has no cloth is nothing to warn of here.
+    bevy::log::tracing::subscriber::with_default(NoSubscriber::new(), || {
+        prepare(&mut headless, actor, (flag, Refinement::OFF))
+    });
+    let cloths = headless.world().run_system_once(move |findings: Findings| findings.cloths(actor));
+    for cloth in cloths.unwrap_or_default() {
+        let bounds = Bounds::of(
+            cloth.triangles.into_flattened().into_iter().map(|at| unfix.transform_point3(at)),
+        );
+        let pins = cloth.pins.into_iter().map(|at| unfix.transform_point3(at)).collect();
+        report.cloths.push(ClothReport {
+            held: cloth.hold,
+            center: bounds.center(),
+            size: bounds.extent(),
+            pins,
+        });
     }
+    headless.world().entity_mut(actor).remove::<Flag>();
+    prepare(&mut headless, actor, liquid);
     let actor = headless.world().entity(actor);
     report.vessel = actor.get::<ComputedLiquid>().map(|liquid| {
         let to_model = unfix * liquid.pose().inverse();
@@ -98,6 +124,14 @@ pub(super) fn run(scene: Scene, json: bool) -> Outcome {
     })
 }
 
+fn prepare(headless: &mut Headless, actor: Entity, effect: impl Bundle) {
+    headless.world().entity_mut(actor).insert((effect, EffectStatus::Preparing));
+    while headless.world().get::<EffectStatus>(actor) == Some(&EffectStatus::Preparing) {
+        std::thread::sleep(Duration::from_millis(1));
+        headless.update(Duration::ZERO);
+    }
+}
+
 fn measure(In(actor): In<Entity>, world: &World, surfaces: DeformedSurfaces) -> Report {
     let meshes: Vec<_> = (mesh_entities(world, actor).into_iter())
         .filter_map(|entity| Some((part_names(world, entity), surfaces.mesh(entity)?)))
@@ -121,12 +155,13 @@ fn measure(In(actor): In<Entity>, world: &World, surfaces: DeformedSurfaces) -> 
         parts,
         size,
         vessel: None,
+        cloths: Vec::new(),
         note: None,
     }
 }
 
 fn describe(report: &Report, out: &mut dyn Write) -> std::io::Result<()> {
-    let Report { parts, triangles, size, vessel, note } = report;
+    let Report { parts, triangles, size, vessel, cloths, note } = report;
     writeln!(out, "{triangles} triangles, {:.4} x {:.4} x {:.4} m", size.x, size.y, size.z)?;
     for part in parts {
         writeln!(out, "  {:>8}  {}", part.triangles, part.name.escape_debug())?;
@@ -149,6 +184,18 @@ fn describe(report: &Report, out: &mut dyn Write) -> std::io::Result<()> {
             "  {kind:<6}  {state}  {diameter:.4} m wide, at {:.4}",
             (*position * 1e4).round() / 1e4 + 0.0
         )?;
+    }
+    if cloths.is_empty() {
+        writeln!(out, "No cloth.")?;
+    }
+    for ClothReport { held, center, size, .. } in cloths {
+        let held = match *held {
+            "points" => "at points".into(),
+            "several sides" => "on several sides".into(),
+            edge => format!("by its {edge} edge"),
+        };
+        let center = (*center * 1e3).round() / 1e3 + 0.0;
+        writeln!(out, "Cloth {:.3} m long at {center:.3}, held {held}.", size.max_element())?;
     }
     Ok(())
 }

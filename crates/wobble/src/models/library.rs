@@ -8,7 +8,7 @@ use bevy::asset::io::AssetSourceBuilder;
 use bevy::asset::io::memory::{Dir, MemoryAssetReader};
 use bevy::prelude::*;
 
-use super::{Form, Model, Origin, drawn, gltf, obj, pictures, shapes};
+use super::{Form, Model, Origin, drawn, gltf, obj, pictures, runner, shapes};
 use crate::error::{Failure, Outcome, failure};
 use crate::glb::Document;
 use crate::inputs::Inputs;
@@ -60,6 +60,9 @@ pub fn request(world: &mut World, scene: &Scene) -> Outcome<Vec<Model>> {
         let model = match (known, path) {
             (Some(model), _) => model,
             (None, Some(path)) => read(world, &path)?,
+            (None, None) if object.shape == Some(Shape::Runner) => {
+                load(world, runner::document(), Path::new("runner"))?
+            }
             (None, None) => {
                 Model::of_pieces(world, object.shape.map(shapes::pieces).unwrap_or_default())
             }
@@ -90,7 +93,12 @@ fn read(world: &mut World, path: &Path) -> Outcome<Model> {
     let broken = |cause: String| failure!("cannot read {}: {cause}", path.display());
     let document = reader(&bytes, path, inputs).map_err(broken)?;
     drop(bytes);
-    let (drawn, warnings) = drawn::rewrite(&document).map_err(broken)?;
+    load(world, document, path)
+}
+
+fn load(world: &mut World, document: Document, path: &Path) -> Outcome<Model> {
+    let (drawn, warnings) = drawn::rewrite(&document)
+        .map_err(|cause| failure!("cannot read {}: {cause}", path.display()))?;
     warnings.iter().for_each(|warning| warn!("{}: {warning}", path.display()));
 
     let mut library = world.resource_mut::<Library>();

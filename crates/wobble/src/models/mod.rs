@@ -9,7 +9,9 @@ mod obj;
 mod patterns;
 mod pictures;
 mod piece;
+mod runner;
 mod shapes;
+mod ship;
 mod still_life;
 mod wheat;
 

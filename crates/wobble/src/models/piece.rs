@@ -31,7 +31,7 @@ impl Model {
 }
 
 impl Piece {
-    fn add_to(&self, document: &mut Document) {
+    pub fn add_to(&self, document: &mut Document) {
         let read = |attribute| match self.mesh.attribute(attribute)? {
             VertexAttributeValues::Float32x2(values) => Some(Values::of(values.iter().copied())),
             VertexAttributeValues::Float32x3(values) => Some(Values::of(values.iter().copied())),

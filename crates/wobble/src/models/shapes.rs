@@ -56,7 +56,7 @@ pub(super) fn pieces(shape: Shape) -> Vec<Piece> {
             piece(
                 "Cloth",
                 Mesh::from(Rectangle::new(1.2, 0.8)).translated_by(Vec3::new(0.618, 1.52, 0.0)),
-                cloth(),
+                cloth(0xc03038),
             ),
             piece("Pole", turned(POLE), matt(0x6b4a32, 0.55)),
             piece(
@@ -69,7 +69,7 @@ pub(super) fn pieces(shape: Shape) -> Vec<Piece> {
         Shape::Plate => vec![piece("Body", turned(PLATE), matt(0xf2efe8, 0.18))],
         Shape::Face => super::idol::pieces(),
         Shape::Pennant => vec![
-            piece("Cloth", pennant(), cloth()),
+            piece("Cloth", pennant(), cloth(0xc03038)),
             piece("Pole", coarse(STICK, 5), matt(0x6b4a32, 0.55)),
         ],
         Shape::Vial => vec![piece("Glass", coarse(VIAL, 12), matt(0xf9fbfa, 0.2))],
@@ -103,6 +103,9 @@ pub(super) fn pieces(shape: Shape) -> Vec<Piece> {
         Shape::Teapot => super::kitchen::teapot(),
         Shape::Funnel => vec![glass(FUNNEL)],
         Shape::Ladle => super::kitchen::ladle(),
+        Shape::Ship => super::ship::pieces(),
+        // It has a skeleton, so it is read as a file is.
+        Shape::Runner => Vec::new(),
         Shape::Books => super::still_life::books(),
     }
 }
@@ -151,13 +154,8 @@ pub(super) fn brass() -> StandardMaterial {
     StandardMaterial { metallic: 1.0, ..matt(0xe0b060, 0.3) }
 }
 
-fn cloth() -> StandardMaterial {
-    StandardMaterial {
-        double_sided: true,
-        cull_mode: None,
-        reflectance: 0.2,
-        ..matt(0xc03038, 0.75)
-    }
+pub(super) fn cloth(rgb: u32) -> StandardMaterial {
+    StandardMaterial { double_sided: true, cull_mode: None, reflectance: 0.2, ..matt(rgb, 0.75) }
 }
 
 /// A profile in metres, with its corners cut `rounds` times.

@@ -117,8 +117,11 @@ fn problem_with(object: &Object, all: &[Object], named: &HashMap<&str, usize>) -
             "has a `density`, which only counts with `attach = \"float\"`",
         ),
         (
-            !object.action.is_empty() && object.effects.liquid.is_none() && object.source.is_none(),
-            "has an `action`, so it needs `liquid` or a `source`",
+            !object.action.is_empty()
+                && object.effects.liquid.is_none()
+                && object.source.is_none()
+                && object.wind.is_none(),
+            "has an `action`, so it needs `liquid`, a `source` or `wind`",
         ),
         (
             object.attach == Attach::Ride && !parent.is_some_and(Object::deforms),
@@ -129,8 +132,10 @@ fn problem_with(object: &Object, all: &[Object], named: &HashMap<&str, usize>) -
             "has liquid and a deformer, which do not stack; make them two objects",
         ),
         (
-            object.animation.is_some() && object.model.is_none(),
-            "plays an `animation`, which only a glTF `model` has",
+            object.animation.is_some()
+                && object.model.is_none()
+                && object.shape != Some(super::Shape::Runner),
+            "plays an `animation`, which only a glTF `model` or the `runner` has",
         ),
     ];
     problems.into_iter().find(|(applies, _)| *applies).map(|(_, problem)| problem.to_owned())

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use bevy::prelude::{Color, Srgba};
-use bevy_wobble::{Ingredient, LiquidSource, Painting, Wind};
+use bevy_wobble::{Ingredient, LiquidSource, Painting, Wind, WindSource};
 use clap::ValueEnum;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -178,10 +178,12 @@ pub struct Object {
     pub spacing: f32,
     /// Whether coarse triangles are split, so that they can bend.
     pub refine: bool,
-    /// Whether streams and drops land on it, it raises liquid that it is in, and foliage gives way to it.
+    /// Whether it stops streams, cloth and jelly, it raises liquid that it is in, and foliage gives way to it.
     pub obstacle: bool,
     /// Liquid that it pours with no vessel behind it.
     pub source: Option<LiquidSource>,
+    /// Wind that it adds, as a fan or a blast does.
+    pub wind: Option<WindSource>,
     /// Changes to its material.
     pub material: Option<Material>,
     /// The material for a model that has none.
@@ -189,7 +191,7 @@ pub struct Object {
     pub spare_material: Option<Material>,
     /// Its movement.
     pub key: Vec<Key>,
-    /// What is done to its liquid, and when.
+    /// What is done to its liquid or its wind, and when.
     pub action: Vec<Action>,
     /// A fall that another object's first poke sets off.
     pub on_first_poke: Option<Reaction>,
@@ -218,6 +220,7 @@ impl Default for Object {
             refine: true,
             obstacle: false,
             source: None,
+            wind: None,
             material: None,
             spare_material: None,
             key: Vec::new(),
@@ -347,13 +350,28 @@ pub struct ScriptedPoke {
     /// A multiple of the jelly's amplitude.
     #[schemars(range(min = -10, max = 10))]
     pub strength: f32,
+    /// Seconds for which the finger stays there, and presses.
+    #[schemars(range(min = 0))]
+    #[schemars(extend("x-unit" = "s"))]
+    pub hold: f64,
+    /// How far the finger moves that spot while it holds. Default: it presses toward the middle.
+    #[schemars(extend("x-unit" = "m"))]
+    pub pull: Option<[f32; 3]>,
     /// Whether it also plays in a window, where the user can click instead.
     pub in_window: bool,
 }
 
 impl Default for ScriptedPoke {
     fn default() -> Self {
-        Self { time: 0.0, from: [0.0, 3.0, 0.0], toward: [0.0; 3], strength: 1.0, in_window: true }
+        Self {
+            time: 0.0,
+            from: [0.0, 3.0, 0.0],
+            toward: [0.0; 3],
+            strength: 1.0,
+            hold: 0.0,
+            pull: None,
+            in_window: true,
+        }
     }
 }
 

@@ -42,6 +42,8 @@ pub enum Kind {
     /// The name of the table's type.
     Table(&'static str),
     List(&'static str),
+    /// A list of words, texts or vectors.
+    Several(Box<Kind>),
     /// A table whose keys are the user's names. Each value is a table of this type, or else a number.
     Named(Option<&'static str>),
 }
@@ -84,7 +86,11 @@ fn kind(schema: &'static Json) -> Kind {
         Some("boolean") => Kind::Switch,
         Some("string") => Kind::Text,
         Some("object") => Kind::Named(referred(&schema["additionalProperties"])),
-        Some("array") => referred(&schema["items"]).map_or(Kind::Vector, Kind::List),
+        Some("array") => match kind(&schema["items"]) {
+            Kind::Number => Kind::Vector,
+            Kind::Table(name) => Kind::List(name),
+            item => Kind::Several(item.into()),
+        },
         _ => Kind::Number,
     }
 }

@@ -65,4 +65,8 @@ pub enum Shape {
     Funnel,
     /// A ladle, 25 cm tall, whose bowl is at its origin, with the parts `Bowl` and `Handle`.
     Ladle,
+    /// A ship 6 m long that points along +X, with the parts `Hull`, `Trim`, `Spars`, `Sails`, `Stripes` and `Pennants`.
+    Ship,
+    /// A figure 1.7 m tall that faces +Z, with the parts `Body`, `Tunic`, `Helmet` and `Cape`, and the animation `Run`.
+    Runner,
 }

@@ -1,7 +1,7 @@
-//! Plays what a scene does to its liquids, and takes them back to the start when it loops.
+//! Plays what a scene does to its liquids and its sources of wind, and takes them back to the start when it loops.
 
 use bevy::prelude::*;
-use bevy_wobble::{Liquid, LiquidSource, Liquids};
+use bevy_wobble::{Liquid, LiquidSource, Liquids, WindSource};
 
 use super::{Actor, Show};
 use crate::scene::{Deed, is_between};
@@ -16,6 +16,7 @@ pub(super) fn play(
         Option<&mut LiquidSource>,
     )>,
     mut liquids: Liquids,
+    mut commands: Commands,
 ) {
     for (entity, actor, mut visibility, mut liquid, mut source) in &mut actors {
         let object = &show.scene.object[actor.object];
@@ -36,6 +37,18 @@ pub(super) fn play(
                 .for_each(|(own, authored)| own.open = authored.open);
             visibility.set_if_neq(Visibility::Inherited);
         }
+        let mut blow = |is_on: bool| {
+            let mut own = commands.entity(entity);
+            own.remove::<WindSource>();
+            object
+                .wind
+                .iter()
+                .filter(|_| is_on)
+                .for_each(|wind| _ = own.insert(object.in_own_space(wind)));
+        };
+        if show.has_looped && object.wind.is_some() {
+            blow(object.blows_at_first());
+        }
         for action in
             object.action.iter().filter(|it| is_between(it.time, show.span.0, show.span.1))
         {
@@ -45,6 +58,7 @@ pub(super) fn play(
                 Deed::TurnOn | Deed::TurnOff => {
                     liquid.iter_mut().flat_map(|it| &mut it.outlets).for_each(|it| it.open = is_on);
                     source.iter_mut().for_each(|it| it.open = is_on);
+                    blow(is_on);
                 }
                 Deed::Burst => {
                     // It has warned of an object with no liquid.

@@ -95,6 +95,8 @@ fn completed(world: &mut World, show: &mut Show, index: usize) -> Outcome<Object
         (source.position, source.direction) =
             (fix.transform_point3(source.position), fix.transform_vector3(source.direction));
     }
+    let pins = object.effects.flag.iter_mut().flat_map(|flag| &mut flag.pin_points);
+    pins.for_each(|point| *point = fix.transform_point3(*point));
     // A roughness that the scene gives was chosen, unlike most models' own.
     if let Some((liquid, material)) = object.effects.liquid.as_mut().zip(object.material.as_ref()) {
         liquid.frost = liquid.frost.or(material.roughness);
@@ -122,6 +124,15 @@ fn set_effects(actor: &mut EntityWorldMut, object: &Object) {
     }
     set::<Liquid>(actor, object.effects.get());
     set(actor, object.source.as_ref());
+    set(
+        actor,
+        object
+            .wind
+            .as_ref()
+            .filter(|_| object.blows_at_first())
+            .map(|wind| object.in_own_space(wind))
+            .as_ref(),
+    );
     if let Some(mut floating) = actor.get_mut::<Floating>() {
         floating.density = object.density;
     }

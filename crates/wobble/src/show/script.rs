@@ -1,7 +1,7 @@
 //! Plays a scene's keys, pokes and reactions.
 
 use bevy::prelude::*;
-use bevy_wobble::{DeformedSurfaces, Poke, Poked, Teleported};
+use bevy_wobble::{DeformedSurfaces, Grip, Poke, Poked, Teleported};
 
 use super::{Actor, FastForward, Show};
 use crate::scene::{Reaction, is_between};
@@ -67,7 +67,19 @@ fn fallen(reaction: &Reaction, elapsed: f32) -> f32 {
     }
 }
 
-pub(super) fn poke(show: Res<Show>, surfaces: DeformedSurfaces, mut commands: Commands) {
+/// On a jelly that a scripted finger holds, until this time.
+#[derive(Component)]
+pub(super) struct HeldUntil(f64);
+
+pub(super) fn poke(
+    show: Res<Show>,
+    surfaces: DeformedSurfaces,
+    held: Query<(Entity, &HeldUntil)>,
+    mut commands: Commands,
+) {
+    for (jelly, _) in held.iter().filter(|(_, until)| show.has_looped || until.0 <= show.span.1) {
+        commands.entity(jelly).remove::<(Grip, HeldUntil)>();
+    }
     let due = show.scene.poke.iter().filter(|poke| is_between(poke.time, show.span.0, show.span.1));
     for poke in due.filter(|poke| poke.in_window || !show.interactive || show.replay.is_some()) {
         let direction = Dir3::new(Vec3::from(poke.toward) - Vec3::from(poke.from)).ok();
@@ -80,6 +92,11 @@ pub(super) fn poke(show: Res<Show>, surfaces: DeformedSurfaces, mut commands: Co
                         .with_direction(*direction)
                         .with_strength(poke.strength),
                 );
+                if poke.hold > 0.0 {
+                    let mut grip = Grip::new(hit.point);
+                    grip.pull = poke.pull.map(Vec3::from);
+                    commands.entity(hit.prop).insert((grip, HeldUntil(poke.time + poke.hold)));
+                }
             }
             None => warn!(
                 "the poke at {} s hits no jelly; aim its `from` and `toward` at one",

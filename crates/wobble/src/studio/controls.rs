@@ -42,6 +42,7 @@ impl Form<'_> {
             ui.push_id(&pointer, |ui| match parameter.kind {
                 Kind::Table(name) => self.inner_table(ui, &pointer, parameter, name),
                 Kind::List(name) => self.list(ui, &pointer, parameter, name),
+                Kind::Several(ref item) => self.several(ui, &pointer, parameter, item),
                 Kind::Named(name) => self.named(ui, &pointer, parameter, name),
                 _ => _ = ui.horizontal(|ui| self.row(ui, &pointer, parameter)),
             });
@@ -83,6 +84,34 @@ impl Form<'_> {
             }
         });
         shown.header_response.on_hover_text(parameter.description);
+    }
+
+    /// A click on an item takes it out. Points are added by clicking the model.
+    fn several(&mut self, ui: &mut Ui, pointer: &str, parameter: &Parameter, item: &Kind) {
+        let given = self.document.get(pointer).as_array().cloned().unwrap_or_default();
+        let mut items = given.clone();
+        ui.horizontal_wrapped(|ui| {
+            ui.label(title(parameter.key)).on_hover_text(parameter.description);
+            items.retain(|own| {
+                let numbers = || {
+                    Vec::from_iter((0..3).map(|axis| rounded(own[axis].as_f64().unwrap_or(0.0))))
+                };
+                let label = own.as_str().map_or_else(|| format!("{:?}", numbers()), str::to_owned);
+                !ui.small_button(format!("{label} ×")).on_hover_text("Takes it out").clicked()
+            });
+            let added = match item {
+                Kind::Choice(options) => choice(ui, &"add".into(), options.iter().copied()),
+                Kind::Text => {
+                    choice(ui, &"add".into(), self.parts.iter().map(|name| (name.as_str(), "")))
+                }
+                _ => None,
+            };
+            items.extend(added.filter(|new| !given.contains(new)));
+        });
+        if items != given {
+            self.edits
+                .push((pointer.into(), if items.is_empty() { Json::Null } else { items.into() }));
+        }
     }
 
     fn row(&mut self, ui: &mut Ui, pointer: &str, parameter: &Parameter) {

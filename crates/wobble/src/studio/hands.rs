@@ -4,7 +4,8 @@ use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 use bevy_egui::egui::{Button, PointerButton, Response, Ui};
-use bevy_wobble::{Jelly, Liquid, Poke};
+use bevy_wobble::tools::Findings;
+use bevy_wobble::{DeformedSurfaces, Grip, Jelly, Liquid, Poke};
 use serde_json::json;
 
 use super::Studio;
@@ -20,6 +21,8 @@ const SHAKE_SECONDS: f32 = 1.2;
 pub(super) struct Hands {
     /// The object that is being dragged, and the point that it is held by.
     grip: Option<(Entity, Vec3)>,
+    /// The jelly that is being pressed or pulled, and where.
+    finger: Option<(Entity, Vec3)>,
     /// The object that is being shaken, from where, and for how long so far.
     shaking: Option<(Entity, Transform, f32)>,
     /// The last click on a jelly, as a scripted poke.
@@ -33,6 +36,8 @@ pub(super) enum Pick {
     Part,
     Opening,
     Outlet,
+    Pin,
+    Rigid,
 }
 
 impl Hands {
@@ -40,6 +45,8 @@ impl Hands {
         let (label, hint) = match pick {
             Pick::Part => ("Pick part", "Then click the part that is to take the effects"),
             Pick::Opening => ("Place opening", "Then click where it is to pour from"),
+            Pick::Pin => ("Add pin", "Then click where the cloth is to be held"),
+            Pick::Rigid => ("Not cloth", "Then click a part that is to stay still"),
             Pick::Outlet => ("Add outlet", "Then click where the tap or hole is to be"),
         };
         if ui
@@ -68,6 +75,18 @@ fn hold(world: &mut World, entity: Entity, pose: Transform) {
     }
 }
 
+/// Where the point of a cloth that was clicked lies in its prop, when nothing moves it.
+fn place_at_rest(In(hit): In<Hit>, surfaces: DeformedSurfaces, findings: Findings) -> Option<Vec3> {
+    let pairs = surfaces
+        .mesh(hit.mesh)?
+        .positions
+        .into_iter()
+        .zip(findings.mask_of(hit.actor, hit.mesh, "flag"));
+    pairs
+        .min_by(|a, b| a.0.distance(hit.point).total_cmp(&b.0.distance(hit.point)))
+        .map(|(_, (rest, _))| rest)
+}
+
 /// Where the pointer went down on the picture, in this frame.
 pub(super) fn press_position(response: &Response) -> Option<bevy_egui::egui::Pos2> {
     let pressed = response.ctx.input(|input| {
@@ -88,6 +107,9 @@ impl Studio {
         if let Some(at) = press_position(response) {
             self.hands.grip = None;
             view.hit(world, at).into_iter().for_each(|hit| self.press(hit, primary, world));
+        }
+        if self.hold_jelly(response, view, world) {
+            return;
         }
         // Two fingers zoom, and must not also turn anything.
         let is_dragged = response.dragged() && response.ctx.multi_touch().is_none();
@@ -124,6 +146,26 @@ impl Studio {
         }
     }
 
+    /// With Ctrl, the pointer presses and pulls a jelly in place of moving it. Returns whether it does.
+    fn hold_jelly(&mut self, response: &Response, view: &View, world: &mut World) -> bool {
+        let is_held = response.is_pointer_button_down_on()
+            && response.ctx.input(|input| input.modifiers.command);
+        let jelly = self.hands.grip.filter(|&(entity, _)| world.get::<Jelly>(entity).is_some());
+        let Some((entity, point)) = self.hands.finger.or(jelly.filter(|_| is_held)) else {
+            return false;
+        };
+        let ray = response.interact_pointer_pos().and_then(|at| view.ray(at)).filter(|_| is_held);
+        let grip =
+            ray.and_then(|ray| Grip::by_pointer(point, ray.origin, *ray.direction, f32::INFINITY));
+        (self.hands.finger, self.hands.grip) = (grip.map(|_| (entity, point)), None);
+        match (world.get_entity_mut(entity), grip) {
+            (Ok(mut jelly), Some(grip)) => _ = jelly.insert(grip),
+            (Ok(mut jelly), None) => _ = jelly.remove::<Grip>(),
+            _ => {}
+        }
+        true
+    }
+
     fn press(&mut self, hit: Hit, primary: bool, world: &mut World) {
         self.selected = hit.object;
         if let Some(pick) = self.hands.pick.take() {
@@ -147,7 +189,7 @@ impl Studio {
         self.hands.grip = movable.map(|root| (root.id(), hit.point));
     }
 
-    fn pick(&mut self, pick: Pick, hit: Hit, world: &World) {
+    fn pick(&mut self, pick: Pick, hit: Hit, world: &mut World) {
         let (Some(object), Some(pose)) =
             (self.document.scene.object.get(hit.object), world.get::<GlobalTransform>(hit.actor))
         else {
@@ -157,6 +199,26 @@ impl Studio {
         let size = world.resource::<Show>().size_of(hit.object) * pose.scale().abs().max_element();
         let (key, value) = match (pick, &object.effects.liquid) {
             (Pick::Part, _) => ("part".into(), json!(self.distinct_name(world, hit))),
+            (Pick::Pin | Pick::Rigid, _) => {
+                let Some(flag) = &object.effects.flag else {
+                    return;
+                };
+                let to_model = object.model_fix().compute_affine().inverse();
+                match pick {
+                    Pick::Pin => {
+                        let at_rest =
+                            world.run_system_cached_with(place_at_rest, hit).ok().flatten();
+                        let point = at_rest.map_or(point, |at| to_model.transform_point3(at));
+                        ("flag/pin_points".into(), json!([&flag.pin_points[..], &[point]].concat()))
+                    }
+                    _ => (
+                        "flag/rigid".into(),
+                        json!(Vec::from_iter(
+                            flag.rigid.iter().cloned().chain(self.distinct_name(world, hit))
+                        )),
+                    ),
+                }
+            }
             (_, None) => return,
             (Pick::Opening, _) => ("liquid/opening".into(), json!(point)),
             (Pick::Outlet, Some(liquid)) => {

@@ -122,13 +122,14 @@ fn effects(ui: &mut Ui, form: &mut Form, object: usize, brush: &mut Brush, hands
             ui,
             |ui| {
                 let masked = (key != "liquid").then_some(Masked { object, key });
-                ui.horizontal(|ui| {
+                ui.horizontal_wrapped(|ui| {
                     masked.into_iter().for_each(|masked| brush.controls(ui, masked));
-                    if key == "liquid" {
-                        [Pick::Opening, Pick::Outlet]
-                            .into_iter()
-                            .for_each(|pick| hands.pick_button(ui, pick));
-                    }
+                    let picks: &[Pick] = match key {
+                        "liquid" => &[Pick::Opening, Pick::Outlet],
+                        "flag" => &[Pick::Pin, Pick::Rigid],
+                        _ => &[],
+                    };
+                    picks.iter().for_each(|&pick| hands.pick_button(ui, pick));
                     if ui.button("Remove effect").clicked() {
                         form.edits.push((pointer(key), Json::Null));
                     }

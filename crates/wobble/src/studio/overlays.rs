@@ -6,7 +6,7 @@ use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32, Painter};
 use bevy_wobble::tools::{Findings, FoundOpening};
-use bevy_wobble::{ComputedLiquid, DeformedSurfaces, Liquid, Painting};
+use bevy_wobble::{ComputedLiquid, DeformedSurfaces, FoundCloth, Liquid, Painting};
 use wobble_core::internal::Bounds;
 
 use super::Studio;
@@ -15,6 +15,7 @@ use crate::show::{Actor, mesh_entities};
 
 const OPEN: Color32 = Color32::from_rgb(255, 220, 40);
 const SHUT: Color32 = Color32::from_rgb(200, 200, 210);
+const HELD: Color32 = Color32::from_rgb(255, 50, 50);
 const UNMASKED: Vec4 = Vec4::new(0.03, 0.12, 0.6, 0.5);
 const MASKED: Vec4 = Vec4::new(1.0, 0.3, 0.0, 0.85);
 
@@ -26,6 +27,7 @@ struct Found {
     openings: Vec<FoundOpening>,
     outlets: Vec<Vec3>,
     pinned_edge: Option<[Vec3; 2]>,
+    cloths: Vec<FoundCloth>,
 }
 
 impl Studio {
@@ -41,6 +43,7 @@ impl Studio {
                 })
                 .collect(),
             pinned_edge: findings.pinned_edge(actor),
+            cloths: findings.cloths(actor),
         };
         let Some(Ok(found)) =
             self.selected_actor(world).map(|actor| world.run_system_cached_with(find, actor))
@@ -52,9 +55,9 @@ impl Studio {
             .openings
             .iter()
             .map(|it| (&it.triangles, if it.is_open { OPEN } else { SHUT }.gamma_multiply(0.67)));
+        let bodies = found.cloths.iter().map(|it| &it.triangles).chain([&found.cavity]);
         for (triangles, color) in
-            std::iter::once((&found.cavity, Color32::from_rgba_unmultiplied(40, 170, 255, 60)))
-                .chain(openings)
+            bodies.map(|it| (it, Color32::from_rgba_unmultiplied(40, 170, 255, 60))).chain(openings)
         {
             for triangle in triangles {
                 if let [Some(a), Some(b), Some(c)] = triangle.map(|corner| view.project(corner)) {
@@ -65,6 +68,8 @@ impl Studio {
             }
         }
         painter.add(mesh);
+        let pins = found.cloths.iter().flat_map(|it| &it.pins).filter_map(|&pin| view.project(pin));
+        pins.for_each(|at| _ = painter.circle(at, 3.5, HELD, (1.0, Color32::BLACK)));
         let marks = found.openings.iter().map(|it| (it.position, it.kind, it.is_open));
         for (point, label, is_open) in
             marks.chain(found.outlets.iter().map(|&point| (point, "outlet", true)))
@@ -90,7 +95,7 @@ impl Studio {
         if let Some([Some(from), Some(to)]) =
             found.pinned_edge.map(|ends| ends.map(|end| view.project(end)))
         {
-            painter.line_segment([from, to], (4.0, Color32::from_rgb(255, 50, 50)));
+            painter.line_segment([from, to], (4.0, HELD));
         }
     }
 

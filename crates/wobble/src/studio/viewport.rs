@@ -154,7 +154,10 @@ impl Studio {
                 objects.iter().any(|object| object.effects.liquid.is_some()),
                 "Drag a vessel to move it, right-drag to turn it",
             ),
-            (objects.iter().any(|object| object.effects.jelly.is_some()), "Click the jelly"),
+            (
+                objects.iter().any(|object| object.effects.jelly.is_some()),
+                "Click the jelly, Ctrl-drag to pull it",
+            ),
         ];
         hints
             .into_iter()

@@ -39,6 +39,11 @@ fn table(type_name: &str) -> String {
             Kind::Vector => "[x, y, z]".into(),
             Kind::Table(_) | Kind::Named(_) => "table".into(),
             Kind::List(_) => "list of tables".into(),
+            Kind::Several(item) => match **item {
+                Kind::Vector => "list of [x, y, z]".into(),
+                Kind::Text => "list of texts".into(),
+                _ => "list of words".into(),
+            },
             Kind::Choice(options) => {
                 options
                     .iter()
@@ -48,9 +53,8 @@ fn table(type_name: &str) -> String {
         };
         let unit = if unit.is_empty() { String::new() } else { format!(" ({unit})") };
         let default = match (default, kind) {
-            (_, Kind::Table(_) | Kind::List(_) | Kind::Named(_)) | (Json::Null, _) => {
-                usual.trim_end_matches('.').into()
-            }
+            (_, Kind::Table(_) | Kind::List(_) | Kind::Several(_) | Kind::Named(_))
+            | (Json::Null, _) => usual.trim_end_matches('.').into(),
             _ if !usual.is_empty() => usual.trim_end_matches('.').into(),
             _ => format!("`{}`", shown(default)),
         };

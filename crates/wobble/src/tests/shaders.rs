@@ -62,13 +62,13 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let jelly = Jelly(data[5], data[6], data[7], data[8]);
     var rings = vec4(0.0);
     for (var i = 0u; i < u32(jelly.sway.w); i++) {
-        rings += ring(rest.position, data[12u + i], jelly) * data[9u + i / 4u][i % 4u];
+        rings += ring(rest.position, data[13u + i], jelly) * data[10u + i / 4u][i % 4u];
     }
     var spot = swell(rest, rest, data[1], outward, data[at + 3u]);
     spot.position += shell_offset(data[1], outward, data[at + 4u].xyz, data[at + 3u].w);
     spot = wave(ripple(spot, rest, jelly, rings, outward, data[at + 9u]), rest, data[3], data[4], data[at + 6u]);
     spot = sway(spot, rest, jelly, data[at + 9u]);
-    spot = bend(spot, rest, Flag(data[24], data[25], data[26], data[27], data[28], data[29]), data[at + 12u], data[at + 13u].w);
+    spot = bend(spot, rest, Flag(data[25], data[26], data[27], data[28], data[29], data[30]), data[at + 12u], data[at + 13u].w);
     data[at] = vec4(spot.position, 0.0);
     data[at + 1u] = vec4(normalize(cross(spot.du, spot.dv)), 0.0);
 }";

@@ -49,3 +49,29 @@ fn sum_tetrahedra(apex: Vec3, faces: impl Iterator<Item = [Vec3; 3]>) -> Solid {
         covariance: (second * per_volume - square(mean)).as_mat3(),
     }
 }
+
+/// The right-handed axes along which weighted points are spread, widest first, and the variance along each.
+pub fn principal_axes(points: impl Iterator<Item = (Vec3, f32)>) -> (Mat3, Vec3) {
+    let square = |v: DVec3| DMat3::from_cols(v * v.x, v * v.y, v * v.z);
+    let (mut total, mut first, mut second) = (f64::MIN_POSITIVE, DVec3::ZERO, DMat3::ZERO);
+    for (point, weight) in points.map(|(point, weight)| (point.as_dvec3(), f64::from(weight))) {
+        (total, first, second) =
+            (total + weight, first + point * weight, second + square(point) * weight);
+    }
+    let covariance = nalgebra::Matrix3::from_column_slice(
+        &(second / total - square(first / total)).to_cols_array(),
+    );
+    let Some(eigen) =
+        covariance.try_symmetric_eigen(1e-14, 60).filter(|it| it.eigenvalues.sum().is_finite())
+    else {
+        return (Mat3::IDENTITY, Vec3::ZERO);
+    };
+    let mut order = [0, 1, 2];
+    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    let [x, y, _] =
+        order.map(|at| DVec3::from_slice(eigen.eigenvectors.column(at).as_slice()).as_vec3());
+    (
+        Mat3::from_cols(x, y, x.cross(y)),
+        order.map(|at| eigen.eigenvalues[at].max(0.0) as f32).into(),
+    )
+}

@@ -20,7 +20,7 @@ use crate::geometry::Bounds;
 
 pub use crease::creased_normals;
 pub use fields::{directions, gradients, is_two_faced};
-pub use measure::Solid;
+pub use measure::{Solid, principal_axes};
 pub use plates::{Plates, crack};
 pub use refine::{edge_within_budget, refine, refine_by_stages};
 pub use remesh::{Blend, Remesh};

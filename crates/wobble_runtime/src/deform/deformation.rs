@@ -62,6 +62,7 @@ impl Hash for Deformation {
             let mut texels = vec![Vec4::ZERO; moment.texels()];
             moment.pack(&mut texels);
             hasher.write(bytemuck::cast_slice(&texels));
+            hasher.write(bytemuck::cast_slice(moment.annex()));
         }
     }
 }
@@ -128,9 +129,16 @@ impl MeshDeformation<'_> {
         let mut point = rest;
         for ((_, moment), attributes) in self.deformation.layers.iter().zip(&self.layers) {
             let [mask, baked @ ..] = attributes.map(read);
+            let numbers = baked[0];
             let baked = baked.map(|baked| (model.matrix3 * baked.xyz()).extend(baked.w));
-            let vertex =
-                Vertex { rest, outward, mask: mask.w, mask_slope: slopes * mask.xyz(), baked };
+            let vertex = Vertex {
+                rest,
+                outward,
+                mask: mask.w,
+                mask_slope: slopes * mask.xyz(),
+                baked,
+                numbers,
+            };
             point = moment.apply(point, &vertex);
         }
         [rest, point]

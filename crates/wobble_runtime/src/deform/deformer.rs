@@ -1,8 +1,10 @@
 use std::fmt::Debug;
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
-use super::{Body, Capsule, Cracked, Frame, Model, RefinedPart, Surface, SurfacePoint, Vertex};
+use super::{
+    Body, Capsule, Cracked, Frame, Model, RefinedPart, Surface, SurfacePoint, Survey, Vertex,
+};
 use crate::mask::Mask;
 use crate::record::Record;
 
@@ -107,6 +109,53 @@ pub trait Deformer: Clone + Debug + PartialEq + Send + Sync + 'static {
     }
 
     // The rest is used by built-in deformers, and may change.
+
+    /// Whether its shape depends on [`Model::proportions`].
+    #[doc(hidden)]
+    const READS_PROPORTIONS: bool = false;
+
+    /// Whether it has to wake when an obstacle moves near it.
+    #[doc(hidden)]
+    const FEELS_OBSTACLES: bool = false;
+
+    /// Studies the model before it is split.
+    #[doc(hidden)]
+    fn survey(&self, _model: &Model) -> Result<Survey, String> {
+        Ok(Survey::default())
+    }
+
+    /// The size, in the prop's units, of what it can simulate when [`Frame::is_detailed`].
+    #[doc(hidden)]
+    fn detail_size(_shape: &Self::Shape) -> f32 {
+        0.0
+    }
+
+    /// The length of its annex now: texels that only a few props need, and so are not in its record.
+    #[doc(hidden)]
+    fn annex_texels(_state: &Self::State) -> usize {
+        0
+    }
+
+    /// Adds that many to `texels`. Its record finds them by [`Body::annex`].
+    #[doc(hidden)]
+    fn write_annex(
+        &self,
+        _state: &Self::State,
+        _body: &Body<Self::Shape>,
+        _texels: &mut Vec<Vec4>,
+    ) {
+    }
+
+    /// [`Self::apply`], with the annex.
+    #[doc(hidden)]
+    fn apply_with(
+        record: &Self::Record,
+        _annex: &[Vec4],
+        point: SurfacePoint,
+        vertex: &Vertex,
+    ) -> SurfacePoint {
+        Self::apply(record, point, vertex)
+    }
 
     /// A tighter bound than its reach, which holds when no deformer follows it.
     #[doc(hidden)]

@@ -29,6 +29,16 @@ impl Viewer {
             has_perspective: clip_from_view.w_axis.w == 0.0,
         }
     }
+
+    /// The most pixels that any of them has to a metre, on a sphere in the world.
+    #[inline]
+    pub(crate) fn pixels_per_metre(viewers: &[Self], center: Vec3A, radius: f32) -> f32 {
+        let magnifications = viewers.iter().map(|viewer| {
+            let nearest = center.distance(viewer.position) - radius;
+            viewer.magnification / if viewer.has_perspective { nearest.max(1e-6) } else { 1.0 }
+        });
+        magnifications.fold(0.0, f32::max)
+    }
 }
 
 /// The coarsest of a mesh's levels that is fine enough for every viewer. `edges` are those of
@@ -43,11 +53,7 @@ pub fn choose_level(
 ) -> usize {
     let center = world_from_mesh.transform_point3a(center.into());
     let scale = axis_lengths(world_from_mesh).max_element();
-    let magnifications = viewers.iter().map(|viewer| {
-        let nearest = center.distance(viewer.position) - scale * radius;
-        viewer.magnification / if viewer.has_perspective { nearest.max(1e-6) } else { 1.0 }
-    });
-    let pixels_per_unit = scale * magnifications.fold(0.0, f32::max);
+    let pixels_per_unit = scale * Viewer::pixels_per_metre(viewers, center, scale * radius);
     let is_enough = |&level: &usize| {
         let margin = if level < shown { HYSTERESIS } else { 1.0 };
         edges[level] * pixels_per_unit * margin <= LONGEST_EDGE

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use glam::{Vec3, Vec4};
 
 use super::{
-    Body, Capsule, Cracked, Deformer, Frame, Model, RefinedPart, Surface, SurfacePoint, Vertex,
+    Body, Capsule, Cracked, Deformer, Frame, Model, RefinedPart, Surface, SurfacePoint, Survey,
+    Vertex,
 };
 use crate::mask::Mask;
 use crate::record::{Layout, Record, pack};
 
-type Erased = dyn Any + Send + Sync;
+pub(super) type Erased = dyn Any + Send + Sync;
 
 /// One type of deformer.
 #[derive(Clone, Copy)]
@@ -22,6 +23,8 @@ pub struct Kind {
     texels: usize,
     pub(crate) id: TypeId,
     pub(crate) feels_motion: bool,
+    pub(crate) feels_obstacles: bool,
+    pub(crate) reads_proportions: bool,
     pub(crate) bends_sheets: bool,
     /// Makes one with a fresh state, from settings of its type.
     pub(crate) start: fn(Arc<Erased>) -> Option<Box<dyn Instance>>,
@@ -36,6 +39,8 @@ impl Kind {
             texels: D::Record::LAYOUT.texels(),
             id: TypeId::of::<D>(),
             feels_motion: D::FEELS_MOTION,
+            feels_obstacles: D::FEELS_OBSTACLES,
+            reads_proportions: D::READS_PROPORTIONS,
             bends_sheets: D::BENDS_SHEETS,
             start: |settings| {
                 Some(Box::new(Running::<D> {
@@ -75,6 +80,7 @@ pub(crate) struct Found {
     pub shape: Box<Erased>,
     pub confines: Option<Capsule>,
     pub pinned_edge: Option<[Vec3; 2]>,
+    pub detail_size: f32,
 }
 
 /// The side of [`Deformer`] that prepares a shape.
@@ -82,6 +88,7 @@ pub(crate) trait Settings: Send + Sync {
     fn names(&self) -> [Option<&str>; 2];
     fn given_mask(&self) -> Option<&Mask>;
     fn recipe_text(&self, scale: f32) -> String;
+    fn look_over(&self, model: &Model) -> Result<Survey, String>;
     fn longest_edge(&self, model: &Model) -> f32;
     fn study(&self, surface: &mut Surface) -> Found;
     fn cut(&self, part: &RefinedPart, model: &Model) -> Option<Cracked>;
@@ -101,6 +108,10 @@ impl<D: Deformer> Settings for D {
         format!("{:?}", self.recipe(scale))
     }
 
+    fn look_over(&self, model: &Model) -> Result<Survey, String> {
+        self.survey(model)
+    }
+
     fn longest_edge(&self, model: &Model) -> f32 {
         self.edge_length(model)
     }
@@ -110,6 +121,7 @@ impl<D: Deformer> Settings for D {
         Found {
             confines: D::confines(&shape),
             pinned_edge: D::pinned_edge(&shape),
+            detail_size: D::detail_size(&shape),
             shape: Box::new(shape),
         }
     }
@@ -129,6 +141,7 @@ struct Running<D: Deformer> {
 pub(crate) struct Stepped {
     pub reach: f32,
     pub is_at_rest: bool,
+    pub has_annex: bool,
 }
 
 /// The side of [`Deformer`] that runs each frame. A method that is given another type's shape does nothing.
@@ -142,6 +155,14 @@ pub(crate) trait Instance: Any + Send + Sync {
         frame: &Frame,
         texels: Option<&mut [Vec4]>,
     ) -> Option<Stepped>;
+    fn annex_texels(&self) -> usize;
+    /// Writes its record, and adds its annex to the others.
+    fn write(
+        &self,
+        body: &Body<Erased>,
+        record: &mut [Vec4],
+        annexes: &mut Vec<Vec4>,
+    ) -> Option<()>;
     fn moment(&self, body: &Body<Erased>) -> Option<Box<dyn Moment>>;
     fn worked_out(&self, body: &Body<Erased>) -> Option<Box<dyn Any>>;
 }
@@ -170,12 +191,30 @@ impl<D: Deformer> Instance for Running<D> {
         Some(Stepped {
             reach: settings.reach(state, &body),
             is_at_rest: settings.is_at_rest(state),
+            has_annex: D::annex_texels(state) > 0,
         })
     }
 
-    fn moment(&self, body: &Body<Erased>) -> Option<Box<dyn Moment>> {
+    fn annex_texels(&self) -> usize {
+        D::annex_texels(&self.state)
+    }
+
+    fn write(
+        &self,
+        body: &Body<Erased>,
+        record: &mut [Vec4],
+        annexes: &mut Vec<Vec4>,
+    ) -> Option<()> {
         let body = body.with(body.shape.downcast_ref::<D::Shape>()?);
-        Some(Box::new(Recorded::<D>(self.settings.record(&self.state, &body))))
+        pack(&self.settings.record(&self.state, &body), record);
+        self.settings.write_annex(&self.state, &body, annexes);
+        Some(())
+    }
+
+    fn moment(&self, body: &Body<Erased>) -> Option<Box<dyn Moment>> {
+        let (body, mut annex) = (body.with(body.shape.downcast_ref::<D::Shape>()?), Vec::new());
+        self.settings.write_annex(&self.state, &body, &mut annex);
+        Some(Box::new(Recorded::<D>(self.settings.record(&self.state, &body), annex)))
     }
 
     fn worked_out(&self, body: &Body<Erased>) -> Option<Box<dyn Any>> {
@@ -207,14 +246,15 @@ pub(crate) trait Moment: Send + Sync {
     fn apply(&self, point: SurfacePoint, vertex: &Vertex) -> SurfacePoint;
     fn texels(&self) -> usize;
     fn pack(&self, texels: &mut [Vec4]);
+    fn annex(&self) -> &[Vec4];
     fn core_glow(&self) -> Option<Vec3>;
 }
 
-struct Recorded<D: Deformer>(D::Record);
+struct Recorded<D: Deformer>(D::Record, Vec<Vec4>);
 
 impl<D: Deformer> Moment for Recorded<D> {
     fn apply(&self, point: SurfacePoint, vertex: &Vertex) -> SurfacePoint {
-        D::apply(&self.0, point, vertex)
+        D::apply_with(&self.0, &self.1, point, vertex)
     }
 
     fn texels(&self) -> usize {
@@ -223,6 +263,10 @@ impl<D: Deformer> Moment for Recorded<D> {
 
     fn pack(&self, texels: &mut [Vec4]) {
         pack(&self.0, texels);
+    }
+
+    fn annex(&self) -> &[Vec4] {
+        &self.1
     }
 
     fn core_glow(&self) -> Option<Vec3> {

@@ -30,6 +30,8 @@ pub struct Vertex {
     pub mask_slope: Vec3,
     /// What the deformer put in [`Surface::baked`](super::Surface::baked), or zeros.
     pub baked: [Vec4; 2],
+    /// The first of those as it is stored, for a deformer that [bakes numbers](super::Surface::bakes_numbers).
+    pub numbers: Vec4,
 }
 
 impl SurfacePoint {

@@ -19,6 +19,7 @@ struct DeformVertex {
     mask: f32,
     mask_slope: vec3<f32>,
     baked: array<vec4<f32>, 2>,
+    numbers: vec4<f32>,
 }
 
 // How a mesh lies in the world at one vertex.
@@ -43,7 +44,7 @@ fn deform_vertex(
     baked: array<vec4<f32>, 2>,
 ) -> DeformVertex {
     let turned = array(vec4(axes.vectors * baked[0].xyz, baked[0].w), vec4(axes.vectors * baked[1].xyz, baked[1].w));
-    return DeformVertex(rest, normalize(axes.slopes * outward.xyz), mask.w, axes.slopes * mask.xyz, turned);
+    return DeformVertex(rest, normalize(axes.slopes * outward.xyz), mask.w, axes.slopes * mask.xyz, turned, baked[0]);
 }
 
 // Moves along `direction` by `height` times the mask. `slope` is the height's gradient over the

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Mat3, Vec3, Vec4, Vec4Swizzles};
+use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4, Vec4Swizzles};
 use wobble_core::internal::Bounds;
 use wobble_core::internal::mesh::{Blend, edge_within_budget, is_two_faced};
 
@@ -13,7 +13,7 @@ use super::kind::{Found, Settings};
 use super::refined::{mix_joints, refine_together};
 use super::surface::Welded;
 use super::wgsl::HEADER_TEXELS;
-use super::{Cracked, Kind, Model, RefinedPart};
+use super::{Bone, Cracked, Kind, Model, RefinedPart, Skeleton, Survey};
 use crate::mask::Mask;
 use crate::part::Part;
 use crate::space::mean_scale;
@@ -37,6 +37,8 @@ pub(crate) struct DeformRecipe {
     pub layers: Vec<Layer>,
     /// The most triangles that may be added.
     pub budget: u32,
+    /// For [`Model::proportions`].
+    pub proportions: Vec3,
 }
 
 pub(crate) struct DeformedShape {
@@ -45,6 +47,11 @@ pub(crate) struct DeformedShape {
     pub(super) layers: Vec<PreparedLayer>,
     /// The length of a prop's record.
     pub(super) texels: usize,
+    /// Those that its deformers follow, each with the way from the prop's space to its mesh's at rest.
+    pub bones: Vec<(Bone, Affine3A)>,
+    /// In the prop's units. 0 if it has no finer level of motion.
+    pub detail_size: f32,
+    pub warning: Option<&'static str>,
 }
 
 pub(super) struct PreparedLayer {
@@ -59,6 +66,20 @@ pub(super) struct PreparedLayer {
 impl DeformedShape {
     pub fn feels_motion(&self) -> bool {
         self.layers.iter().any(|layer| layer.kind.feels_motion)
+    }
+
+    pub fn feels_obstacles(&self) -> bool {
+        self.layers.iter().any(|layer| layer.kind.feels_obstacles)
+    }
+
+    /// What the deformer of this type found.
+    pub fn found<D: super::Deformer>(&self) -> Option<&D::Shape> {
+        self.layers
+            .iter()
+            .find(|layer| layer.kind.id == std::any::TypeId::of::<D>())?
+            .found
+            .shape
+            .downcast_ref()
     }
 
     pub fn pinned_edge(&self) -> Option<[Vec3; 2]> {
@@ -82,6 +103,14 @@ impl Attribute {
     pub fn of_deformer(name: &'static str) -> [Self; 3] {
         [Self::Mask(name), Self::Baked(name, 0), Self::Baked(name, 1)]
     }
+}
+
+/// An attribute of all a prop's vertices, in the prop's space.
+struct Baked {
+    attribute: Attribute,
+    values: Vec<Vec4>,
+    /// False for plain numbers.
+    turns: bool,
 }
 
 /// Which faces of a deformed part to draw.
@@ -109,6 +138,10 @@ pub struct DeformedPart {
     pub core: Option<PreparedMesh>,
     /// Which faces to draw.
     pub sides: Sides,
+    /// For cloth, the share of light that passes through it.
+    pub translucency: f32,
+    /// Of that cloth, in the mesh's own space.
+    pub thickness: f32,
     /// At rest, in the mesh's own space.
     pub bounds: Bounds,
     /// Whether a mask reads the vertex colours, which must then not tint the model.
@@ -194,35 +227,80 @@ impl DeformRecipe {
         parts: &[Part],
         scale: f32,
     ) -> Result<(DeformedShape, Vec<Option<DeformedPart>>), String> {
-        let moves = |part: &Part| self.layers.iter().any(|layer| layer.acts_on(part));
-        let moving = TriMesh::joined(parts.iter().filter(|part| moves(part)).map(Part::geometry));
-        let bounds = moving.bounds();
+        let named = parts.iter().filter(|part| self.layers.iter().any(|layer| layer.acts_on(part)));
+        let bounds = TriMesh::joined(named.map(Part::geometry)).bounds();
         if !(1e-9..1e9).contains(&bounds.size()) {
             return Err(
                 "it has no triangles with a finite size to deform; give it a triangle mesh".into(),
             );
         }
-        let model = Model { bounds, size: bounds.size(), scale, parts, part: None };
-        let edges = (self.layers.iter()).map(|layer| {
-            layer.settings.longest_edge(&Model { part: layer.settings.names()[0], ..model })
+        let (skeleton, proportions) = (&Skeleton::new(parts), self.proportions);
+        let model = Model {
+            bounds,
+            size: bounds.size(),
+            scale,
+            proportions,
+            parts,
+            part: None,
+            skeleton,
+            found: None,
+        };
+        let surveys = (self.layers.iter()).map(|layer| {
+            layer.settings.look_over(&Model { part: layer.settings.names()[0], ..model })
         });
+        let surveys = surveys.collect::<Result<Vec<Survey>, String>>()?;
+        let layers = || self.layers.iter().zip(&surveys);
+        let models = Vec::from_iter(layers().map(|(layer, survey)| Model {
+            part: layer.settings.names()[0],
+            found: survey.found.as_deref(),
+            ..model
+        }));
+        let movers = |index: usize| {
+            layers().filter(move |(layer, survey)| {
+                layer.acts_on(&parts[index]) && survey.parts.get(index).is_none_or(|it| it.moves)
+            })
+        };
+        let moves = |index: usize| movers(index).next().is_some();
+        let moving = TriMesh::joined(
+            (0..parts.len()).filter(|&index| moves(index)).map(|index| parts[index].geometry()),
+        );
+        let edges = self
+            .layers
+            .iter()
+            .zip(&models)
+            .map(|(layer, model)| layer.settings.longest_edge(model));
         let max_edge = match self.budget {
-            0 => f32::MAX,
+            budget if budget == 0 || moving.triangles.is_empty() => f32::MAX,
             budget => edge_within_budget(&moving, edges.fold(f32::MAX, f32::min), budget as usize),
         };
-        let refined = refine_together(parts, |part| if moves(part) { max_edge } else { f32::MAX });
+        let refined =
+            refine_together(parts, |index| if moves(index) { max_edge } else { f32::MAX });
 
         let welded = Welded::new(&refined);
         let outward =
             refined.iter().flat_map(|part| &part.outward).map(|outward| outward.extend(0.0));
-        let mut attributes = vec![(Attribute::Outward, outward.collect::<Vec<Vec4>>())];
-        let mut shape = DeformedShape { bounds, layers: Vec::new(), texels: HEADER_TEXELS };
+        let mut attributes =
+            vec![Baked { attribute: Attribute::Outward, values: outward.collect(), turns: true }];
+        let (bones, warning) = (Vec::new(), surveys.iter().find_map(|survey| survey.warning));
+        let mut shape = DeformedShape {
+            bounds,
+            layers: Vec::new(),
+            texels: HEADER_TEXELS,
+            bones,
+            detail_size: 0.0,
+            warning,
+        };
         for (index, Layer { kind, settings, mask }) in self.layers.iter().enumerate() {
-            let mut surface = welded.surface(settings.names()[0], mask.as_ref())?;
+            let mut surface = welded.surface(models[index], mask.as_ref())?;
             let found = settings.study(&mut surface);
-            let own =
-                Attribute::of_deformer(kind.name()).into_iter().zip(welded.attributes(surface));
-            attributes.extend(own.filter(|(_, values)| !values.is_empty()));
+            let turns = [true, !surface.bakes_numbers, true];
+            let own = Attribute::of_deformer(kind.name())
+                .into_iter()
+                .zip(welded.attributes(surface))
+                .zip(turns);
+            let own = own.map(|((attribute, values), turns)| Baked { attribute, values, turns });
+            attributes.extend(own.filter(|own| !own.values.is_empty()));
+            shape.detail_size = shape.detail_size.max(found.detail_size);
             let is_confined = found.confines.is_some() && index + 1 == self.layers.len();
             shape.layers.push(PreparedLayer {
                 kind: *kind,
@@ -238,35 +316,51 @@ impl DeformRecipe {
             ));
         }
 
+        shape.bones = skeleton.list();
+
         let mut end = 0;
-        let drawn = refined.iter().map(|own| {
+        let drawn = refined.iter().enumerate().map(|(index, own)| {
             let vertices = end..end + own.sources.len();
             end = vertices.end;
-            (moves(own.part) && !own.geometry.triangles.is_empty())
-                .then(|| self.finish(own, &model, max_edge, &attributes, vertices))
+            let (layers, surveys): (Vec<&Layer>, Vec<&Survey>) = movers(index).unzip();
+            let glow = surveys
+                .iter()
+                .find_map(|survey| survey.parts.get(index))
+                .map_or(Vec2::ZERO, |it| it.translucency);
+            (!layers.is_empty() && !own.geometry.triangles.is_empty()).then(|| DeformedPart {
+                translucency: glow.x,
+                thickness: glow.y / mean_scale(&own.part.prop_from_mesh),
+                ..self.finish(own, &layers, (&model, max_edge), &attributes, vertices)
+            })
         });
         Ok((shape, drawn.collect()))
     }
 
-    /// `vertices` are the part's, among the `attributes` of the whole prop.
+    /// `layers` are those that move the part, and `vertices` are its own among the `attributes` of the whole prop.
     fn finish(
         &self,
         own: &RefinedPart,
-        model: &Model,
-        max_edge: f32,
-        attributes: &[(Attribute, Vec<Vec4>)],
+        layers: &[&Layer],
+        (model, max_edge): (&Model, f32),
+        attributes: &[Baked],
         vertices: Range<usize>,
     ) -> DeformedPart {
         let part = own.part;
-        let attributes = (attributes.iter()).map(|(attribute, values)| {
-            (*attribute, in_mesh_space(part, *attribute, &values[vertices.clone()]))
+        let attributes = attributes.iter().map(|Baked { attribute, values, turns }| {
+            let values = &values[vertices.clone()];
+            let stored = if *turns {
+                in_mesh_space(part, *attribute, values)
+            } else {
+                values.iter().map(Vec4::to_array).collect()
+            };
+            (*attribute, stored)
         });
         let mut whole = PreparedMesh {
             attributes: attributes.collect(),
             levels: vec![(0.0, own.geometry.triangles.clone())],
             ..PreparedMesh::new(part, own.sources.clone(), own.normals.clone())
         };
-        let layers = || self.layers.iter().filter(|layer| layer.acts_on(part));
+        let layers = || layers.iter();
         let cracked =
             layers().filter(|layer| part.is_named(layer.settings.names()[1])).find_map(|layer| {
                 Some(whole.cracked(part, layer.kind.name(), layer.settings.cut(own, model)?))
@@ -287,7 +381,8 @@ impl DeformRecipe {
         };
         let drops_colors =
             self.layers.iter().flat_map(|layer| &layer.mask).any(Mask::reads_vertex_colors);
-        DeformedPart { skin, core, sides, bounds: part.mesh().bounds(), drops_colors }
+        let bounds = part.mesh().bounds();
+        DeformedPart { skin, core, sides, translucency: 0.0, thickness: 0.0, bounds, drops_colors }
     }
 }
 

@@ -65,7 +65,7 @@ impl Shaded {
 /// with no ridges, and a smooth shape shows no facets.
 pub(super) fn refine_together(
     parts: &[Part],
-    max_edge: impl Fn(&Part) -> f32,
+    max_edge: impl Fn(usize) -> f32,
 ) -> Vec<RefinedPart<'_>> {
     let shaded: Vec<Shaded> = parts.iter().map(Shaded::new).collect();
     let all = TriMesh::joined(
@@ -75,12 +75,12 @@ pub(super) fn refine_together(
     let mut points = weld.spread(&weld.points).into_iter();
     let mut outward = weld.spread(&directions(&weld.mesh(&all.triangles))).into_iter();
 
-    let refine_part = |(part, own): (_, Shaded)| {
+    let refine_part = |(index, (part, own)): (usize, (_, Shaded))| {
         // Welded positions make both sides of a seam split alike.
         let positions = points.by_ref().take(own.mesh.positions.len()).collect();
         let coarse = TriMesh { positions, triangles: own.mesh.triangles };
         let outward: Vec<Vec3> = outward.by_ref().take(coarse.positions.len()).collect();
-        let edge = max_edge(part);
+        let edge = max_edge(index);
         let (remesh, stages) = refine_by_stages(&coarse, edge, COARSER.map(|times| times * edge));
         RefinedPart {
             part,
@@ -99,7 +99,7 @@ pub(super) fn refine_together(
             stages,
         }
     };
-    parts.iter().zip(shaded).map(refine_part).collect()
+    parts.iter().zip(shaded).enumerate().map(refine_part).collect()
 }
 
 /// The four joints that count most at a point between three vertices.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec4};
 
 use super::wgsl::{HEADER_TEXELS, PropHeader};
-use super::{Body, Cover, Deformation, DeformedShape, Deformer, Frame, Instance};
+use super::{Body, Cover, Deformation, DeformedShape, Deformer, Frame, Instance, LONGEST_RECORD};
 use crate::record::pack;
 use crate::table::{Slot, Table};
 
@@ -20,23 +20,40 @@ pub(crate) struct Stack {
     reach: f32,
     /// Whether the table holds the prop as it was in the last frame.
     is_recorded: bool,
+    /// Few props have any of this.
+    pub extra: Option<Box<Extra>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Extra {
+    /// This frame's annexes, and those that last frame's record points to.
+    annexes: [Option<Slot>; 2],
+    /// For [`Frame::bones`].
+    pub bones: Vec<Affine3A>,
 }
 
 pub(crate) struct Outcome {
     pub is_at_rest: bool,
     /// Whether the bounds have to be fitted again.
     pub has_new_reach: bool,
+    /// Whether its record has been left for [`Stack::write`], which can find room for annexes.
+    pub is_unwritten: bool,
 }
 
 impl Stack {
     /// `None` if the table is full.
     pub fn new(shape: Arc<DeformedShape>, table: &mut Table) -> Option<Self> {
         let slot = table.allocate(shape.texels)?;
-        Some(Self { shape, slot, previous: None, reach: 0.0, is_recorded: false })
+        Some(Self { shape, slot, previous: None, reach: 0.0, is_recorded: false, extra: None })
     }
 
     pub fn release(mut self, table: &mut Table) {
         self.keep_previous(false, table);
+        self.extra
+            .into_iter()
+            .flat_map(|extra| extra.annexes)
+            .flatten()
+            .for_each(|slot| table.release(slot));
         table.release(self.slot);
     }
 
@@ -56,6 +73,10 @@ impl Stack {
         scratch: &mut [Vec4],
     ) -> Option<Outcome> {
         let body = Body::at(pose, self.shape.bounds)?;
+        let frame =
+            &Frame { bones: self.extra.as_ref().map_or(&[], |extra| &extra.bones), ..*frame };
+        let mut has_annex =
+            self.extra.as_ref().is_some_and(|extra| extra.annexes.iter().any(Option::is_some));
         let mut record = table.map(|_| &mut scratch[..self.shape.texels]);
         record.iter_mut().for_each(|record| record.fill(Vec4::ZERO));
         let (mut reach, mut is_at_rest, mut is_whole) = (0.0, true, true);
@@ -66,12 +87,14 @@ impl Stack {
                 Some(stepped) => {
                     reach += if layer.is_confined { 0.0 } else { stepped.reach };
                     is_at_rest &= stepped.is_at_rest;
+                    has_annex |= stepped.has_annex;
                 }
                 // A deformer that has just been removed holds the prop still until the new shape is ready.
                 None => is_whole = false,
             }
         }
         match table.zip(record).filter(|_| is_whole) {
+            Some(_) if has_annex => {}
             Some((table, record)) => self.store(table, pose, record),
             None => self.is_recorded = false,
         }
@@ -80,22 +103,59 @@ impl Stack {
         if has_new_reach {
             self.reach = reach + 0.03 * body.size();
         }
-        Some(Outcome { is_at_rest, has_new_reach })
+        Some(Outcome { is_at_rest, has_new_reach, is_unwritten: has_annex && table.is_some() })
     }
 
-    /// Writes the record of a prop that was stepped without one.
-    pub fn write(&mut self, instances: &[Box<dyn Instance>], pose: &Affine3A, table: &Table) {
-        let Some(now) = self.deformation(instances, pose) else {
-            return;
-        };
-        if now.layers.len() == self.shape.layers.len() {
-            let mut record = vec![Vec4::ZERO; self.shape.texels];
-            for ((_, moment), layer) in now.layers.iter().zip(&self.shape.layers) {
-                moment.pack(&mut record[layer.start..]);
-            }
-            self.is_recorded = false;
-            self.store(table, pose, &mut record);
+    /// Writes the record of a prop that was stepped without one. `annexes` is room to build those in. If the
+    /// table has none for them, the prop stays as it was.
+    pub fn write(
+        &mut self,
+        instances: &[Box<dyn Instance>],
+        pose: &Affine3A,
+        table: &mut Table,
+        annexes: &mut Vec<Vec4>,
+    ) -> Option<()> {
+        let (shape, mut body) = (self.shape.clone(), Body::at(pose, self.shape.bounds)?);
+        let instance = |id: TypeId| instances.iter().find(|instance| instance.id() == id);
+        let len = shape
+            .layers
+            .iter()
+            .map(|layer| Some(instance(layer.kind.id)?.annex_texels()))
+            .sum::<Option<usize>>()?;
+        let start = self.find_room(len, table)?;
+        let mut record = [Vec4::ZERO; LONGEST_RECORD];
+        annexes.clear();
+        for layer in &shape.layers {
+            body.annex = (start as usize + annexes.len() + 1) as f32;
+            instance(layer.kind.id)?.write(
+                &body.with(&*layer.found.shape),
+                &mut record[layer.start..],
+                annexes,
+            )?;
         }
+        if let Some(slot) = self.extra.as_ref().and_then(|extra| extra.annexes[0].as_ref()) {
+            annexes.resize(len, Vec4::ZERO);
+            table.write(slot, annexes).then_some(())?;
+        }
+        self.store(table, pose, &mut record[..shape.texels]);
+        Some(())
+    }
+
+    /// Returns the address for this frame's annexes.
+    fn find_room(&mut self, len: usize, table: &mut Table) -> Option<u32> {
+        if len == 0 && self.extra.is_none() {
+            return Some(0);
+        }
+        let slots = &mut self.extra.get_or_insert_default().annexes;
+        match self.previous {
+            Some(_) => slots.swap(0, 1),
+            None => slots[1].take().into_iter().for_each(|slot| table.release(slot)),
+        }
+        if slots[0].as_ref().map_or(0, Slot::len) != len {
+            let new = if len > 0 { Some(table.allocate(len)?) } else { None };
+            std::mem::replace(&mut slots[0], new).into_iter().for_each(|slot| table.release(slot));
+        }
+        Some(slots[0].as_ref().map_or(0, Slot::address))
     }
 
     fn store(&mut self, table: &Table, pose: &Affine3A, record: &mut [Vec4]) {

@@ -20,6 +20,8 @@ pub struct Body<'a, S: ?Sized> {
     pub scale: Vec3,
     /// In the world.
     pub origin: Vec3,
+    /// One more than the address of the deformer's annex.
+    pub(crate) annex: f32,
 }
 
 impl Body<'_, ()> {
@@ -32,14 +34,15 @@ impl Body<'_, ()> {
             linear: pose.matrix3.into(),
             scale,
             origin,
+            annex: 1.0,
         })
     }
 }
 
 impl<S: ?Sized> Body<'_, S> {
-    pub(super) fn with<'a, T: ?Sized>(&self, shape: &'a T) -> Body<'a, T> {
-        let Self { bounds, linear, scale, origin, .. } = *self;
-        Body { shape, bounds, linear, scale, origin }
+    pub(crate) fn with<'a, T: ?Sized>(&self, shape: &'a T) -> Body<'a, T> {
+        let Self { bounds, linear, scale, origin, annex, .. } = *self;
+        Body { shape, bounds, linear, scale, origin, annex }
     }
 
     /// The sides of its bounds, in metres.
@@ -70,6 +73,14 @@ pub struct Frame<'a> {
     pub velocity: Vec3,
     /// The change of that velocity in this frame. Zero on spawning and over a teleport.
     pub kick: Vec3,
+    /// Whether the prop jumped to where it is.
+    pub(crate) is_teleported: bool,
+    /// Whether it is large enough on screen to be simulated, and within the budget for that.
+    pub(crate) is_detailed: bool,
+    /// The host's name for it.
+    pub(crate) tag: u64,
+    /// How each of its shape's bones has moved from its rest, in the prop's space. Empty if none has.
+    pub(crate) bones: &'a [Affine3A],
     pub(crate) precise_dt: f64,
     pub(crate) surroundings: &'a Surroundings,
 }
@@ -84,12 +95,16 @@ impl Frame<'_> {
         }
     }
 
+    pub(crate) fn bone(&self, index: u16) -> Affine3A {
+        self.bones.get(usize::from(index)).copied().unwrap_or_default()
+    }
+
     /// In m/s².
     pub fn gravity(&self) -> Vec3 {
         self.surroundings.gravity
     }
 
-    /// The air's velocity at a point of the world, with its gusts.
+    /// The air's velocity at a point of the world, with its gusts and local sources.
     pub fn wind_at(&self, position: Vec3) -> Vec3 {
         self.surroundings.wind_at(position)
     }

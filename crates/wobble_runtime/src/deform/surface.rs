@@ -5,8 +5,9 @@ use wobble_core::internal::Bounds;
 use wobble_core::internal::cloth::{Cloth, ClothHints};
 use wobble_core::internal::mesh::{Blend, TriMesh, Weld, gradients};
 
-use super::RefinedPart;
+use super::kind::Erased;
 use super::refined::mix_joints;
+use super::{RefinedPart, Skeleton};
 use crate::limits::{POSITIVE, within};
 use crate::mask::{Mask, MaskPoint};
 use crate::part::Part;
@@ -23,27 +24,40 @@ pub struct Model<'a> {
     pub size: f32,
     /// Metres to one of those units.
     pub scale: f32,
-    pub(super) parts: &'a [Part],
+    /// The prop's scale along each of its axes, roughly, over `scale`.
+    pub(crate) proportions: Vec3,
+    pub(crate) parts: &'a [Part],
     /// The name of the part that this deformer acts on.
-    pub(super) part: Option<&'a str>,
+    pub(crate) part: Option<&'a str>,
+    pub(crate) skeleton: &'a Skeleton<'a>,
+    /// What its survey found.
+    pub(super) found: Option<&'a Erased>,
 }
 
-impl Model<'_> {
+/// What a deformer makes of a model before that is split.
+#[derive(Default)]
+pub struct Survey {
+    pub(crate) found: Option<Box<Erased>>,
+    /// One for each part, or none.
+    pub(crate) parts: Vec<PartSurvey>,
+    pub(crate) warning: Option<&'static str>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct PartSurvey {
+    pub moves: bool,
+    /// The share of light that it lets through, and the thickness that this crosses, in the prop's units.
+    pub translucency: Vec2,
+}
+
+impl<'a> Model<'a> {
     /// The edge length that a wave of so many metres needs, if the user gave one.
     pub(crate) fn edge_for_wavelength(&self, metres: Option<f32>) -> Option<f32> {
         Some(wavelength_step(metres, self.scale)? / EDGES_PER_WAVE)
     }
 
-    pub(crate) fn find_cloth(&self, hints: ClothHints) -> Cloth {
-        let [own, others] = [true, false].map(|wanted| {
-            TriMesh::joined(
-                self.parts
-                    .iter()
-                    .filter(|part| part.is_named(self.part) == wanted)
-                    .map(Part::geometry),
-            )
-        });
-        Cloth::find(&own.welded(), &others, hints).0
+    pub(crate) fn surveyed<T: 'static>(&self) -> Option<&'a T> {
+        self.found?.downcast_ref()
     }
 }
 
@@ -71,6 +85,7 @@ pub(crate) fn span_along<'a>(
 /// point, so every vertex at that point agrees and nothing tears.
 pub struct Surface<'a> {
     mesh: &'a TriMesh,
+    pub(crate) model: Model<'a>,
     /// The deformer's mask, or else 1. Its gradient turns the normals.
     pub mask: Vec<f32>,
     /// 1 on the deformer's part and 0 elsewhere. It multiplies the mask, and adds no gradient.
@@ -78,6 +93,8 @@ pub struct Surface<'a> {
     /// Up to two more values for [`Vertex::baked`](super::Vertex::baked); empty where unused. `xyz` is
     /// an offset, which turns and scales with the mesh, and `w` is any number.
     pub baked: [Vec<Vec4>; 2],
+    /// Whether the first of those is four plain numbers, to be read from [`Vertex::numbers`](super::Vertex::numbers).
+    pub bakes_numbers: bool,
 }
 
 impl<'a> Surface<'a> {
@@ -128,7 +145,12 @@ impl<'a> Welded<'a> {
     }
 
     /// What a deformer with this part and mask starts from.
-    pub fn surface(&self, part: Option<&str>, mask: Option<&Mask>) -> Result<Surface<'_>, String> {
+    pub fn surface<'s>(
+        &'s self,
+        model: Model<'s>,
+        mask: Option<&Mask>,
+    ) -> Result<Surface<'s>, String> {
+        let part = model.part;
         let each = |own: &RefinedPart| vec![f32::from(own.part.is_named(part)); own.sources.len()];
         let chosen: Vec<f32> = self.parts.iter().flat_map(each).collect();
         // A point that is shared with a still part stays with it.
@@ -137,7 +159,14 @@ impl<'a> Welded<'a> {
             Some(mask) => self.check_inputs(mask, part).map(|()| self.sample(mask))?,
             None => vec![1.0; moves.len()],
         };
-        Ok(Surface { mesh: &self.mesh, mask, moves, baked: Default::default() })
+        Ok(Surface {
+            mesh: &self.mesh,
+            model,
+            mask,
+            moves,
+            baked: Default::default(),
+            bakes_numbers: false,
+        })
     }
 
     /// For each vertex, the mask's gradient and value, and what was baked, if anything was.

@@ -20,7 +20,7 @@ const WAKE: f32 = 0.45;
 /// A move of more than this many radii in one step is a jump, and leaves no wake.
 const JUMP: f32 = 12.0;
 
-/// A mesh that stops liquid. Clones share it.
+/// A mesh that stops liquid, cloth and jelly. Clones share it.
 #[derive(Clone, Debug)]
 pub struct ObstacleShape(pub(crate) Arc<Collider>);
 
@@ -49,6 +49,8 @@ impl ObstacleShape {
 pub(crate) struct Surface {
     pub shape: ObstacleShape,
     pub poses: [Affine3A; 2],
+    /// Round it in the world, at both of those.
+    pub swept: Bounds,
     /// Whether no step has seen it yet.
     pub is_new: bool,
 }
@@ -90,12 +92,18 @@ impl Obstacle {
         for (shape, pose) in
             surfaces.filter(|(_, pose)| pose.is_finite() && pose.matrix3.determinant().is_normal())
         {
+            let swept = |poses: [Affine3A; 2]| {
+                Bounds::of(poses.into_iter().flat_map(|pose| shape.0.bounds().corners(pose)))
+            };
             match self.surfaces.get_mut(count).filter(|known| Arc::ptr_eq(&known.shape.0, &shape.0))
             {
-                Some(known) => known.poses[1] = pose,
-                None => {
-                    self.surfaces.insert(count, Surface { shape, poses: [pose; 2], is_new: true })
+                Some(known) => {
+                    (known.poses[1], known.swept) = (pose, swept([known.poses[0], pose]))
                 }
+                None => self.surfaces.insert(
+                    count,
+                    Surface { swept: swept([pose; 2]), shape, poses: [pose; 2], is_new: true },
+                ),
             }
             count += 1;
         }

@@ -1,3 +1,5 @@
+use wobble_core::internal::rough_sine;
+
 use crate::limits::{finite_or, within};
 use crate::prelude::*;
 
@@ -45,23 +47,38 @@ impl Wind {
             gusts: within(self.gusts, 0.0..=1.0).unwrap_or(0.0),
         }
     }
-
-    /// The air's velocity at a place and time. Gusts change its speed, and turn it a little about `up`.
-    pub(super) fn gusting(&self, up: Vec3, position: Vec3, seconds: f64) -> Vec3 {
-        let Self { velocity, gusts } = *self;
-        let place = f64::from(position.dot(Vec3::new(0.23, 0.05, 0.17)));
-        let noise = |[slow, middling, fast]: [f64; 3]| {
-            let wave = |rate: f64| rough_sine((seconds - place + 7.0) * rate);
-            0.5 * wave(slow) + 0.32 * wave(middling) + 0.18 * wave(fast)
-        };
-        let veer = up.cross(velocity) * (0.4 * gusts * noise([0.47, 1.13, 2.71]));
-        velocity * (1.0 + gusts * noise([0.71, 1.67, 3.31])).max(0.0) + veer
-    }
 }
 
-/// Smooth, and within 0.02 of the sine at a fraction of its cost.
-fn rough_sine(radians: f64) -> f32 {
-    let turns = radians * (0.5 * std::f64::consts::FRAC_1_PI) - 0.25;
-    let zigzag = 4.0 * (((turns - turns as i64 as f64) as f32).abs() - 0.5).abs() - 1.0;
-    zigzag * (1.5 - 0.5 * zigzag * zigzag)
+/// In radians a metre, and no two alike in direction or length, so that the pattern does not repeat.
+const WAVE_VECTORS: [Vec3; 4] = [
+    Vec3::new(0.15, 0.02, 0.07),
+    Vec3::new(-0.09, 0.03, 0.21),
+    Vec3::new(0.33, -0.05, -0.19),
+    Vec3::new(0.41, 0.08, 0.52),
+];
+const SHARES: Vec4 = Vec4::new(0.38, 0.3, 0.22, 0.14);
+
+/// A pattern that is frozen in the air and drifts with it, so that a gust reaches things downwind in turn.
+#[derive(Default)]
+pub(super) struct Gusts {
+    /// Of each wave, in radians.
+    phases: Vec4,
+}
+
+impl Gusts {
+    pub fn advance(&mut self, wind: Vec3, seconds: f64) {
+        let rates = Vec4::from(WAVE_VECTORS.map(|wave| wave.dot(wind))).as_dvec4();
+        self.phases =
+            ((self.phases.as_dvec4() + rates * seconds) % std::f64::consts::TAU).as_vec4();
+    }
+
+    /// Gusts change the wind's speed, and turn it a little about `up`.
+    #[inline]
+    pub fn blow(&self, &Wind { velocity, gusts }: &Wind, up: Vec3, position: Vec3) -> Vec3 {
+        let angles = Vec4::from(WAVE_VECTORS.map(|wave| wave.dot(position))) - self.phases;
+        let waves = (angles + Vec4::new(5.0, 1.0, 2.4, 4.3)).map(rough_sine);
+        let veer =
+            up.cross(velocity) * (0.4 * gusts * waves.dot(Vec4::new(0.2, -0.3, 0.35, -0.25)));
+        velocity * (1.0 + gusts * waves.dot(SHARES)).max(0.0) + veer
+    }
 }

@@ -4,6 +4,7 @@ use glam::{Affine3A, Vec3};
 
 use super::World;
 use crate::deform::{Cover, Deformation};
+use crate::deformers::{Flag, FoundCloth};
 use crate::event::PropId;
 use crate::liquid::StirredTop;
 use crate::pouring::Poured;
@@ -45,7 +46,12 @@ impl World {
                 Running::Nothing => {}
                 Running::Liquid(state) => state.write(&self.table),
                 Running::Deformed(stack) => {
-                    stack.write(&prop.deformers, &prop.pose.into(), &self.table)
+                    _ = stack.write(
+                        &prop.deformers,
+                        &prop.pose.into(),
+                        &mut self.table,
+                        &mut self.detail.annexes,
+                    )
                 }
             }
         }
@@ -122,6 +128,14 @@ impl World {
     pub fn take_new_covers(&mut self, each: impl FnMut(u64)) {
         let props = self.news.new_reaches.items().drain(..).filter_map(|id| self.props.get(id));
         props.map(|prop| prop.tag).for_each(each);
+    }
+
+    /// Each cloth that a prop's [`Flag`] has found, where it is at rest in the world.
+    pub fn cloths(&self, prop: PropId) -> Vec<FoundCloth> {
+        let found = self.props.get(prop).and_then(|prop| {
+            Some(prop.stack()?.shape.found::<Flag>()?.findings(&prop.pose.into()))
+        });
+        found.unwrap_or_default()
     }
 
     /// The ends of the edge that a flag or a wave is held by, in the world.

@@ -1,5 +1,6 @@
 //! The world, which owns every prop. Its methods are filed by what a host is doing.
 
+mod detail;
 mod drawing;
 mod immersion;
 mod liquids;
@@ -14,8 +15,8 @@ use std::sync::Weak;
 use glam::{Affine3A, Vec3};
 
 use crate::deform::{Deformer, Kind};
-use crate::deformers::Jelly;
 use crate::deformers::list::built_in;
+use crate::deformers::{Grip, Jelly};
 use crate::error::Error;
 use crate::event::{Event, PropId};
 use crate::ingredients::Pantry;
@@ -55,6 +56,7 @@ pub struct World {
     unsettled: SharedList<PropId>,
     disturbances: SharedList<Disturbance>,
     stirring: Stirring,
+    detail: detail::Detail,
     news: News,
 }
 
@@ -95,6 +97,7 @@ impl World {
             unsettled: SharedList::default(),
             disturbances: SharedList::default(),
             stirring: Stirring::default(),
+            detail: detail::Detail::default(),
             news: News::default(),
         }
     }
@@ -181,6 +184,15 @@ impl World {
         Ok(event)
     }
 
+    /// Holds a jelly with a finger, or with `None` lets go.
+    pub fn grip(&mut self, prop: PropId, grip: Option<&Grip>) -> Result<(), Error> {
+        let pose = Affine3A::from(self.props.get(prop).ok_or(Error::NoSuchProp)?.pose);
+        self.state_mut::<Jelly>(prop)
+            .ok_or(Error::NoEffect)?
+            .grip(grip.map(|grip| (grip, to_local(&pose, grip.point))));
+        Ok(())
+    }
+
     /// The state of one of a prop's deformers, for a game that drives its own. The prop wakes.
     pub fn state_mut<D: Deformer>(&mut self, prop: PropId) -> Option<&mut D::State> {
         let prop = self.props.get_mut(prop)?;
@@ -257,7 +269,7 @@ impl World {
 
     /// Sets the wind's clock back to 0 and forgets what was poured, so that new props play as in a new world.
     pub fn rewind(&mut self) {
-        (self.surroundings.seconds, self.surroundings.wind_run) = (0.0, 0.0);
+        self.surroundings.rewind();
         self.pouring.rewind();
         self.stirring = Stirring::default();
     }

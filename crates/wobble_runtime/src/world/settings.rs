@@ -203,6 +203,7 @@ impl World {
             None => Family::Deform(DeformRecipe {
                 layers: layers.collect(),
                 budget: prop.refinement.budget,
+                proportions: glam::Vec3::ONE,
             }),
         };
         Ok(Recipe {
@@ -215,6 +216,7 @@ impl World {
     /// Starts a prop's effects on a prepared shape, or moves them to it with their state. Returns the
     /// address of its record in the table, which its meshes hand to their shaders.
     pub fn set_shape(&mut self, prop: PropId, shape: &Shape) -> Result<u32, Error> {
+        let id = prop;
         let (prop, table) = (self.props.get_mut(prop).ok_or(Error::NoSuchProp)?, &mut self.table);
         let (address, feels_motion) = match (&shape.0, &mut prop.running) {
             (Found::Vessel(shape), Running::Liquid(state)) => {
@@ -241,6 +243,9 @@ impl World {
                 stack.keep_previous(self.keeps_previous, table);
                 let address = stack.slot.address();
                 prop.running = Running::Deformed(stack);
+                if shape.bones.iter().any(|(bone, _)| bone.joint.is_some()) {
+                    self.detail.skinned.insert(id);
+                }
                 (address, shape.feels_motion())
             }
         };

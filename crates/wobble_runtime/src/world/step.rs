@@ -3,14 +3,16 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
+use wobble_core::internal::motion::Movement;
 
+use super::detail::Detail;
 use super::{News, World};
 use crate::deform::{Frame, LONGEST_RECORD};
 use crate::event::PropId;
 use crate::liquid::Disturbance;
 use crate::pouring::{Caster, RayCast, RayHit};
-use crate::prop::{Prop, Running};
+use crate::prop::{Prop, Props, Running};
 use crate::surroundings::{Obstacle, Surroundings};
 use crate::table::Table;
 use crate::threads::{SharedList, for_each_batch};
@@ -43,6 +45,7 @@ struct Shared<'a> {
     disturbances: &'a SharedList<Disturbance>,
     /// How disturbed a liquid must be to ask for waves.
     bar: f32,
+    detail: &'a Detail,
     news: &'a News,
 }
 
@@ -79,7 +82,10 @@ impl World {
 
         self.stirring.begin_frame(clock.dt);
 
+        self.wake_beside_obstacles();
         self.step_props(false);
+        self.start_detail();
+        self.write_annexes();
         self.immerse();
         self.pour(caster);
         self.plunge();
@@ -93,16 +99,35 @@ impl World {
         if self.may_have_carried {
             self.may_have_carried = self.props.values().any(|prop| prop.is_carried);
             self.step_props(true);
+            self.write_annexes();
+        }
+    }
+
+    /// What every prop's step shares, and the props.
+    fn shared(&mut self, carried: bool) -> (Shared<'_>, &mut Props) {
+        let Self {
+            props, clock, surroundings, table, unsettled, disturbances, detail, news, ..
+        } = self;
+        let bar = self.stirring.bar(carried);
+        (Shared { clock, surroundings, table, unsettled, disturbances, bar, detail, news }, props)
+    }
+
+    /// Starts the simulations that the last step asked for, so that even a first frame has them.
+    fn start_detail(&mut self) {
+        let fresh = self.grant_detail();
+        let (shared, props) = self.shared(false);
+        for id in fresh {
+            if let Some(prop) = props.get_mut(id) {
+                let movement = Movement { kick: Vec3::ZERO, ..prop.movement() };
+                shared.deform(id, prop, (movement, false), 0.0, &mut [Vec4::ZERO; LONGEST_RECORD]);
+            }
         }
     }
 
     fn step_props(&mut self, carried: bool) {
-        let Self {
-            props, threads, clock, surroundings, table, unsettled, disturbances, news, ..
-        } = self;
-        let bar = self.stirring.bar(carried);
-        let shared = Shared { clock, surroundings, table, unsettled, disturbances, bar, news };
-        for_each_batch(*threads, props.as_mut_slices(), |ids, props| {
+        let (threads, are_heavy) = (self.threads, self.detail.granted.len() >= 8);
+        let (shared, props) = self.shared(carried);
+        for_each_batch(threads, props.as_mut_slices(), are_heavy, |ids, props| {
             let mut scratch = [Vec4::ZERO; LONGEST_RECORD];
             for (&id, prop) in ids.iter().zip(props) {
                 let is_due = prop.is_carried == carried && prop.stepped_in != shared.clock.frame;
@@ -121,7 +146,8 @@ impl Shared<'_> {
     /// Returns whether the prop is at rest.
     fn step(&self, id: PropId, prop: &mut Prop, scratch: &mut [Vec4]) -> bool {
         let (pose, on_fixed_clock) = (&prop.pose.into(), prop.on_fixed_clock);
-        let Prop { motion, running, deformers, is_unseen, is_carried, tag, .. } = prop;
+        let Prop { motion, running, is_unseen, is_carried, is_detailed, tag, .. } = prop;
+        let is_teleported = motion.as_ref().is_some_and(|motion| motion.teleported);
         let Clock { dt, precise_dt, fixed_dt, .. } = *self.clock;
         let elapsed = if on_fixed_clock { fixed_dt } else { dt };
         let (gravity, table) =
@@ -163,16 +189,49 @@ impl Shared<'_> {
             Running::Deformed(stack) => {
                 let (is_still, movement) =
                     follow(stack.shape.bounds.center(), stack.shape.bounds.size());
-                let (velocity, kick, surroundings) =
-                    (movement.velocity, movement.kick, self.surroundings);
-                let frame = Frame { dt, velocity, kick, precise_dt, surroundings };
-                stack.step(deformers, pose, &frame, table, scratch).is_some_and(|outcome| {
-                    if outcome.has_new_reach {
-                        self.news.new_reaches.push(id);
-                    }
-                    is_still && outcome.is_at_rest
-                })
+                if stack.shape.detail_size > 0.0 {
+                    self.detail.consider((id, *tag), &stack.shape, pose, *is_detailed);
+                }
+                self.deform(id, prop, (movement, is_teleported), precise_dt, scratch) && is_still
             }
         }
+    }
+
+    /// Returns whether its deformers are at rest.
+    #[inline]
+    fn deform(
+        &self,
+        id: PropId,
+        prop: &mut Prop,
+        (movement, is_teleported): (Movement, bool),
+        precise_dt: f64,
+        scratch: &mut [Vec4],
+    ) -> bool {
+        let Running::Deformed(stack) = &mut prop.running else {
+            return true;
+        };
+        let frame = Frame {
+            dt: precise_dt as f32,
+            velocity: movement.velocity,
+            kick: movement.kick,
+            is_teleported,
+            is_detailed: prop.is_detailed,
+            tag: prop.tag,
+            bones: &[],
+            precise_dt,
+            surroundings: self.surroundings,
+        };
+        let table = Some(self.table).filter(|_| !prop.is_unseen);
+        stack.step(&mut prop.deformers, &prop.pose.into(), &frame, table, scratch).is_some_and(
+            |outcome| {
+                if outcome.has_new_reach {
+                    self.news.new_reaches.push(id);
+                }
+                if outcome.is_unwritten {
+                    self.detail.unwritten.push(id);
+                }
+                outcome.is_at_rest
+            },
+        )
     }
 }

@@ -2,12 +2,15 @@
 
 use glam::{Affine3A, Vec3};
 use wobble_core::internal::Bounds;
+use wobble_core::internal::rays::BoxTree;
 
 use super::World;
 use crate::limits::{finite_or, within};
 use crate::pouring::USUAL_DRYING;
 use crate::prop::Prop;
-use crate::surroundings::{EARTH_GRAVITY, Obstacle, ObstacleId, ObstacleShape, Wind};
+use crate::surroundings::{
+    EARTH_GRAVITY, Obstacle, ObstacleId, ObstacleShape, Wind, WindSource, WindSourceId,
+};
 
 impl World {
     /// In m/s². One that is not finite is the Earth's.
@@ -21,6 +24,55 @@ impl World {
     /// The wind that every prop feels.
     pub fn set_wind(&mut self, wind: &Wind) {
         self.surroundings.wind = wind.limited();
+    }
+
+    /// The air's velocity at a point, with its gusts and local sources.
+    pub fn wind_at(&self, point: Vec3) -> Vec3 {
+        self.surroundings.wind_at(point)
+    }
+
+    /// A fan or a blast, which blows once it has been placed.
+    pub fn add_wind_source(&mut self) -> WindSourceId {
+        self.surroundings.blowers.insert(Default::default())
+    }
+
+    /// Says where it is now, and how it blows.
+    pub fn place_wind_source(
+        &mut self,
+        source: WindSourceId,
+        pose: &Affine3A,
+        settings: &WindSource,
+    ) {
+        self.surroundings
+            .blowers
+            .get_mut(source)
+            .into_iter()
+            .for_each(|blower| blower.place(pose, settings));
+    }
+
+    /// It stops at once.
+    pub fn remove_wind_source(&mut self, source: WindSourceId) {
+        self.surroundings.blowers.remove(source);
+    }
+
+    /// Wakes the jellies that an obstacle may have come to, or left.
+    pub(super) fn wake_beside_obstacles(&mut self) {
+        let surfaces = self.surroundings.obstacles.values().flat_map(|obstacle| &obstacle.surfaces);
+        let moved =
+            surfaces.filter(|it| it.is_new || it.poses[0] != it.poses[1]).map(|it| it.swept);
+        let Some(moved) = Some(Vec::from_iter(moved)).filter(|it| !it.is_empty()).map(BoxTree::new)
+        else {
+            return;
+        };
+        for prop in self.props.values_mut().filter(|prop| prop.still_frames > 0) {
+            let shape =
+                prop.stack().map(|stack| &stack.shape).filter(|shape| shape.feels_obstacles());
+            if shape.is_some_and(|shape| {
+                moved.touching(Bounds::of(shape.bounds.corners(prop.pose.into()))).next().is_some()
+            }) {
+                prop.wake();
+            }
+        }
     }
 
     /// The height, against gravity, at which a stream that lands on nothing else is spilled, and lies in
@@ -47,7 +99,7 @@ impl World {
         }
     }
 
-    /// Gives the meshes that stop liquid, each with its pose in the world. Give them again, in the same order, when any moves.
+    /// Gives the meshes that stop liquid, cloth and jelly, each with its pose in the world. Give them again, in the same order, when any moves.
     pub fn place_obstacle_surfaces(
         &mut self,
         obstacle: ObstacleId,
@@ -60,6 +112,16 @@ impl World {
 
     /// What it held aside springs back.
     pub fn remove_obstacle(&mut self, obstacle: ObstacleId) {
-        self.surroundings.obstacles.remove(obstacle);
+        if self
+            .surroundings
+            .obstacles
+            .remove(obstacle)
+            .is_some_and(|gone| !gone.surfaces.is_empty())
+        {
+            self.props
+                .values_mut()
+                .filter(|prop| prop.stack().is_some_and(|stack| stack.extra.is_some()))
+                .for_each(Prop::wake);
+        }
     }
 }

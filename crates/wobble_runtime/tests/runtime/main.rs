@@ -1,6 +1,8 @@
 //! The runtime, with no engine.
 
 mod bar;
+mod capes;
+mod cloth;
 mod deformers;
 mod dipping;
 mod every_deformer;
@@ -11,7 +13,9 @@ mod optics;
 mod outlets;
 mod rig;
 mod spills;
+mod squeezing;
 mod streams;
 mod twist;
 mod waves;
+mod wind;
 mod world;

@@ -66,13 +66,31 @@ fn flag_bend_point(flag: FlagRecord, probe: Probe, thickness: f32) -> vec3<f32> 
     return flag.corner + axes * flag_swing(hung, flag, mask, cloth.x);
 }
 
-fn flag_apply(flag: FlagRecord, point: SurfacePoint, vertex: DeformVertex) -> SurfacePoint {
+fn flag_far(flag: FlagRecord, point: SurfacePoint, vertex: DeformVertex) -> SurfacePoint {
+    let give = vertex.baked[0].w;
+    if flag.fly_length <= 0.0 {
+        let surge = 1.0 + 0.2 * sin(flag.first_phase - flag.wavenumber * give);
+        return SurfacePoint(point.position + flag.drift * (give * surge * vertex.mask), point.du, point.dv);
+    }
     let at = probes(point, vertex, flag.fly_length * 1e-3);
-    let thickness = vertex.baked[0].w;
     return warped(
         at,
-        flag_bend_point(flag, at.here, thickness),
-        flag_bend_point(flag, at.along_u, thickness),
-        flag_bend_point(flag, at.along_v, thickness),
+        flag_bend_point(flag, at.here, give),
+        flag_bend_point(flag, at.along_u, give),
+        flag_bend_point(flag, at.along_v, give),
+    );
+}
+
+fn flag_apply(flag: FlagRecord, point: SurfacePoint, vertex: DeformVertex) -> SurfacePoint {
+    let far = flag_far(flag, point, vertex);
+    if flag.grid <= 0.0 || vertex.mask <= 0.0 {
+        return far;
+    }
+    let near = flag_follow(flag, point, vertex.numbers);
+    let share = near.nearness * saturate(20.0 * vertex.mask);
+    return SurfacePoint(
+        far.position + (near.point.position - far.position) * share,
+        mix(far.du, near.point.du, share),
+        mix(far.dv, near.point.dv, share),
     );
 }

@@ -1,9 +1,9 @@
-//! The state of one flag: where the wind has swung it, and how fast it flutters.
+//! The state of one far flag: where the wind has swung it, and how fast it flutters.
 
 use std::f32::consts::{PI, TAU};
 
 use glam::{Mat3, Vec2, Vec3, Vec4};
-use wobble_core::internal::cloth::Cloth;
+use wobble_core::internal::cloth::{Cloth, Weather};
 use wobble_core::internal::{SpringStep, approach, smoothstep};
 
 use super::record::FlagRecord;
@@ -29,7 +29,7 @@ pub(super) struct FlagSettings {
 
 /// One flag's motion.
 #[derive(Clone, Debug, Default)]
-pub struct Flutter {
+pub(super) struct Flutter {
     /// Scales this flag's rates, so that neighbours drift apart.
     character: f32,
     /// As the last step found them; `None` before the first.
@@ -166,6 +166,40 @@ impl Flutter {
             wavenumber: TAU * ClothAxes::waves(airspeed) / axes.length,
             first_phase: phases.x,
             second_phase: phases.y,
+            ..FlagRecord::default()
+        }
+    }
+}
+
+/// The motion of far cloth that is no lone flag.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Drift {
+    /// Smoothed. `None` before the first step.
+    lean: Option<Vec3>,
+    /// In turns.
+    phase: f32,
+}
+
+impl Drift {
+    /// `length` is the cloth's, in metres.
+    pub fn step(&mut self, weather: Weather, length: f32, dt: f32) {
+        let (up, lean) =
+            (-weather.gravity.normalize_or_zero(), self.lean.filter(|lean| lean.is_finite()));
+        let wanted = 0.8 * (weather.hang() + up);
+        self.lean = Some(lean.map_or(wanted, |lean| lean.lerp(wanted, approach(dt, 0.3))));
+        let hertz = (RIPPLE_SPEED * weather.air.length() / length).min(0.5 * FASTEST_FLUTTER);
+        self.phase =
+            Some((self.phase + hertz * dt).fract()).filter(|it| it.is_finite()).unwrap_or(0.0);
+    }
+
+    /// `length` is in the prop's units, of which each is `scale` metres.
+    pub fn record(&self, length: f32, scale: f32) -> FlagRecord {
+        let drift = self.lean.unwrap_or_default() * scale;
+        FlagRecord {
+            drift,
+            wavenumber: TAU / length.max(1e-9),
+            first_phase: TAU * self.phase,
+            ..FlagRecord::default()
         }
     }
 }

@@ -1,116 +1,42 @@
 //! Cloth in the wind.
 
 mod flutter;
+mod grid;
 mod record;
+mod rigging;
+mod settings;
+mod simulation;
+mod state;
+mod survey;
 
-use wobble_core::internal::cloth::{Cloth, ClothHints, Edge};
+use wobble_core::internal::cloth::{Fabric, Tailoring, Weather};
 
-use crate::deform::{Body, Capsule, Deformer, Frame, Model, Surface, SurfacePoint, Timing, Vertex};
-use crate::limits::within;
+use crate::deform::{
+    Body, Capsule, Deformer, Frame, Model, Surface, SurfacePoint, Survey, Timing, Vertex,
+};
 use crate::mask::Mask;
 use crate::prelude::*;
-use flutter::{FlagSettings, Flutter};
 use record::FlagRecord;
+use rigging::Rigging;
+use simulation::Simulation;
+use state::Flying;
 
-/// No part of a flag gets farther from its pinned edge than this many of its lengths.
-const FARTHEST: f32 = 1.1;
+pub use rigging::FoundCloth;
+pub use settings::{Flag, PinnedEdge};
 
-/// Cloth that hangs in a calm, swings round with the [`Wind`](crate::Wind), and flutters.
-///
-/// It finds its pinned edge and its pole, which does not move. Its own motion through the air
-/// counts as wind.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(
-    feature = "bevy",
-    derive(Component, Reflect),
-    type_path = "bevy_wobble",
-    reflect(Component, Default)
-)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Flag {
-    /// The node, mesh or material that is the cloth. Default: found in the model.
-    pub part: Option<String>,
-    /// The edge that is held. Default: beside the pole, or the top of a banner.
-    pub pin: Option<PinnedEdge>,
-    /// Whether a wall stands behind it. Default: for a banner that stands off its origin.
-    pub wall: Option<bool>,
-    /// Heavier cloth needs more wind to lift. 1 is a light flag.
-    #[schemars(range(min = 0.01, max = 100))]
-    pub weight: f32,
-    /// How deep its ripples are.
-    #[schemars(range(min = 0, max = 2))]
-    pub flutter: f32,
-    /// How far each point bends. Default: 1 on the cloth.
-    pub mask: Option<Mask>,
-}
-
-impl Default for Flag {
-    fn default() -> Self {
-        Self { part: None, pin: None, wall: None, weight: 1.0, flutter: 1.0, mask: None }
-    }
-}
-
-impl Flag {
-    builders! {
-        /// Uses only the node, mesh or material with this name as the cloth.
-        on_part(part: impl Into<String>) = Some(part.into());
-        /// Sets [`Self::pin`].
-        with_pin(pin: PinnedEdge) = Some(pin);
-        /// Sets [`Self::wall`].
-        with_wall(wall: bool) = Some(wall);
-        /// Sets [`Self::weight`].
-        with_weight(weight: f32) = weight;
-        /// Sets [`Self::flutter`].
-        with_flutter(flutter: f32) = flutter;
-        /// Sets [`Self::mask`].
-        with_mask(mask: Mask) = Some(mask);
-    }
-
-    fn hints(&self) -> ClothHints {
-        let edge = self.pin.map(|pin| match pin {
-            PinnedEdge::Left => Edge::Left,
-            PinnedEdge::Right => Edge::Right,
-            PinnedEdge::Top => Edge::Top,
-            PinnedEdge::Bottom => Edge::Bottom,
-        });
-        ClothHints { edge, wall: self.wall }
-    }
-
-    fn settings(&self) -> FlagSettings {
-        FlagSettings {
-            weight: within(self.weight, 0.01..=100.0).unwrap_or(1.0),
-            flutter: within(self.flutter, 0.0..=2.0).unwrap_or(1.0),
-            turns_freely: self.mask.is_none(),
-        }
-    }
-}
-
-/// An edge of a [`Flag`]'s cloth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "bevy", derive(Reflect), type_path = "bevy_wobble")]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum PinnedEdge {
-    /// Toward −X, or toward −Z for cloth that faces along X.
-    Left,
-    /// Opposite the left.
-    Right,
-    /// Toward +Y, or toward −Z for cloth that lies flat.
-    Top,
-    /// Opposite the top.
-    Bottom,
-}
+/// No part of a cloth gets farther from its hold than this many of its lengths.
+const FARTHEST: f32 = 1.3;
 
 impl Deformer for Flag {
     const NAME: &str = "flag";
-    const WGSL: &str = include_str!("flag.wgsl");
+    const WGSL: &str = concat!(include_str!("grid.wgsl"), include_str!("flag.wgsl"));
     const FEELS_MOTION: bool = true;
     const FEELS_WIND: bool = true;
     const BENDS_SHEETS: bool = true;
+    const READS_PROPORTIONS: bool = true;
 
-    type Shape = Cloth;
-    type State = Flutter;
+    type Shape = Rigging;
+    type State = Flying;
     type Record = FlagRecord;
 
     fn part(&self) -> Option<&str> {
@@ -122,53 +48,123 @@ impl Deformer for Flag {
     }
 
     fn recipe(&self, _: f32) -> impl std::fmt::Debug + PartialEq {
-        self.hints()
+        let points =
+            Vec::from_iter(self.pin_points.iter().map(|point| point.to_array().map(f32::to_bits)));
+        (
+            self.pin,
+            &self.pins,
+            points,
+            &self.bone,
+            &self.rigid,
+            self.wall,
+            self.translucency.to_bits(),
+        )
+    }
+
+    fn survey(&self, model: &Model) -> Result<Survey, String> {
+        self.find_cloth(model)
     }
 
     fn edge_length(&self, model: &Model) -> f32 {
-        model.find_cloth(self.hints()).fly.length() / 30.0
+        let fabrics = model.surveyed::<Tailoring>().map_or(&[][..], |it| &it.fabrics);
+        let side = |fabric: &Fabric| fabric.sides().max_element().min(1.4 * fabric.size());
+        fabrics
+            .iter()
+            .map(side)
+            .reduce(f32::max)
+            .map_or(f32::MAX, |side| side / (34.0 * model.proportions.max_element()))
     }
 
-    /// Each vertex gets how far it stands off the middle of thick cloth, as a share of the cloth's length.
-    fn prepare(&self, surface: &mut Surface) -> Cloth {
-        let (cloth, on_cloth) = surface.find_cloth(self.hints());
-        let thicknesses = cloth.thicknesses(&surface.touching(&on_cloth));
-        surface.baked[0] = thicknesses.into_iter().map(|thickness| Vec4::W * thickness).collect();
-        surface.moves = on_cloth;
-        cloth
+    fn prepare(&self, surface: &mut Surface) -> Rigging {
+        surface
+            .model
+            .surveyed()
+            .map(|tailoring| Rigging::new(self, tailoring, surface))
+            .unwrap_or_default()
     }
 
-    fn step(&self, flutter: &mut Flutter, body: &Body<Cloth>, frame: &Frame) {
-        let air = frame.wind_at(body.origin) - frame.velocity;
-        flutter.step(body, air, frame.gravity(), self.settings(), frame.dt);
+    fn step(&self, state: &mut Flying, body: &Body<Rigging>, frame: &Frame) {
+        let (rigging, settings, gravity) = (body.shape, self.settings(), frame.gravity());
+        let air = frame.wind_at(body.origin + body.linear * body.bounds.center()) - frame.velocity;
+        match &rigging.flag {
+            Some(flag) => state.flutter.step(&body.with(flag), air, gravity, settings, frame.dt),
+            None => {
+                let weather =
+                    Weather { air, gravity, weight: settings.weight, flutter: settings.flutter };
+                state.drift.step(weather, rigging.length * body.scale.max_element(), frame.dt);
+            }
+        }
+        // With nothing to fade from, it starts whole.
+        let is_new =
+            state.near.take_if(|near| near.serial != rigging.serial).is_some() || state.steps <= 1;
+        state.steps = state.steps.saturating_add(1);
+        if frame.is_detailed && state.near.is_none() && !rigging.cloths.is_empty() {
+            let far = self.record(state, body);
+            let formula = |point: Vec3| far.bend(point, 1.0, 0.0);
+            let formula = (rigging.flag.is_some() && self.mask.is_none()).then_some(&formula as _);
+            state.near.insert(Simulation::new(body, frame, settings, formula).into()).nearness =
+                f32::from(is_new);
+        }
+        state.near.take_if(|near| !near.step(body, frame, settings));
     }
 
-    fn reach(&self, _: &Flutter, body: &Body<Cloth>) -> f32 {
-        let length = |side: Vec3| (body.linear * side).length();
-        2.0 * FARTHEST * length(body.shape.fly) + length(body.shape.pin)
+    fn reach(&self, _: &Flying, body: &Body<Rigging>) -> f32 {
+        let carried = if self.bone.is_some() { body.size() } else { 0.0 };
+        2.0 * FARTHEST * body.shape.length * body.scale.max_element() + carried
     }
 
-    fn confines(cloth: &Cloth) -> Option<Capsule> {
-        Some(Capsule {
-            ends: [cloth.corner, cloth.corner + cloth.pin],
-            radius: cloth.fly * FARTHEST,
+    fn confines(rigging: &Rigging) -> Option<Capsule> {
+        rigging.flag.map(|flag| Capsule {
+            ends: [flag.corner, flag.corner + flag.pin],
+            radius: flag.fly * FARTHEST,
         })
     }
 
-    fn record(&self, flutter: &Flutter, body: &Body<Cloth>) -> FlagRecord {
-        flutter.record(body, self.settings())
+    fn record(&self, state: &Flying, body: &Body<Rigging>) -> FlagRecord {
+        let far = match &body.shape.flag {
+            Some(flag) => state.flutter.record(&body.with(flag), self.settings()),
+            None => state.drift.record(body.shape.length, body.scale.element_product().cbrt()),
+        };
+        FlagRecord {
+            grid: if state.simulation_of(body).is_some() { body.annex } else { 0.0 },
+            ..far
+        }
     }
 
-    fn worked_out(&self, _: &Flutter, body: &Body<Cloth>) -> Self {
-        Self { wall: Some(body.shape.wall), ..self.clone() }
+    fn detail_size(rigging: &Rigging) -> f32 {
+        rigging.size
+    }
+
+    fn annex_texels(state: &Flying) -> usize {
+        state.near.as_deref().map_or(0, Simulation::texels)
+    }
+
+    fn write_annex(&self, state: &Flying, body: &Body<Rigging>, texels: &mut Vec<Vec4>) {
+        state
+            .simulation_of(body)
+            .into_iter()
+            .for_each(|near| near.write(body, self.settings(), texels));
+    }
+
+    fn worked_out(&self, _: &Flying, body: &Body<Rigging>) -> Self {
+        Self { wall: Some(body.shape.flag.is_some_and(|flag| flag.wall)), ..self.clone() }
     }
 
     fn apply(record: &FlagRecord, point: SurfacePoint, vertex: &Vertex) -> SurfacePoint {
-        record.apply(point, vertex)
+        record.apply(&[], point, vertex)
     }
 
-    fn pinned_edge(cloth: &Cloth) -> Option<[Vec3; 2]> {
-        Some([cloth.corner, cloth.corner + cloth.pin])
+    fn apply_with(
+        record: &FlagRecord,
+        annex: &[Vec4],
+        point: SurfacePoint,
+        vertex: &Vertex,
+    ) -> SurfacePoint {
+        record.apply(annex, point, vertex)
+    }
+
+    fn pinned_edge(rigging: &Rigging) -> Option<[Vec3; 2]> {
+        rigging.flag.map(|flag| [flag.corner, flag.corner + flag.pin])
     }
 
     fn timing(&self) -> Timing {

@@ -1,17 +1,19 @@
-//! The Rust twin of `flag.wgsl`: the shape of cloth in wind, as three bends in a row, each of which
-//! keeps lengths.
+//! The Rust twin of `flag.wgsl`: the shape of far cloth. A lone flag takes three bends in a row, each of which
+//! keeps lengths. Any other drifts downwind.
 
 use glam::{Vec2, Vec3, Vec4};
 use wobble_core::internal::smoothstep;
 
+use super::grid::{FlagNode, FlagPatch, follow};
 use crate::deform::{SurfacePoint, Vertex};
 
 crate::record! {
     /// Angles and phases are in radians.
+    #[derive(Default)]
     pub struct FlagRecord {
         /// One end of the pinned edge.
         pub(super) corner: Vec3,
-        /// From the pinned edge to the free one.
+        /// From the pinned edge to the free one. 0 if it is no lone flag.
         pub(super) fly_length: f32,
         /// The unit direction of the pinned edge.
         pub(super) pin: Vec3,
@@ -37,18 +39,52 @@ crate::record! {
         /// Of the flutter's two waves.
         pub(super) first_phase: f32,
         pub(super) second_phase: f32,
+        /// If it is no lone flag, how a point moves for each unit of its give.
+        pub(super) drift: Vec3,
+        /// One more than the address of its grids, or 0.
+        pub(super) grid: f32,
+        /// Empty, but they give the shader its readers for what is at that address.
+        pub(super) patches: [FlagPatch; 0],
+        pub(super) nodes: [FlagNode; 0],
     }
 }
 
 impl FlagRecord {
-    pub(super) fn apply(&self, point: SurfacePoint, vertex: &Vertex) -> SurfacePoint {
-        let thickness = vertex.baked[0].w;
-        point.warp(vertex, self.fly_length * 1e-3, |position, mask| {
-            self.bend(position, mask, thickness)
-        })
+    pub(super) fn apply(
+        &self,
+        annex: &[Vec4],
+        point: SurfacePoint,
+        vertex: &Vertex,
+    ) -> SurfacePoint {
+        let far = self.far(point, vertex);
+        let has_grid = self.grid > 0.0 && vertex.mask > 0.0;
+        has_grid.then(|| follow(annex, point, vertex.numbers)).flatten().map_or(
+            far,
+            |(near, nearness)| {
+                let share = nearness * (20.0 * vertex.mask).min(1.0);
+                let position = far.position + (near.position - far.position) * share;
+                SurfacePoint {
+                    position,
+                    du: far.du.lerp(near.du, share),
+                    dv: far.dv.lerp(near.dv, share),
+                }
+            },
+        )
     }
 
-    fn bend(&self, point: Vec3, mask: f32, thickness: f32) -> Vec3 {
+    fn far(&self, point: SurfacePoint, vertex: &Vertex) -> SurfacePoint {
+        let give = vertex.baked[0].w;
+        if self.fly_length <= 0.0 {
+            let surge = 1.0 + 0.2 * (self.first_phase - self.wavenumber * give).sin();
+            return SurfacePoint {
+                position: point.position + self.drift * (give * surge * vertex.mask),
+                ..point
+            };
+        }
+        point.warp(vertex, self.fly_length * 1e-3, |position, mask| self.bend(position, mask, give))
+    }
+
+    pub(super) fn bend(&self, point: Vec3, mask: f32, thickness: f32) -> Vec3 {
         let offset = point - self.corner;
         let flat = Vec3::new(offset.dot(self.fly), offset.dot(self.pin), offset.dot(self.side));
         if flat.x <= 0.0 || mask <= 0.0 {

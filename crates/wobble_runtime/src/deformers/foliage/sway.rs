@@ -83,8 +83,9 @@ impl Sway {
             (level * (give * level.length_squared().powf(0.15))).clamp_length_max(MOST_LEAN)
         };
         let wind = &frame.surroundings.wind;
-        let (air, blown) = (wind.velocity - frame.velocity, bend_in(wind.velocity));
-        let mut rest = if frame.velocity == Vec3::ZERO { blown } else { bend_in(air) };
+        let own = frame.surroundings.blown_at(body.origin + up * (0.6 * height)) - frame.velocity;
+        let (air, blown) = (wind.velocity + own, bend_in(wind.velocity));
+        let mut rest = if own == Vec3::ZERO { blown } else { bend_in(air) };
         // The first step puts it straight where the air would hold it.
         let settling = if is_first { 1.0 } else { approach(dt, 0.4) };
         self.lean.bend = if is_first { rest } else { self.lean.bend };

@@ -23,14 +23,24 @@ fn jelly_ring(jelly: JellyRecord, point: vec3<f32>, front: RippleFront) -> vec4<
     return vec4(offset * (size * slope / (rounded * wavelength)), -sine * onset.x * size);
 }
 
+// From 0 at a planted base to 1 well above it, and the slope of that.
+fn jelly_freedom(jelly: JellyRecord, point: vec3<f32>) -> vec2<f32> {
+    let free = jelly_ramp(dot(point - jelly.base, jelly.up), max(jelly.planted_height, 1e-20));
+    return select(vec2(1.0, 0.0), free, jelly.planted_height > 0.0);
+}
+
 // Moves a point by `rings`, the sum of the ripples' fields, which dies out toward a planted base.
 fn jelly_ripple(jelly: JellyRecord, point: SurfacePoint, vertex: DeformVertex, rings: vec4<f32>) -> SurfacePoint {
-    var field = rings;
-    if jelly.planted_height > 0.0 {
-        let free = jelly_ramp(dot(vertex.rest.position - jelly.base, jelly.up), jelly.planted_height);
-        field = field * free.x + vec4(jelly.up * (free.y * field.w), 0.0);
-    }
+    let free = jelly_freedom(jelly, vertex.rest.position);
+    let field = rings * free.x + vec4(jelly.up * (free.y * rings.w), 0.0);
     return displace(point, vertex, vertex.outward, field.w, field.xyz);
+}
+
+// Leaves a field as it is up to `knee`, and never lets it pass one and a half times that.
+fn jelly_saturate(field: vec4<f32>, knee: f32) -> vec4<f32> {
+    let over = max(abs(field.w) - knee, 0.0);
+    let easing = 1.0 / (1.0 + 2.0 * over / max(knee, 1e-20));
+    return vec4(field.xyz * (easing * easing), field.w - sign(field.w) * over * (1.0 - easing));
 }
 
 // Slices slide sideways, and widen as they thin, so that each keeps its volume.
@@ -52,11 +62,20 @@ fn jelly_sway(jelly: JellyRecord, point: SurfacePoint, vertex: DeformVertex) -> 
 }
 
 fn jelly_apply(jelly: JellyRecord, point: SurfacePoint, vertex: DeformVertex) -> SurfacePoint {
+    // Rings spread through the body as if it were straight.
+    let straight = vertex.rest.position + select(vertex.baked[0].xyz, vec3(0.0), jelly.has_lobes > 0.5);
     var rings = vec4(0.0);
     // The bound keeps a record that is not a jelly's from hanging the GPU.
     for (var i = 0u; i < min(u32(jelly.ripple_count), 12u); i++) {
         let front = read_jelly_record_fronts(jelly.address, i);
-        rings += jelly_ring(jelly, vertex.rest.position, front) * read_jelly_record_heights(jelly.address, i);
+        rings += jelly_ring(jelly, straight, front) * read_jelly_record_heights(jelly.address, i);
     }
-    return jelly_sway(jelly, jelly_ripple(jelly, point, vertex, rings), vertex);
+    let axis = vertex.baked[1].xyz / max(length(vertex.baked[1].xyz), 1e-20);
+    let along = axis * dot(axis, rings.xyz);
+    let slope = along + (rings.xyz - along) * cos(vertex.baked[1].w) + cross(axis, rings.xyz) * sin(vertex.baked[1].w);
+    let swayed = jelly_sway(jelly, jelly_ripple(jelly, point, vertex, jelly_saturate(vec4(slope, rings.w), jelly.knee)), vertex);
+    if jelly.annex <= 0.0 {
+        return swayed;
+    }
+    return jelly_squeeze(jelly, swayed, vertex);
 }

@@ -1,16 +1,27 @@
 //! Ripples from a poke, and a body that sways.
 
+mod flesh;
+mod handling;
 mod jiggle;
 mod record;
+mod squeeze;
 
-use crate::deform::{Body, Deformer, Frame, Model, SurfacePoint, Timing, Vertex, wavelength_step};
+use crate::deform::{
+    Body, Deformer, Frame, Model, Surface, SurfacePoint, Timing, Vertex, wavelength_step,
+};
 use crate::limits::{POSITIVE, SIGNED, within};
 use crate::mask::Mask;
 use crate::prelude::*;
+use crate::record::{Record, append};
+use flesh::Flesh;
 use jiggle::{JellySettings, Jiggle};
 use record::JellyRecord;
+use squeeze::JellySqueeze;
 
-/// A body that ripples where it is clicked or poked, and sways and squashes when it is moved.
+pub use handling::Grip;
+
+/// A body that ripples where it is clicked or poked, and sways and squashes when it is moved. It can be
+/// pressed and pulled with a [`Grip`], and flattens against obstacles.
 ///
 /// A setting that is `None` comes from the preset and the model's size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -56,9 +67,9 @@ pub struct Jelly {
     /// Of the sway, as a ratio.
     #[schemars(range(min = 0, max = 10))]
     pub damping: Option<f32>,
-    /// Whether pressing the pointer on it pokes it.
+    /// Whether the pointer pokes it with a click, presses it while held, and pulls it with a drag.
     pub clickable: bool,
-    /// How much each point moves. Default: 1 everywhere.
+    /// How much each point moves. On a skinned model, that flesh jiggles from its own bones. Default: 1 everywhere.
     pub mask: Option<Mask>,
 }
 
@@ -153,10 +164,11 @@ impl Jelly {
 
 impl Deformer for Jelly {
     const NAME: &str = "jelly";
-    const WGSL: &str = include_str!("jelly.wgsl");
+    const WGSL: &str = concat!(include_str!("squeeze.wgsl"), include_str!("jelly.wgsl"));
     const FEELS_MOTION: bool = true;
+    const FEELS_OBSTACLES: bool = true;
 
-    type Shape = ();
+    type Shape = Flesh;
     type State = Jiggle;
     type Record = JellyRecord;
 
@@ -176,9 +188,13 @@ impl Deformer for Jelly {
         model.edge_for_wavelength(self.wavelength).unwrap_or(model.size / 26.0)
     }
 
+    fn prepare(&self, surface: &mut Surface) -> Flesh {
+        Flesh::new(surface, self.mask.is_some())
+    }
+
     #[inline]
-    fn step(&self, jiggle: &mut Jiggle, body: &Body<()>, frame: &Frame) {
-        jiggle.step(frame.kick, &self.settings(body.size()), body.size(), frame.dt);
+    fn step(&self, jiggle: &mut Jiggle, body: &Body<Flesh>, frame: &Frame) {
+        jiggle.step(body, frame, &self.settings(body.size()));
     }
 
     fn is_at_rest(&self, jiggle: &Jiggle) -> bool {
@@ -186,16 +202,16 @@ impl Deformer for Jelly {
     }
 
     #[inline]
-    fn reach(&self, jiggle: &Jiggle, body: &Body<()>) -> f32 {
-        jiggle.reach(&self.settings(body.size()), body.extent())
+    fn reach(&self, jiggle: &Jiggle, body: &Body<Flesh>) -> f32 {
+        jiggle.reach(&self.settings(body.size()), body)
     }
 
     #[inline]
-    fn record(&self, jiggle: &Jiggle, body: &Body<()>) -> JellyRecord {
-        jiggle.record(&self.settings(body.size()), body.bounds, body.linear)
+    fn record(&self, jiggle: &Jiggle, body: &Body<Flesh>) -> JellyRecord {
+        jiggle.record(&self.settings(body.size()), body)
     }
 
-    fn worked_out(&self, _: &Jiggle, body: &Body<()>) -> Self {
+    fn worked_out(&self, _: &Jiggle, body: &Body<Flesh>) -> Self {
         let now = self.settings(body.size());
         Self {
             amplitude: Some(now.amplitude),
@@ -209,7 +225,24 @@ impl Deformer for Jelly {
     }
 
     fn apply(record: &JellyRecord, point: SurfacePoint, vertex: &Vertex) -> SurfacePoint {
-        record.apply(point, vertex)
+        record.apply(&[], point, vertex)
+    }
+
+    fn apply_with(
+        record: &JellyRecord,
+        annex: &[Vec4],
+        point: SurfacePoint,
+        vertex: &Vertex,
+    ) -> SurfacePoint {
+        record.apply(annex, point, vertex)
+    }
+
+    fn annex_texels(jiggle: &Jiggle) -> usize {
+        jiggle.handling.as_ref().map_or(0, |_| JellySqueeze::LAYOUT.texels())
+    }
+
+    fn write_annex(&self, jiggle: &Jiggle, body: &Body<Flesh>, texels: &mut Vec<Vec4>) {
+        jiggle.handling.iter().for_each(|handling| append(&handling.record(body), texels));
     }
 
     fn timing(&self) -> Timing {

@@ -2,9 +2,11 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Vec3, Vec4};
+use glam::{Quat, Vec3, Vec4};
 
+use super::squeeze::JellySqueeze;
 use crate::deform::{SurfacePoint, Vertex};
+use crate::record::unpack;
 
 /// Ripples that one jelly can carry: eight that ring, and four that fade to make room.
 pub(super) const MAX_RIPPLES: usize = 12;
@@ -28,6 +30,14 @@ crate::record! {
         pub(super) whole_body: f32,
         /// The height above the base over which ripples die out, or 0.
         pub(super) planted_height: f32,
+        /// The height above which the sum of the ripples saturates.
+        pub(super) knee: f32,
+        /// 1 if its vertices have shares of lobes, in place of a straightened place.
+        pub(super) has_lobes: f32,
+        /// One more than the address of its squeeze, or 0.
+        pub(super) annex: f32,
+        /// Empty, but it gives the shader a reader for that.
+        pub(super) squeeze: [JellySqueeze; 0],
         pub(super) heights: [f32; MAX_RIPPLES],
         pub(super) fronts: [RippleFront; MAX_RIPPLES],
     }
@@ -46,22 +56,52 @@ fn ramp(x: f32, width: f32) -> (f32, f32) {
     (t * t * (3.0 - 2.0 * t), 6.0 * t * (1.0 - t) / width)
 }
 
+/// Leaves a value as it is up to `knee`, and never lets it pass one and a half times that. Also gives the slope.
+pub(super) fn saturate(value: f32, knee: f32) -> (f32, f32) {
+    let over = (value.abs() - knee).max(0.0);
+    let easing = 1.0 / (1.0 + 2.0 * over / knee.max(1e-20));
+    (value - value.signum() * over * (1.0 - easing), easing * easing)
+}
+
 impl JellyRecord {
-    pub(super) fn apply(&self, point: SurfacePoint, vertex: &Vertex) -> SurfacePoint {
-        let field = self.ripples(vertex.rest.position);
+    pub(super) fn apply(
+        &self,
+        annex: &[Vec4],
+        point: SurfacePoint,
+        vertex: &Vertex,
+    ) -> SurfacePoint {
+        let (field, spacing) = (self.ripples(vertex), self.height * 2e-3);
         let rippled = point.displace(vertex, vertex.outward, field.w, field.truncate());
-        rippled.warp(vertex, self.height * 2e-3, |position, mask| self.sway(position, mask))
+        let swayed = rippled.warp(vertex, spacing, |position, mask| self.sway(position, mask));
+        unpack(annex, 0).map_or(swayed, |squeeze: JellySqueeze| {
+            let lag = squeeze.lag(vertex.numbers * self.has_lobes);
+            swayed.warp(vertex, spacing, |position, mask| {
+                squeeze.squeeze(position, mask, self.freedom(position).0, lag)
+            })
+        })
     }
 
-    /// The sum of the ripples' fields, which dies out toward a planted base.
-    fn ripples(&self, point: Vec3) -> Vec4 {
-        let rings = self.fronts.iter().zip(self.heights).take(self.ripple_count as usize);
-        let sum: Vec4 = rings.map(|(front, height)| self.ring(point, front) * height).sum();
-        if self.planted_height <= 0.0 {
-            return sum;
+    /// From 0 at a planted base to 1 well above it, and the slope of that.
+    fn freedom(&self, point: Vec3) -> (f32, f32) {
+        if self.planted_height > 0.0 {
+            ramp((point - self.base).dot(self.up), self.planted_height)
+        } else {
+            (1.0, 0.0)
         }
-        let (free, slope) = ramp((point - self.base).dot(self.up), self.planted_height);
-        sum * free + (self.up * (slope * sum.w)).extend(0.0)
+    }
+
+    /// The sum of the ripples' fields, which spread through the body as if it were straight.
+    fn ripples(&self, vertex: &Vertex) -> Vec4 {
+        let ([offset, turn], point) = (vertex.baked, vertex.rest.position);
+        let straight = point + offset.truncate() * (1.0 - self.has_lobes);
+        let rings = self.fronts.iter().zip(self.heights).take(self.ripple_count as usize);
+        let sum: Vec4 = rings.map(|(front, height)| self.ring(straight, front) * height).sum();
+        let (height, easing) = saturate(sum.w, self.knee);
+        let slope = Quat::from_scaled_axis(turn.truncate().normalize_or_zero() * turn.w)
+            * sum.truncate()
+            * easing;
+        let (free, rise) = self.freedom(point);
+        (slope * free + self.up * (rise * height)).extend(height * free)
     }
 
     /// The field of one ripple of unit height.

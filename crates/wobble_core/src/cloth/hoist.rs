@@ -1,4 +1,4 @@
-//! Finds the cloth in a model of a flag or banner, and the edge that it is pinned by.
+//! Takes a model as one flat flag or banner, and finds the straight edge that it is pinned by.
 
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
@@ -8,9 +8,10 @@ use crate::mesh::{Groups, TriMesh, area_vector, clip_polygon, weights_along_z};
 const ROWS: usize = 96;
 
 /// An edge of the cloth. Left is toward −X, or toward −Z for cloth that faces along X.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Edge {
+    #[default]
     Left,
     Right,
     Top,
@@ -29,6 +30,8 @@ pub struct ClothHints {
 /// Where cloth is pinned and which way it lies, in the object's space.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cloth {
+    /// Which edge is pinned.
+    pub edge: Edge,
     /// One end of the pinned edge.
     pub corner: Vec3,
     /// From there to the other end.
@@ -168,6 +171,7 @@ impl Cloth {
             .wall
             .unwrap_or(edge == Edge::Top && pole.is_none() && offset.abs() > 0.01 * length);
         let cloth = Self {
+            edge,
             corner: axes * corner.extend(depth),
             pin: axes * (pin * size),
             fly: axes * (fly * size),

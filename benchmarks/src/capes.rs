@@ -258,6 +258,9 @@ pub fn hundred() {
     live.insert_resource(Wind::new(Quat::from_rotation_y(std::f32::consts::FRAC_PI_2) * WIND));
     let mut rigid = runners(Rig::drawing(), |_, _, _| {});
 
+    // Simulations start a few at a time, and fade in.
+    live.warm_up();
+    (0..70).for_each(|_| _ = live.frame());
     let [own, other, bare] = race([&mut live, &mut plain, &mut rigid], 31);
     let beside = format!("every vertex, in {substeps} substeps");
     let added = [own, other].map(|timing| timing.cpu.saturating_sub(bare.cpu));

@@ -1,6 +1,7 @@
 //! The plugin in a game with no renderer, as on a server.
 
 mod binding;
+mod cloth;
 mod crowds;
 mod deformers;
 mod foliage;

@@ -1,6 +1,7 @@
 //! Tests that draw, and read the pixels. They fail where there is no graphics adapter.
 
 mod artist;
+mod cloth;
 mod crowds;
 mod custom;
 mod deformers;

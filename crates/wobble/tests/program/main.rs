@@ -1,6 +1,7 @@
 //! The program, run as users run it. Tests that are ignored need the public models: see `.ci/run`.
 
 mod baking;
+mod cloth;
 mod commands;
 mod desk;
 mod glb;

@@ -53,7 +53,9 @@ impl Weather {
 struct Contact {
     normal: Vec3A,
     offsets: [f32; 2],
+    speed: f32,
     node: u16,
+    particle: u16,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -77,6 +79,16 @@ struct Link {
     shares: [f32; 2],
 }
 
+/// A link past a node.
+#[derive(Clone, Copy)]
+struct Bend {
+    link: Link,
+    /// The square of how far that node stands off the link at rest.
+    rise_squared: f32,
+    /// 1 if that node is free.
+    share: f32,
+}
+
 /// One cloth's motion.
 #[derive(Clone, Default)]
 pub struct Drape {
@@ -92,7 +104,9 @@ pub struct Drape {
     pub length: f32,
     /// One for each free node.
     particles: Vec<Particle>,
-    links: [Vec<Link>; 3],
+    /// Along the threads, and across each cell.
+    links: [Vec<Link>; 2],
+    bends: Vec<Bend>,
     contacts: Vec<Contact>,
     /// Where each pin is to be at the end of the next step, and was at its start.
     anchors: Vec<[Vec3A; 2]>,
@@ -100,6 +114,9 @@ pub struct Drape {
     phases: Vec2,
     /// From 0 in a calm to 1 in a gale.
     gale: f32,
+    is_backward: bool,
+    /// From 0 in a calm to 1 in a wind that holds a flag out.
+    breeze: f32,
 }
 
 impl Drape {
@@ -120,8 +137,16 @@ impl Drape {
         drape.measure(panel, linear);
         // Cloth that is exactly flat could never buckle.
         for (free, particle) in panel.free.iter().zip(&drape.particles) {
-            let (node, across) = (usize::from(free.node), panel.place(free.node.into()).x as f32);
-            let crinkle = 0.03 * drape.cell.min(particle.leash) * (1.7 * across + phases.x).sin();
+            let (node, at) = (usize::from(free.node), panel.place(free.node.into()).as_vec2());
+            // A flag falls into folds that fan out from its upper corner.
+            let (across, depth) = match panel.edge.filter(|_| panel.flies()) {
+                Some(edge) => {
+                    let corner = panel.cells.as_vec2() * Vec2::new(edge.outward().x.max(0.0), 1.0);
+                    (7.0 * (at - corner).abs().to_angle(), 0.07 * particle.leash)
+                }
+                None => (1.7 * at.x, 0.03 * drape.cell.min(particle.leash)),
+            };
+            let crinkle = depth * (across + phases.x).sin();
             drape.now[node] += normal(&drape.rest, free.around) * crinkle;
         }
         drape
@@ -137,7 +162,17 @@ impl Drape {
                 .powi(2),
             shares: ends.map(|end| is_free(end) / (is_free(ends[0]) + is_free(ends[1]))),
         };
-        self.links = panel.links.each_ref().map(|links| links.iter().map(link).collect());
+        let bend = |ends: &[u16; 2]| {
+            let [from, middle, to] = [ends[0], ends[0].midpoint(ends[1]), ends[1]];
+            let at = |node: u16| panel.rest[usize::from(node)];
+            Bend {
+                link: link(ends),
+                rise_squared: gap(at(middle), at(from).midpoint(at(to))).powi(2),
+                share: is_free(middle),
+            }
+        };
+        self.links = [0, 1].map(|family| panel.links[family].iter().map(link).collect());
+        self.bends = panel.links[2].iter().map(bend).collect();
         let threads = self.links[0].iter().map(|link| link.length_squared.sqrt());
         self.cell = (threads.sum::<f32>() / self.links[0].len().max(1) as f32).max(1e-9);
         for (free, particle) in panel.free.iter().zip(&mut self.particles) {
@@ -192,7 +227,7 @@ impl Drape {
         let (per_metre, widest) =
             (Vec3A::from(per_metre), per_metre.into_iter().fold(0.0, f32::max));
         let (middle, half) = (Vec3A::from(bounds.center()), 0.5 * Vec3A::from(bounds.extent()));
-        for (free, particle) in panel.free.iter().zip(&self.particles) {
+        for ((free, particle), index) in panel.free.iter().zip(&self.particles).zip(0..) {
             let (node, from) = (usize::from(free.node), self.now[usize::from(free.node)]);
             let own = to_own.transform_point3a(from);
             let closing = poses[1].transform_point3a(own) - from - particle.velocity * dt;
@@ -207,7 +242,14 @@ impl Drape {
                 );
                 let offsets = poses
                     .map(|pose| normal.dot(pose.transform_point3a(point.into())) + margin(node));
-                self.contacts.push(Contact { normal, offsets, node: free.node });
+                let speed = (offsets[1] - offsets[0]) / dt;
+                self.contacts.push(Contact {
+                    normal,
+                    offsets,
+                    speed,
+                    node: free.node,
+                    particle: index,
+                });
             }
         }
     }
@@ -227,8 +269,8 @@ impl Drape {
                 let [from, to] = [self.rest[next], self.now[next]]
                     .map(|at| (at - point).reject_from_normalized(axis));
                 let angle = from.cross(to).dot(axis).atan2(from.dot(to));
-                // It stays put until it would have to wrap round the pole.
-                let swivel = angle * smoothstep(1.25, 2.2, angle.abs());
+                // It stays put until a wind would wrap it round the pole.
+                let swivel = angle * smoothstep(1.25, 2.2, angle.abs()) * self.breeze;
                 if swivel != 0.0 {
                     place = point + Mat3A::from_axis_angle(axis.into(), swivel) * (place - point);
                 }
@@ -252,8 +294,7 @@ impl Drape {
             .into();
             fastest = fastest.max(particle.air.length_squared());
         }
-        let flies = panel.edge.is_some_and(|edge| edge.outward().x != 0.0);
-        let lightness = if flies {
+        let lightness = if panel.flies() {
             BUNTING
         } else if panel.is_taut {
             2.0
@@ -263,6 +304,7 @@ impl Drape {
         let hardest = weather.gravity.length() + 0.5 * PRESSURE * lightness * fastest;
         let most = HARDEST_PULL * self.cell * if panel.is_taut { 0.6 } else { 1.0 };
         self.gale = smoothstep(1.5, 5.0, hardest / weather.gravity.length().max(1.0));
+        self.breeze = smoothstep(0.5, 4.0, fastest);
         let pace = ((most / hardest).sqrt() / STEP).min(1.0);
         let steps = (dt / STEP - 0.01).ceil().max(1.0);
         let span = dt / steps * pace;
@@ -272,17 +314,17 @@ impl Drape {
             }
             self.substep(panel, span, STEP * pace, (step + 1) as f32 / steps);
         }
-        self.tighten();
+        self.tighten((60.0 * dt).min(1.0));
         self.contacts.clear();
     }
 
     /// Takes up what stretch is left.
-    fn tighten(&mut self) {
+    fn tighten(&mut self, rate: f32) {
         for _ in 0..2 {
-            relax(&mut self.now, &self.links[1], |error| error.max(0.0));
-            relax(&mut self.now, &self.links[0], |error| error.max(0.0));
+            relax(&mut self.now, &self.links[1], |error| rate * error.max(0.0));
+            relax(&mut self.now, &self.links[0], |error| rate * error.max(0.0));
         }
-        collide(&mut self.now, &self.contacts, 1.0, self.cell);
+        collide(&mut self.now, &mut self.particles, &self.contacts, 1.0, self.cell);
     }
 
     /// Works out the forces for the next so many steps.
@@ -296,6 +338,7 @@ impl Drape {
         self.phases = (self.phases
             + Vec2::new(1.0, 0.63) * (WAVE_SPEED * speed * wavenumber * span * steps))
             % TAU;
+        let down = Vec3A::from(weather.gravity.normalize_or(Vec3::Y));
         let slant =
             downwind.cross(Vec3A::new(0.3, 0.8, 0.52)) + downwind.any_orthogonal_vector() * 0.2;
         for (free, particle) in panel.free.iter().zip(&mut self.particles) {
@@ -313,13 +356,19 @@ impl Drape {
             let edge_on = (1.0 - 1.6 * normal.dot(downwind).powi(2)).max(0.06);
             let shed = 0.9 * weather.flutter * PRESSURE * lightness * speed * speed * edge_on;
             particle.pull = Vec3A::from(weather.gravity) + normal * (shed * wave);
+            // A hoist is stiff enough that a flag in a calm keeps to its own side of the pole.
+            if panel.flies() && particle.leash < 1.5 * self.cell {
+                let aside = (self.rest[usize::from(free.node)] - at).reject_from_normalized(down)
+                    / self.cell;
+                particle.pull += aside * (3.0 * weather.gravity.length() * (1.0 - self.breeze));
+            }
             (particle.normal, particle.drag) = (normal, rates / (1.0 + rates));
         }
     }
 
     /// `usual` is the length of a whole step, and `share` how much of the frame is done after this one.
     fn substep(&mut self, panel: &Panel, span: f32, usual: f32, share: f32) {
-        let Self { now, rest, particles, links, .. } = self;
+        let Self { now, rest, particles, links, bends, .. } = self;
         let fastest = 0.5 * self.cell / usual;
         for (&[from, to], pin) in self.anchors.iter().zip(panel.pins()) {
             now[pin] = to + (from - to) * (1.0 - share);
@@ -336,16 +385,28 @@ impl Drape {
             // What the constraints move it by is added below. A very short step would make a jolt of that.
             particle.velocity = velocity - *at / usual;
         }
-        let [threads, diagonals, bends] = links;
+        let [threads, diagonals] = links;
+        // A shorter step corrects less, so that it is as stiff at any frame rate.
+        let rate = (span / usual).min(1.0);
         // A gale would put kinks in it that are too sharp for the grid.
-        let stiffness = (0.025 + 0.07 * self.gale) * span / usual;
-        relax(now, bends, |error| error * stiffness + 0.6 * (error + SHARPEST_BEND).min(0.0));
+        let stiffness = 0.012 + 0.02 * self.gale;
         // Woven cloth gathers on the bias, but gives very little.
-        relax(now, diagonals, |error| {
-            error.max(1.6 * stiffness * error) + 0.6 * (error + MOST_GATHER).min(0.0)
-        });
+        let shear = |error: f32| {
+            rate * (error.max(4.0 * stiffness * error) + 0.6 * (error + MOST_GATHER).min(0.0))
+        };
         // Tension between holds is many times the load.
-        (0..if panel.is_taut { 5 } else { 1 }).for_each(|_| relax(now, threads, |error| error));
+        let rounds = 0..if panel.edge.is_none() { 5 } else { 1 };
+        // Constraints that are always met in one order push it round, a little in each step.
+        self.is_backward = !self.is_backward;
+        if self.is_backward {
+            rounds.for_each(|_| relax(now, threads.iter().rev(), |error| error * rate));
+            relax(now, diagonals.iter().rev(), shear);
+            straighten(now, bends.iter().rev(), stiffness * rate, rate);
+        } else {
+            straighten(now, bends.iter(), stiffness * rate, rate);
+            relax(now, diagonals.iter(), shear);
+            rounds.for_each(|_| relax(now, threads.iter(), |error| error * rate));
+        }
         for (free, particle) in panel.free.iter().zip(particles.iter()) {
             let (node, pin) = (usize::from(free.node), now[usize::from(free.pin)]);
             now[node] = pin + (now[node] - pin).clamp_length_max(particle.leash);
@@ -355,10 +416,10 @@ impl Drape {
                         .clamp_length_max(2.0 * particle.leash * free.freedom);
             }
         }
-        collide(now, &self.contacts, share, self.cell);
-        for (free, particle) in panel.free.iter().zip(particles) {
+        for (free, particle) in panel.free.iter().zip(particles.iter_mut()) {
             particle.velocity += now[usize::from(free.node)] / usual;
         }
+        collide(now, particles, &self.contacts, share, self.cell);
     }
 
     /// Gives each node's offset from its rest, such that a quadratic B-spline through those meets the nodes.
@@ -422,22 +483,63 @@ fn normal(nodes: &[Vec3A], around: [u16; 4]) -> Vec3A {
     (right - left).cross(over - under).normalize_or_zero()
 }
 
-fn collide(nodes: &mut [Vec3A], contacts: &[Contact], share: f32, cell: f32) {
-    for &Contact { normal, offsets: [from, to], node } in contacts {
-        let at = &mut nodes[usize::from(node)];
-        *at += normal * (from + (to - from) * share - normal.dot(*at)).clamp(0.0, 0.5 * cell);
+/// A solid stops cloth and pushes it aside, but does not fling it, as cloth gives way in folds that the grid lacks.
+fn collide(
+    nodes: &mut [Vec3A],
+    particles: &mut [Particle],
+    contacts: &[Contact],
+    share: f32,
+    cell: f32,
+) {
+    for &Contact { normal, offsets: [from, to], speed, node, particle } in contacts {
+        let (at, velocity) =
+            (&mut nodes[usize::from(node)], &mut particles[usize::from(particle)].velocity);
+        let depth = from + (to - from) * share - normal.dot(*at);
+        if depth > 0.0 {
+            *at += normal * depth.min(0.5 * cell);
+            *velocity += normal * (speed.min(0.25 * speed) - velocity.dot(normal)).max(0.0);
+        }
     }
+}
+
+/// Draws each node toward the line between its neighbours (Kelager, Niebe and Erleben, 2010), and opens sharp folds.
+#[inline]
+fn straighten<'a>(
+    nodes: &mut [Vec3A],
+    bends: impl Iterator<Item = &'a Bend>,
+    stiffness: f32,
+    rate: f32,
+) {
+    for &Bend { link, rise_squared, share } in bends {
+        let [from, to] = link.ends.map(usize::from);
+        let (middle, offset) = ((from + to) / 2, nodes[to] - nodes[from]);
+        let rise = nodes[middle] - nodes[from] - 0.5 * offset;
+        let back = rise * (stiffness * strain(rise, rise_squared + 1e-9 * link.length_squared));
+        let opening =
+            offset * (0.6 * rate * (strain(offset, link.length_squared) + SHARPEST_BEND).min(0.0));
+        nodes[middle] -= back * share;
+        nodes[from] += (back + opening) * link.shares[0];
+        nodes[to] += (back - opening) * link.shares[1];
+    }
+}
+
+/// Jakobsen's first-order stand-in for `1 − length / offset.length()`, which needs no square root.
+#[inline]
+fn strain(offset: Vec3A, length_squared: f32) -> f32 {
+    1.0 - 2.0 * length_squared / (offset.length_squared() + length_squared)
 }
 
 /// `response` turns a link's strain into the share of its length to take up.
 #[inline]
-fn relax(nodes: &mut [Vec3A], links: &[Link], response: impl Fn(f32) -> f32) {
+fn relax<'a>(
+    nodes: &mut [Vec3A],
+    links: impl IntoIterator<Item = &'a Link>,
+    response: impl Fn(f32) -> f32,
+) {
     for &Link { ends, length_squared, shares } in links {
         let [from, to] = ends.map(usize::from);
         let offset = nodes[to] - nodes[from];
-        // Jakobsen's first-order stand-in for a square root.
-        let correction = offset
-            * response(1.0 - 2.0 * length_squared / (offset.length_squared() + length_squared));
+        let correction = offset * response(strain(offset, length_squared));
         nodes[from] += correction * shares[0];
         nodes[to] -= correction * shares[1];
     }

@@ -136,7 +136,7 @@ impl<'a> Setting<'a> {
             let middle = Bounds::of(hold.points.iter().copied()).center();
             let is_hoist = edge.outward().x != 0.0 && self.fused.is_empty() && self.is_upright();
             let is_beside =
-                |axis: &Vec3| self.inset(edge, self.chart.flat(*axis).truncate()) < 0.02;
+                |axis: &Vec3| self.inset(edge, self.chart.flat(*axis).truncate()) < 0.15;
             (hold.edge, hold.pole) = (
                 Some(edge),
                 is_hoist.then(|| self.middle_near(middle, 2.5 * SPAR)).flatten().filter(is_beside),
@@ -205,7 +205,7 @@ impl<'a> Setting<'a> {
             // A flag's upper corner may brush its pole's knob too.
             let within =
                 |depth: f32| held.iter().filter(|it| self.inset(edge, it.1) < depth).count();
-            within(depth.max(0.24)) == held.len()
+            within(depth.max(0.33)) == held.len()
                 && 2 * within(depth) > held.len()
                 && !sags
                 && Bounds::of(places().map(Vec3::splat)).size() > 0.25

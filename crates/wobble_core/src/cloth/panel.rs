@@ -8,7 +8,7 @@ use super::hoist::Edge;
 use crate::mesh::principal_axes;
 
 /// Cloth that was modelled taut between its holds is made this much larger, so that it can belly.
-const SLACK: f32 = 1.011;
+const SLACK: f32 = 1.014;
 
 /// A node that is not held.
 #[derive(Clone, Copy, Debug)]
@@ -145,6 +145,11 @@ impl Panel {
         let is_strung = edge.is_none() && mask.is_empty() && spread.x > 0.12;
         panel.slack = if (panel.is_taut || is_strung) && is_flat { SLACK } else { 1.0 };
         panel
+    }
+
+    /// Whether it is held by one upright edge, as a flag is.
+    pub(super) fn flies(&self) -> bool {
+        matches!(self.edge, Some(Edge::Left | Edge::Right))
     }
 
     /// Nodes in a row, with the border.

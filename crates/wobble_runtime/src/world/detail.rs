@@ -14,6 +14,8 @@ use crate::threads::SharedList;
 const NEAR: f32 = 48.0;
 /// The most props whose cloth is. The largest on screen come first.
 const BUDGET: usize = 128;
+/// The most that start in one frame while a camera looks on, as each takes a few milliseconds to settle.
+const STARTS: usize = 4;
 /// One that is simulated counts as this much larger, so that none flickers at a border.
 const HYSTERESIS: f32 = 1.25;
 
@@ -106,12 +108,14 @@ impl World {
 
     /// Shares out the budget among those that asked. Returns the ones that were not simulated until now.
     pub(super) fn grant_detail(&mut self) -> Vec<PropId> {
-        let Detail { asking, granted, bar, .. } = &mut self.detail;
+        let Detail { asking, granted, bar, viewers, .. } = &mut self.detail;
         let asking = asking.items();
         asking.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)).then(a.2.cmp(&b.2)));
+        let is_fresh = |id: &PropId| self.props.get(*id).is_some_and(|prop| !prop.is_detailed);
+        let mut starts = 0..if viewers.is_empty() { BUDGET } else { STARTS };
+        asking.retain(|(.., id)| !is_fresh(id) || starts.next().is_some());
         asking.truncate(BUDGET);
         *bar = asking.get(BUDGET - 1).map_or(0.0, |last| last.0);
-        let is_fresh = |id: &PropId| self.props.get(*id).is_some_and(|prop| !prop.is_detailed);
         let fresh = asking.iter().map(|it| it.2).filter(is_fresh).collect();
         let mut mark = |id: PropId, is_detailed: bool| {
             self.props.get_mut(id).into_iter().for_each(|prop| prop.is_detailed = is_detailed)

@@ -145,7 +145,7 @@ fn a_flat_sail_bellies_downwind_luffs_edge_on_and_is_slack_in_a_calm() {
     let ([least, most], calm) =
         (belly(Vec3::X * 8.0, vec![Top, Bottom]), belly(Vec3::ZERO, vec![Top, Bottom]));
     assert!(least < -0.02 && most > 0.02, "{least} {most}");
-    assert!(calm[0].abs() < 0.04 && calm[1] - calm[0] < 0.005, "{calm:?}");
+    assert!(calm[0].abs() < 0.04 && calm[1] - calm[0] < 0.01, "{calm:?}");
 }
 
 #[test]
@@ -174,6 +174,22 @@ fn in_a_gale_the_free_end_cracks() {
     };
     let (root, tip) = (swing(&mut rig, 0.3), swing(&mut rig, 1.23));
     assert!(tip > 0.25 && tip > 2.0 * root, "{root} {tip}");
+}
+
+#[test]
+fn in_a_calm_a_flag_comes_to_rest_beside_its_pole() {
+    let mut rig = Rig::new(&flag_on_pole(), &Flag::default(), Vec3::X * 6.0);
+    blow(rig.play(0.5), Vec3::ZERO);
+    let settled = rig.play(15.0).now().positions;
+    assert!(
+        rig.play(1.0)
+            .now()
+            .positions
+            .iter()
+            .zip(settled)
+            .all(|(now, then)| now.distance(then) < 0.02)
+    );
+    assert!(rig.now().bounds().max.x < 0.7);
 }
 
 #[test]

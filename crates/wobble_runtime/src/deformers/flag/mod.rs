@@ -97,7 +97,7 @@ impl Deformer for Flag {
         // With nothing to fade from, it starts whole.
         let is_new =
             state.near.take_if(|near| near.serial != rigging.serial).is_some() || state.steps <= 1;
-        state.steps = state.steps.saturating_add(1);
+        state.steps = state.steps.saturating_add(u8::from(frame.dt > 0.0));
         if frame.is_detailed && state.near.is_none() && !rigging.cloths.is_empty() {
             let far = self.record(state, body);
             let formula = |point: Vec3| far.bend(point, 1.0, 0.0);

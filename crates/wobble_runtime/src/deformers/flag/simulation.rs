@@ -90,7 +90,9 @@ impl Simulation {
         let middle = body.linear * body.bounds.center();
         let region = Bounds::of([body.origin + middle])
             .grown(body.size() + rigging.length * body.scale.max_element());
-        // The formula knows of no obstacle, and could start it inside one.
+        let air = frame.wind_at(body.origin + middle) - frame.velocity;
+        // The formula knows of no obstacle, and in a calm its pleats are too fine for the grid.
+        let formula = formula.filter(|_| air.length_squared() > 6.0 * settings.weight);
         let formula =
             formula.filter(|_| frame.surroundings.surfaces_in(region, frame.tag).next().is_none());
         let drape = |(cloth, index): (&RiggedCloth, u32)| {
@@ -106,18 +108,24 @@ impl Simulation {
             nearness: 0.0,
             drapes: rigging.cloths.iter().zip(0..).map(drape).collect(),
             metric: pose.matrix3.transpose() * pose.matrix3,
-            air: frame.wind_at(body.origin + middle) - frame.velocity,
+            air,
             ripple_phase: 0.0,
             pleat_phase: TAU * body.random(6),
             pose,
             bones,
         };
         let still = Frame { kick: Vec3::ZERO, is_teleported: false, ..*frame };
-        for chunk in 0..if formula.is_some() { 24 } else { 56 } {
+        for chunk in 0..if formula.is_some() {
+            24
+        } else if air.length() > 2.0 {
+            56
+        } else {
+            90
+        } {
             own.advance(body, &still, settings, CHUNK, [1.0; 2]);
             own.drapes
                 .iter_mut()
-                .filter(|_| chunk > 10 && own.air.length() < 2.0)
+                .filter(|_| chunk % 3 == 0 && chunk > 20 && own.air.length() < 2.0)
                 .for_each(Drape::calm);
         }
         own

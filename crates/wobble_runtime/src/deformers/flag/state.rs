@@ -11,7 +11,7 @@ pub struct Flying {
     pub(super) flutter: Flutter,
     pub(super) drift: Drift,
     pub(super) near: Option<Box<Simulation>>,
-    /// The steps that it has had, up to a few.
+    /// The steps in which time has passed, up to 255.
     pub(super) steps: u8,
 }
 

@@ -195,7 +195,7 @@ impl Handling {
         };
         JellySqueeze {
             spot: body.linear * self.spot,
-            radius: (0.24 * body.size()).max(0.62 * self.pull.offset.length()),
+            radius: (0.24 * body.size()).max(1.05 * self.pull.offset.length()),
             pull: self.pull.offset,
             contact_count: self.contacts.iter().flatten().count() as f32,
             contacts: self.contacts.map(Option::unwrap_or_default),

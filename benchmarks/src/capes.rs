@@ -78,6 +78,7 @@ fn runners(mut rig: Rig, mut dress: impl FnMut(&mut World, Entity, Entity)) -> R
     let material = StandardMaterial {
         double_sided: true,
         cull_mode: None,
+        diffuse_transmission: 0.3,
         ..Color::srgb(0.8, 0.3, 0.2).into()
     };
     let (body, cape, material) = (

@@ -27,7 +27,7 @@ use crate::runtime::{Link, Runtime};
 use crate::schedule::BindSystems;
 use crate::sight::InSight;
 use crate::traced::is_clear;
-use crate::warnings::warn_once;
+use crate::warnings::{warn_of_failure, warn_once};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Shapes<Uploaded>>()
@@ -97,7 +97,7 @@ fn bind(world: &mut World) {
                 EffectStatus::Preparing
             }
             Err(BindError::Failed(problem)) => {
-                warn_once(world, entity, &problem);
+                warn_of_failure(world, entity, &problem);
                 detach(world, entity, id);
                 EffectStatus::Failed(problem)
             }

@@ -9,13 +9,24 @@ use bevy::prelude::*;
 pub(crate) struct Warnings(HashSet<String>);
 
 impl Warnings {
-    pub fn say(&mut self, entity: Entity, name: Option<&Name>, problem: &str) {
-        if self.0.insert(problem.to_owned()) {
-            let name = name
-                .map_or_else(|| format!("entity {entity}"), |name| format!("{:?}", name.as_str()));
-            warn!("{name}: {problem}");
-        }
+    /// The words to log, unless they have been.
+    fn news(&mut self, entity: Entity, name: Option<&Name>, problem: &str) -> Option<String> {
+        let name = || {
+            name.map_or_else(|| format!("entity {entity}"), |name| format!("{:?}", name.as_str()))
+        };
+        self.0.insert(problem.to_owned()).then(|| format!("{}: {problem}", name()))
     }
+
+    pub fn say(&mut self, entity: Entity, name: Option<&Name>, problem: &str) {
+        self.news(entity, name, problem).into_iter().for_each(|news| warn!("{news}"));
+    }
+}
+
+/// For what is in an `EffectStatus` too. It has its own target, so that a tool which shows that can filter it out.
+pub(crate) fn warn_of_failure(world: &mut World, entity: Entity, problem: &str) {
+    let name = world.get::<Name>(entity).cloned();
+    let news = world.resource_mut::<Warnings>().news(entity, name.as_ref(), problem);
+    news.into_iter().for_each(|news| warn!(target: "bevy_wobble::failure", "{news}"));
 }
 
 pub(crate) fn warn_once(world: &mut World, entity: Entity, problem: &str) {

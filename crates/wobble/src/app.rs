@@ -11,7 +11,7 @@ use bevy_wobble::WobblePlugin;
 use crate::error::{Outcome, failure};
 
 /// Problems with assets and effects are reported as failures, so their own logs would say them twice.
-const LOG_FILTER: &str = "wgpu=error,bevy_render=error,bevy_render::extract_resource=off,bevy_asset=off,bevy_wobble=error,bevy_winit=error,\
+const LOG_FILTER: &str = "wgpu=error,bevy_render=error,bevy_render::extract_resource=off,bevy_asset=off,bevy_wobble=error,bevy_wobble::warnings=warn,bevy_winit=error,\
     bevy_pbr=error,bevy_core_pipeline=error,bevy_gltf=error,bevy_egui=error,winit=error";
 
 pub fn base_plugins() -> PluginGroupBuilder {

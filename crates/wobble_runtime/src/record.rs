@@ -128,15 +128,18 @@ pub(crate) fn pack(record: &impl Record, texels: &mut [Vec4]) {
 }
 
 /// Adds a record to the end of `texels`.
+#[inline]
 pub(crate) fn append<R: Record>(record: &R, texels: &mut Vec<Vec4>) {
     let start = texels.len();
-    texels.resize(start + R::LAYOUT.texels(), Vec4::ZERO);
+    texels.resize(start + const { R::LAYOUT.texels() }, Vec4::ZERO);
     pack(record, &mut texels[start..]);
 }
 
 /// Reads the record that starts at a texel, unless there are too few.
 pub(crate) fn unpack<R: Record>(texels: &[Vec4], start: usize) -> Option<R> {
-    texels.get(start..start + R::LAYOUT.texels()).map(|own| R::read(bytemuck::cast_slice(own)))
+    texels
+        .get(start..start + const { R::LAYOUT.texels() })
+        .map(|own| R::read(bytemuck::cast_slice(own)))
 }
 
 impl Layout {

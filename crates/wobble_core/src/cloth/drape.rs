@@ -5,10 +5,12 @@ use std::f32::consts::TAU;
 
 use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A};
 
+use super::constraints::{Bend, Contact, Link, Particle, collide, relax, straighten};
+use super::hoist::Edge;
 use super::panel::Panel;
 use crate::geometry::{Bounds, Plane, rough_sine, scatter, smoothstep};
 
-/// The longest step, in seconds.
+/// The shortest whole step, in seconds. Cloth that is pulled gently takes steps of up to twice this.
 const STEP: f32 = 1.0 / 240.0;
 /// The most that a force may move a node in a step, in cells. Time slows for cloth that is pulled harder, which
 /// keeps its shape right and its flutter slow enough to see.
@@ -24,8 +26,7 @@ const WAVE_SPEED: f32 = 0.48;
 const SHARPENING: f32 = 0.11;
 /// The most that undoing that may stretch a link.
 const DRAWN_STRETCH: f32 = 0.033;
-/// How far a link past a node, and one across a cell, may shorten. Sharper folds would lose area when they are smoothed.
-const SHARPEST_BEND: f32 = 0.065;
+/// How far a link across a cell may shorten. Sharper folds would lose area when they are smoothed.
 const MOST_GATHER: f32 = 0.06;
 
 /// What pushes cloth about.
@@ -46,47 +47,6 @@ impl Weather {
     pub fn hang(&self) -> Vec3 {
         (self.gravity + self.air * (self.air.length() * PRESSURE / self.weight)).normalize_or_zero()
     }
-}
-
-/// A plane that a node stays in front of, while it moves from one offset to the other.
-#[derive(Clone, Copy)]
-struct Contact {
-    normal: Vec3A,
-    offsets: [f32; 2],
-    speed: f32,
-    node: u16,
-    particle: u16,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Particle {
-    velocity: Vec3A,
-    normal: Vec3A,
-    /// The air's velocity here, and the acceleration from all but its drag.
-    air: Vec3A,
-    pull: Vec3A,
-    /// The shares of its speed through the air that it loses in a step, across the cloth and along it.
-    drag: Vec2,
-    /// Along the cloth, to its pin.
-    leash: f32,
-}
-
-#[derive(Clone, Copy)]
-struct Link {
-    ends: [u16; 2],
-    length_squared: f32,
-    /// The share of a correction that each end takes.
-    shares: [f32; 2],
-}
-
-/// A link past a node.
-#[derive(Clone, Copy)]
-struct Bend {
-    link: Link,
-    /// The square of how far that node stands off the link at rest.
-    rise_squared: f32,
-    /// 1 if that node is free.
-    share: f32,
 }
 
 /// One cloth's motion.
@@ -138,15 +98,7 @@ impl Drape {
         // Cloth that is exactly flat could never buckle.
         for (free, particle) in panel.free.iter().zip(&drape.particles) {
             let (node, at) = (usize::from(free.node), panel.place(free.node.into()).as_vec2());
-            // A flag falls into folds that fan out from its upper corner.
-            let (across, depth) = match panel.edge.filter(|_| panel.flies()) {
-                Some(edge) => {
-                    let corner = panel.cells.as_vec2() * Vec2::new(edge.outward().x.max(0.0), 1.0);
-                    (7.0 * (at - corner).abs().to_angle(), 0.07 * particle.leash)
-                }
-                None => (1.7 * at.x, 0.03 * drape.cell.min(particle.leash)),
-            };
-            let crinkle = depth * (across + phases.x).sin();
+            let crinkle = 0.03 * drape.cell.min(particle.leash) * (1.7 * at.x + phases.x).sin();
             drape.now[node] += normal(&drape.rest, free.around) * crinkle;
         }
         drape
@@ -302,17 +254,24 @@ impl Drape {
             1.0
         } / weather.weight;
         let hardest = weather.gravity.length() + 0.5 * PRESSURE * lightness * fastest;
-        let most = HARDEST_PULL * self.cell * if panel.is_taut { 0.6 } else { 1.0 };
         self.gale = smoothstep(1.5, 5.0, hardest / weather.gravity.length().max(1.0));
+        let most = HARDEST_PULL
+            * self.cell
+            * match panel.edge {
+                // Tethers carry most of the load on cloth that hangs.
+                Some(Edge::Top) => 1.9 - 0.9 * self.gale,
+                Some(_) => 1.0,
+                None => 0.6,
+            };
         self.breeze = smoothstep(0.5, 4.0, fastest);
-        let pace = ((most / hardest).sqrt() / STEP).min(1.0);
-        let steps = (dt / STEP - 0.01).ceil().max(1.0);
-        let span = dt / steps * pace;
+        let usual = (most / hardest).sqrt().min(2.0 * STEP);
+        let steps = (dt / usual.max(STEP) - 0.01).ceil().max(1.0);
+        let span = dt / steps * (usual / STEP).min(1.0);
         for step in 0..steps as u32 {
             if step % 2 == 0 {
                 self.blow(panel, weather, lightness, span, (steps - step as f32).min(2.0));
             }
-            self.substep(panel, span, STEP * pace, (step + 1) as f32 / steps);
+            self.substep(panel, span, usual, (step + 1) as f32 / steps);
         }
         self.tighten((60.0 * dt).min(1.0));
         self.contacts.clear();
@@ -354,7 +313,13 @@ impl Drape {
             let wave = rough_sine(along + 0.35 * across - self.phases.x)
                 + 0.6 * rough_sine(0.7 * along - 0.45 * (across + aside) - self.phases.y);
             let edge_on = (1.0 - 1.6 * normal.dot(downwind).powi(2)).max(0.06);
-            let shed = 0.9 * weather.flutter * PRESSURE * lightness * speed * speed * edge_on;
+            let shed = (0.62 + 0.3 * smoothstep(6.0, 12.0, speed))
+                * weather.flutter
+                * PRESSURE
+                * lightness
+                * speed
+                * speed
+                * edge_on;
             particle.pull = Vec3A::from(weather.gravity) + normal * (shed * wave);
             // A hoist is stiff enough that a flag in a calm keeps to its own side of the pole.
             if panel.flies() && particle.leash < 1.5 * self.cell {
@@ -389,7 +354,7 @@ impl Drape {
         // A shorter step corrects less, so that it is as stiff at any frame rate.
         let rate = (span / usual).min(1.0);
         // A gale would put kinks in it that are too sharp for the grid.
-        let stiffness = 0.012 + 0.02 * self.gale;
+        let stiffness = (0.012 + 0.02 * self.gale) * (usual / STEP).max(1.0).powi(2);
         // Woven cloth gathers on the bias, but gives very little.
         let shear = |error: f32| {
             rate * (error.max(4.0 * stiffness * error) + 0.6 * (error + MOST_GATHER).min(0.0))
@@ -481,66 +446,4 @@ impl Drape {
 fn normal(nodes: &[Vec3A], around: [u16; 4]) -> Vec3A {
     let [left, right, under, over] = around.map(|node| nodes[usize::from(node)]);
     (right - left).cross(over - under).normalize_or_zero()
-}
-
-/// A solid stops cloth and pushes it aside, but does not fling it, as cloth gives way in folds that the grid lacks.
-fn collide(
-    nodes: &mut [Vec3A],
-    particles: &mut [Particle],
-    contacts: &[Contact],
-    share: f32,
-    cell: f32,
-) {
-    for &Contact { normal, offsets: [from, to], speed, node, particle } in contacts {
-        let (at, velocity) =
-            (&mut nodes[usize::from(node)], &mut particles[usize::from(particle)].velocity);
-        let depth = from + (to - from) * share - normal.dot(*at);
-        if depth > 0.0 {
-            *at += normal * depth.min(0.5 * cell);
-            *velocity += normal * (speed.min(0.25 * speed) - velocity.dot(normal)).max(0.0);
-        }
-    }
-}
-
-/// Draws each node toward the line between its neighbours (Kelager, Niebe and Erleben, 2010), and opens sharp folds.
-#[inline]
-fn straighten<'a>(
-    nodes: &mut [Vec3A],
-    bends: impl Iterator<Item = &'a Bend>,
-    stiffness: f32,
-    rate: f32,
-) {
-    for &Bend { link, rise_squared, share } in bends {
-        let [from, to] = link.ends.map(usize::from);
-        let (middle, offset) = ((from + to) / 2, nodes[to] - nodes[from]);
-        let rise = nodes[middle] - nodes[from] - 0.5 * offset;
-        let back = rise * (stiffness * strain(rise, rise_squared + 1e-9 * link.length_squared));
-        let opening =
-            offset * (0.6 * rate * (strain(offset, link.length_squared) + SHARPEST_BEND).min(0.0));
-        nodes[middle] -= back * share;
-        nodes[from] += (back + opening) * link.shares[0];
-        nodes[to] += (back - opening) * link.shares[1];
-    }
-}
-
-/// Jakobsen's first-order stand-in for `1 − length / offset.length()`, which needs no square root.
-#[inline]
-fn strain(offset: Vec3A, length_squared: f32) -> f32 {
-    1.0 - 2.0 * length_squared / (offset.length_squared() + length_squared)
-}
-
-/// `response` turns a link's strain into the share of its length to take up.
-#[inline]
-fn relax<'a>(
-    nodes: &mut [Vec3A],
-    links: impl IntoIterator<Item = &'a Link>,
-    response: impl Fn(f32) -> f32,
-) {
-    for &Link { ends, length_squared, shares } in links {
-        let [from, to] = ends.map(usize::from);
-        let offset = nodes[to] - nodes[from];
-        let correction = offset * response(strain(offset, length_squared));
-        nodes[from] += correction * shares[0];
-        nodes[to] -= correction * shares[1];
-    }
 }

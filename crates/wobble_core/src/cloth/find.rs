@@ -366,9 +366,12 @@ impl Candidate {
         };
         let is_blade =
             self.chart.size.max_element() > 5.0 * self.chart.size.min_element() && stoutness > 0.03;
+        // A small patch that is hemmed in is an eye or a buckle.
+        let is_patch = own.size() < 0.07 * model.size()
+            && hold.is_some_and(|hold| 2 * hold.points.len() > self.chart.outline().len());
         let is_knob = self.is_dome() && (stoutness > 0.02 || own.size() < 0.6 * model.size());
         match stoutness < most && !is_hull && !is_blade && !is_knob {
-            true if hangs && !setting.is_stuck_down() => Verdict::Cloth,
+            true if hangs && !is_patch && !setting.is_stuck_down() => Verdict::Cloth,
             true => Verdict::Misplaced,
             false => Verdict::Misshapen,
         }

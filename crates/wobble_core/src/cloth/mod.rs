@@ -1,6 +1,7 @@
 //! Cloth: finding it in a model, and simulating it on a coarse grid.
 
 mod chart;
+mod constraints;
 mod drape;
 mod find;
 mod hoist;

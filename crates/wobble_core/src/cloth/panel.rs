@@ -5,6 +5,7 @@ use glam::{IVec2, Vec2, Vec3};
 use super::chart::Chart;
 use super::find::Fabric;
 use super::hoist::Edge;
+use crate::geometry::Bounds;
 use crate::mesh::principal_axes;
 
 /// Cloth that was modelled taut between its holds is made this much larger, so that it can belly.
@@ -130,19 +131,18 @@ impl Panel {
         panel.link(&is_cloth);
         panel.carry_on(is_cloth);
 
-        let spread = principal_axes(
-            panel
-                .pins()
-                .map(|pin| ((panel.place(pin).as_vec2() / cells.as_vec2()).extend(0.0), 1.0)),
-        )
-        .1;
-        panel.is_taut = edge.is_none() && spread.y > 0.015;
+        let places = Vec::from_iter(
+            panel.pins().map(|pin| (panel.place(pin).as_vec2() / cells.as_vec2()).extend(0.0)),
+        );
+        let axes = principal_axes(places.iter().map(|&at| (at, 1.0))).0;
+        let spread = Bounds::of(places.iter().map(|&at| axes.transpose() * at)).extent();
+        panel.is_taut = edge.is_none() && spread.y > 0.35;
         let is_inner =
             |pin: usize| panel.place(pin).min(cells - panel.place(pin)).min_element() > 0;
         let has_inner_pins = panel.pins().any(is_inner);
         panel.has_inner_pins = has_inner_pins;
         let is_flat = chart.depth() < 0.06 * chart.size.min_element();
-        let is_strung = edge.is_none() && mask.is_empty() && spread.x > 0.12;
+        let is_strung = edge.is_none() && mask.is_empty() && spread.x > 0.7;
         panel.slack = if (panel.is_taut || is_strung) && is_flat { SLACK } else { 1.0 };
         panel
     }

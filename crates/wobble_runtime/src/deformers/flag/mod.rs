@@ -99,7 +99,8 @@ impl Deformer for Flag {
             state.near.take_if(|near| near.serial != rigging.serial).is_some() || state.steps <= 1;
         state.steps = state.steps.saturating_add(u8::from(frame.dt > 0.0));
         if frame.is_detailed && state.near.is_none() && !rigging.cloths.is_empty() {
-            let far = self.record(state, body);
+            // Its own pleats would be too fine for the grid.
+            let far = FlagRecord { fold_count: 7.0, ..self.record(state, body) };
             let formula = |point: Vec3| far.bend(point, 1.0, 0.0);
             let formula = (rigging.flag.is_some() && self.mask.is_none()).then_some(&formula as _);
             state.near.insert(Simulation::new(body, frame, settings, formula).into()).nearness =

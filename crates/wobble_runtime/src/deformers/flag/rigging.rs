@@ -12,8 +12,9 @@ use wobble_core::internal::{Bounds, Plane, RoundedBox};
 use super::Flag;
 use crate::deform::{Bone, Model, Surface, Weights};
 
-/// The nodes of a model's largest cloth. Smaller ones have fewer.
+/// The nodes of a model's largest cloth, and of a character's, as those come in crowds. Smaller ones have fewer.
 const NODES: f32 = 116.0;
+const WORN_NODES: f32 = 76.0;
 /// Of all its cloths together, roughly.
 const MOST_NODES: f32 = 500.0;
 const MOST_LIMBS: usize = 18;
@@ -104,7 +105,8 @@ impl Rigging {
 
         let largest = tailoring.fabrics.iter().map(Fabric::size).fold(0.0, f32::max);
         let total: f32 = tailoring.fabrics.iter().map(Fabric::size).sum();
-        let density = (NODES / largest).min(MOST_NODES / total);
+        let density = (if model.skeleton.has_joints() { WORN_NODES } else { NODES } / largest)
+            .min(MOST_NODES / total);
         for (index, fabric) in tailoring.fabrics.iter().enumerate() {
             let own =
                 Vec::from_iter((0..points.len()).filter(|&point| owners[point] == Some(index)));

@@ -91,8 +91,7 @@ impl Simulation {
         let region = Bounds::of([body.origin + middle])
             .grown(body.size() + rigging.length * body.scale.max_element());
         let air = frame.wind_at(body.origin + middle) - frame.velocity;
-        // The formula knows of no obstacle, and in a calm its pleats are too fine for the grid.
-        let formula = formula.filter(|_| air.length_squared() > 6.0 * settings.weight);
+        // The formula knows of no obstacle, and could start it inside one.
         let formula =
             formula.filter(|_| frame.surroundings.surfaces_in(region, frame.tag).next().is_none());
         let drape = |(cloth, index): (&RiggedCloth, u32)| {
@@ -115,13 +114,7 @@ impl Simulation {
             bones,
         };
         let still = Frame { kick: Vec3::ZERO, is_teleported: false, ..*frame };
-        for chunk in 0..if formula.is_some() {
-            24
-        } else if air.length() > 2.0 {
-            56
-        } else {
-            90
-        } {
+        for chunk in 0..if air.length() > 2.0 { 40 } else { 80 } {
             own.advance(body, &still, settings, CHUNK, [1.0; 2]);
             own.drapes
                 .iter_mut()

@@ -254,12 +254,13 @@ impl Drape {
             1.0
         } / weather.weight;
         let hardest = weather.gravity.length() + 0.5 * PRESSURE * lightness * fastest;
-        self.gale = smoothstep(1.5, 5.0, hardest / weather.gravity.length().max(1.0));
+        let load = hardest / weather.gravity.length().max(1.0);
+        self.gale = smoothstep(1.5, 5.0, load);
         let most = HARDEST_PULL
             * self.cell
             * match panel.edge {
                 // Tethers carry most of the load on cloth that hangs.
-                Some(Edge::Top) => 1.9 - 0.9 * self.gale,
+                Some(Edge::Top) => 1.9 - 0.9 * smoothstep(1.5, 2.8, load),
                 Some(_) => 1.0,
                 None => 0.6,
             };
@@ -273,7 +274,7 @@ impl Drape {
             }
             self.substep(panel, span, usual, (step + 1) as f32 / steps);
         }
-        self.tighten((60.0 * dt).min(1.0));
+        self.tighten((240.0 * dt).min(1.0));
         self.contacts.clear();
     }
 

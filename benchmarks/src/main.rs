@@ -7,6 +7,7 @@ mod drawing;
 mod levels;
 mod pouring;
 mod props;
+mod real;
 mod refraction;
 mod rig;
 mod stepping;
@@ -15,7 +16,9 @@ mod table;
 use bevy::tasks::{ComputeTaskPool, TaskPool};
 
 fn main() {
-    let groups: [(&str, &dyn Fn()); 20] = [
+    let groups: [(&str, &dyn Fn()); 22] = [
+        ("real models", &real::models),
+        ("real balls", &real::balls),
         ("crowd wave", &|| drawing::crowd(props::Kind::Wave)),
         ("crowd flag", &|| drawing::crowd(props::Kind::Flag)),
         ("crowd pulse", &|| drawing::crowd(props::Kind::Pulse)),

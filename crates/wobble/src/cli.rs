@@ -67,10 +67,13 @@ pub enum Command {
         #[arg(long, default_value_t = Limits::default().targets)]
         targets: usize,
     },
-    /// Measures a frame of a scene, with and without its effects
+    /// Measures a frame of a scene with and without its effects, and what would make it cheaper
     Bench {
         #[command(flatten)]
         input: Input,
+        /// Leaves out the trials of what would make it cheaper
+        #[arg(long)]
+        totals: bool,
         /// In pixels
         #[arg(long, value_name = "WxH", default_value = "640x480", value_parser = size)]
         size: UVec2,

@@ -26,7 +26,9 @@ pub fn run(command: Option<Command>) -> Outcome {
         Some(Command::Inspect { model, part, axes, json }) => {
             inspect::run(Scene::of_model(&model, part, axes.up, axes.units), json)
         }
-        Some(Command::Bench { input, size, json }) => bench::run(input.scene()?, size, json),
+        Some(Command::Bench { input, size, totals, json }) => {
+            bench::run(input.scene()?, size, totals, json)
+        }
         Some(Command::Bake { input, output, time, error, targets }) => {
             let (scene, time) = (input.scene()?, time.map(checked_time).transpose()?);
             let report = bake::to_file(scene, &output, time, Limits::new(error / 100.0, targets)?)?;

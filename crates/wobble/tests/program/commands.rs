@@ -130,6 +130,14 @@ fn bench_reports_both_sides() {
         ["with_effects", "without_effects"].map(|side| number(&report[side]["frame_ms"]));
     assert_near(number(&report["ratio"]), with / without, 1e-3);
     assert_eq!(report["objects"], 1);
+    let ball = &report["groups"][0];
+    assert_eq!([&ball["copies"], &ball["in_sight"]], [1, 1]);
+    assert!((8.0..48.0).contains(&number(&ball["pixels"])), "{ball}");
+    assert!(number(&ball["triangles"]) > 100.0, "{ball}");
+    let changes = report["savings"].as_array().unwrap().iter().map(|it| it["change"].as_str());
+    let mut changes = Vec::from_iter(changes.flatten());
+    changes.sort();
+    assert_eq!(changes, ["Msaa::Off", "NotShadowCaster on the props", "refine = false"]);
 }
 
 #[test]

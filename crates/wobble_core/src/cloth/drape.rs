@@ -3,12 +3,14 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A};
+use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A, Vec4};
 
+use super::bands::Span;
 use super::constraints::{Bend, Contact, Link, Particle, collide, relax, straighten};
 use super::hoist::Edge;
+use super::lanes::{Vec3x4, rough_sines};
 use super::panel::Panel;
-use crate::geometry::{Bounds, Plane, rough_sine, scatter, smoothstep};
+use crate::geometry::{Bounds, Plane, scatter, smoothstep};
 
 /// The shortest whole step, in seconds. Cloth that is pulled gently takes steps of up to twice this.
 const STEP: f32 = 1.0 / 240.0;
@@ -54,22 +56,25 @@ impl Weather {
 pub struct Drape {
     /// Each node, as the model and its skeleton would have it.
     pub rest: Vec<Vec3A>,
-    /// Each node, as it is.
-    pub now: Vec<Vec3A>,
+    /// Each node, as the last step left it.
+    now: Vec<Vec3A>,
     /// What [`Self::finish`] gives.
     pub offsets: Vec<Vec3A>,
     /// The mean side of a cell.
     pub cell: f32,
     /// The farthest that any of it is from a hold.
     pub length: f32,
-    /// One for each free node.
+    /// These two have one for each of the panel's bunches.
+    nodes: Vec<Vec3x4>,
     particles: Vec<Particle>,
     /// Along the threads, and across each cell.
     links: [Vec<Link>; 2],
     bends: Vec<Bend>,
     contacts: Vec<Contact>,
-    /// Where each pin is to be at the end of the next step, and was at its start.
-    anchors: Vec<[Vec3A; 2]>,
+    /// Room for [`Self::finish`] to work in.
+    drawn: Vec<Vec3x4>,
+    /// Where each pin is at the start of the next step, and is to be at its end.
+    anchors: [Vec<Vec3A>; 2],
     /// In radians, of the two waves that the air sheds.
     phases: Vec2,
     /// From 0 in a calm to 1 in a gale.
@@ -89,17 +94,20 @@ impl Drape {
         seed: u32,
     ) -> Self {
         let (particles, anchors) = (
-            vec![Particle::default(); panel.free.len()],
-            panel.pins().map(|pin| [rest[pin]; 2]).collect(),
+            vec![Particle::default(); panel.bands.bunches.len()],
+            [(); 2].map(|()| panel.pins().map(|pin| rest[pin]).collect()),
         );
         let phases = Vec2::new(scatter(seed), scatter(!seed)) * TAU;
         let mut drape = Self { rest, now: start, particles, anchors, phases, ..Self::default() };
         drape.measure(panel, linear);
+        let bunches = &panel.bands.bunches;
+        let flat = Vec::from_iter(bunches.iter().map(|it| Vec3x4::gather(&drape.rest, it.nodes)));
         // Cloth that is exactly flat could never buckle.
-        for (free, particle) in panel.free.iter().zip(&drape.particles) {
-            let (node, at) = (usize::from(free.node), panel.place(free.node.into()).as_vec2());
-            let crinkle = 0.03 * drape.cell.min(particle.leash) * (1.7 * at.x + phases.x).sin();
-            drape.now[node] += normal(&drape.rest, free.around) * crinkle;
+        for ((bunch, particle), &here) in bunches.iter().zip(&drape.particles).zip(&flat) {
+            let wave = |node: u16| (1.7 * panel.place(node.into()).x as f32 + phases.x).sin();
+            let depth = 0.03 * particle.leash.min(Vec4::splat(drape.cell));
+            let crinkle = bunch.normals(here, &flat) * (depth * Vec4::from(bunch.nodes.map(wave)));
+            drape.nodes.push(Vec3x4::gather(&drape.now, bunch.nodes) + crinkle);
         }
         drape
     }
@@ -107,36 +115,48 @@ impl Drape {
     /// Takes its lengths from the model at this scale.
     pub fn measure(&mut self, panel: &Panel, linear: Mat3A) {
         let gap = |a: Vec3, b: Vec3| (linear * Vec3A::from(a - b)).length() * panel.slack;
-        let is_free = |node: u16| f32::from(panel.pins.binary_search(&node).is_err());
-        let link = |&ends: &[u16; 2]| Link {
-            ends,
-            length_squared: gap(panel.rest[usize::from(ends[0])], panel.rest[usize::from(ends[1])])
-                .powi(2),
-            shares: ends.map(|end| is_free(end) / (is_free(ends[0]) + is_free(ends[1]))),
+        let at = |node: u16| panel.rest[usize::from(node)];
+        let is_free = |node: u16| f32::from(!panel.is_held[usize::from(node)]);
+        let each = |span: &Span, absent: f32, value: &dyn Fn([u16; 2]) -> f32| {
+            Vec4::from(span.ends.map(|ends| ends.map_or(absent, value)))
         };
-        let bend = |ends: &[u16; 2]| {
-            let [from, middle, to] = [ends[0], ends[0].midpoint(ends[1]), ends[1]];
-            let at = |node: u16| panel.rest[usize::from(node)];
+        let link = |span: &Span| Link {
+            from: span.from,
+            to: span.to,
+            length_squared: each(span, 1.0, &|[from, to]| gap(at(from), at(to)).powi(2)),
+            shares: [0, 1].map(|end| {
+                each(span, 0.0, &|ends| is_free(ends[end]) / (is_free(ends[0]) + is_free(ends[1])))
+            }),
+        };
+        let bend = |span: &Span| {
+            let rise = |[from, to]: [u16; 2]| gap(at(from.midpoint(to)), at(from).midpoint(at(to)));
             Bend {
-                link: link(ends),
-                rise_squared: gap(at(middle), at(from).midpoint(at(to))).powi(2),
-                share: is_free(middle),
+                link: link(span),
+                middle: span.middle,
+                rise_squared: each(span, 0.0, &rise).powf(2.0) + 1e-9 * link(span).length_squared,
+                share: each(span, 0.0, &|[from, to]| is_free(from.midpoint(to))),
             }
         };
-        self.links = [0, 1].map(|family| panel.links[family].iter().map(link).collect());
-        self.bends = panel.links[2].iter().map(bend).collect();
-        let threads = self.links[0].iter().map(|link| link.length_squared.sqrt());
-        self.cell = (threads.sum::<f32>() / self.links[0].len().max(1) as f32).max(1e-9);
-        for (free, particle) in panel.free.iter().zip(&mut self.particles) {
-            let [from, to] = [free.pin, free.node].map(|node| panel.place(node.into()).as_vec2());
-            let steps = (to - from).abs().max_element();
-            let at = |step: u32| {
-                panel.between(from.lerp(to, step as f32 / steps), |node| panel.rest[node])
+        let spans = &panel.bands.spans;
+        self.links = [0, 1].map(|family| spans[family].iter().map(link).collect());
+        self.bends = spans[2].iter().map(bend).collect();
+        let threads = || spans[0].iter().flat_map(|span| span.ends).flatten();
+        let total: f32 = threads().map(|[from, to]| gap(at(from), at(to))).sum();
+        self.cell = (total / threads().count().max(1) as f32).max(1e-9);
+        for (bunch, particle) in panel.bands.bunches.iter().zip(&mut self.particles) {
+            let leash = |lane: usize| {
+                let ends = [panel.pins[usize::from(bunch.pins[lane])], bunch.nodes[lane]];
+                let [from, to] = ends.map(|node| panel.place(node.into()).as_vec2());
+                let steps = (to - from).abs().max_element() * bunch.free[lane];
+                let at = |step: u32| {
+                    panel.between(from.lerp(to, step as f32 / steps), |node| panel.rest[node])
+                };
+                (0..steps as u32).map(|step| gap(at(step), at(step + 1))).sum()
             };
-            particle.leash = (0..steps as u32).map(|step| gap(at(step), at(step + 1))).sum();
+            particle.leash = Vec4::from([0, 1, 2, 3].map(leash));
         }
         self.length =
-            self.particles.iter().map(|particle| particle.leash).fold(self.cell, f32::max);
+            self.particles.iter().map(|it| it.leash.max_element()).fold(self.cell, f32::max);
     }
 
     /// Moves it with no push on it, as over a teleport.
@@ -147,12 +167,15 @@ impl Drape {
             .chain(&mut self.rest)
             .chain(anchors)
             .for_each(|at| *at = by.transform_point3a(*at));
-        self.particles.iter_mut().for_each(|it| it.velocity = by.matrix3 * it.velocity);
+        self.nodes.iter_mut().for_each(|at| *at = at.transformed(&by));
+        for it in &mut self.particles {
+            (it.velocity, it.rest) = (it.velocity.turned(&by.matrix3), it.rest.transformed(&by));
+        }
     }
 
     /// Changes the velocity of the frame that it is measured in.
     pub fn kick(&mut self, kick: Vec3) {
-        self.particles.iter_mut().for_each(|it| it.velocity -= Vec3A::from(kick));
+        self.particles.iter_mut().for_each(|it| it.velocity -= Vec3x4::splat(kick));
     }
 
     /// Round its nodes.
@@ -178,30 +201,32 @@ impl Drape {
         let per_metre = [slopes.x_axis, slopes.y_axis, slopes.z_axis].map(Vec3A::length);
         let (per_metre, widest) =
             (Vec3A::from(per_metre), per_metre.into_iter().fold(0.0, f32::max));
-        let (middle, half) = (Vec3A::from(bounds.center()), 0.5 * Vec3A::from(bounds.extent()));
-        for ((free, particle), index) in panel.free.iter().zip(&self.particles).zip(0..) {
-            let (node, from) = (usize::from(free.node), self.now[usize::from(free.node)]);
-            let own = to_own.transform_point3a(from);
-            let closing = poses[1].transform_point3a(own) - from - particle.velocity * dt;
-            let reach = margin(node) + 0.3 * self.cell + closing.length();
-            if ((own - middle).abs() - half).cmpgt(per_metre * reach).any() {
+        let (middle, half) = (Vec3x4::splat(bounds.center()), Vec3x4::splat(0.5 * bounds.extent()));
+        let all = panel.bands.bunches.iter().zip(&self.particles).zip(&self.nodes);
+        for (index, ((bunch, particle), &from)) in all.enumerate() {
+            let own = from.transformed(&to_own);
+            let closing = own.transformed(&poses[1]) - from - particle.velocity * dt;
+            let margins = Vec4::from(bunch.nodes.map(|node| margin(node.into())));
+            let reach = margins + 0.3 * self.cell + closing.length();
+            let beyond = (own - middle).map(Vec4::abs) - half - Vec3x4::splat(per_metre) * reach;
+            let outside = beyond.x.max(beyond.y).max(beyond.z);
+            let near = (outside.cmple(Vec4::ZERO) & bunch.free.cmpgt(Vec4::ZERO)).bitmask();
+            if near == 0 {
                 continue;
             }
-            if let Some(plane) = tangent(own.into(), reach * widest) {
-                let (point, normal) = (
-                    plane.project(own.into()),
-                    (slopes * Vec3A::from(plane.normal)).normalize_or_zero(),
-                );
-                let offsets = poses
-                    .map(|pose| normal.dot(pose.transform_point3a(point.into())) + margin(node));
+            let (mut normals, mut points) = ([Vec3A::ZERO; 4], own.lanes());
+            for lane in (0..4).filter(|lane| near >> lane & 1 == 1) {
+                if let Some(plane) = tangent(points[lane].into(), reach[lane] * widest) {
+                    points[lane] = plane.project(points[lane].into()).into();
+                    normals[lane] = plane.normal.into();
+                }
+            }
+            if normals != [Vec3A::ZERO; 4] {
+                let normal = Vec3x4::new(normals).turned(&slopes).normalize_or_zero();
+                let (point, margins) = (Vec3x4::new(points), margins * normal.dot(normal));
+                let offsets = poses.map(|pose| normal.dot(point.transformed(&pose)) + margins);
                 let speed = (offsets[1] - offsets[0]) / dt;
-                self.contacts.push(Contact {
-                    normal,
-                    offsets,
-                    speed,
-                    node: free.node,
-                    particle: index,
-                });
+                self.contacts.push(Contact { normal, offsets, speed, bunch: index });
             }
         }
     }
@@ -214,7 +239,8 @@ impl Drape {
         pole: Option<(Vec3A, Vec3A)>,
     ) {
         self.rest.iter_mut().zip(rest).for_each(|(own, at)| *own = at);
-        for (anchor, pin) in self.anchors.iter_mut().zip(panel.pins()) {
+        self.anchors.swap(0, 1);
+        for (anchor, pin) in self.anchors[1].iter_mut().zip(panel.pins()) {
             let mut place = self.rest[pin];
             if let Some(((point, axis), edge)) = pole.zip(panel.edge) {
                 let next = pin.wrapping_add_signed(-edge.outward().x as isize);
@@ -227,7 +253,7 @@ impl Drape {
                     place = point + Mat3A::from_axis_angle(axis.into(), swivel) * (place - point);
                 }
             }
-            *anchor = [anchor[1], place];
+            *anchor = place;
         }
     }
 
@@ -239,13 +265,18 @@ impl Drape {
         gust: Option<&dyn Fn(Vec3) -> Vec3>,
         dt: f32,
     ) {
-        let mut fastest = 0.0f32;
-        for (free, particle) in panel.free.iter().zip(&mut self.particles) {
-            particle.air = (weather.air
-                + gust.map_or(Vec3::ZERO, |gust| gust(self.now[usize::from(free.node)].into())))
-            .into();
-            fastest = fastest.max(particle.air.length_squared());
+        let (mut fastest, bunches) = (Vec4::ZERO, &panel.bands.bunches);
+        for ((bunch, particle), at) in bunches.iter().zip(&mut self.particles).zip(&self.nodes) {
+            particle.air = Vec3x4::splat(weather.air);
+            if let Some(gust) = gust {
+                particle.air += Vec3x4::new(at.lanes().map(|at| gust(at.into()).into()));
+            }
+            fastest = fastest.max(particle.air.dot(particle.air) * bunch.free);
+            particle.rest = Vec3x4::gather(&self.rest, bunch.nodes);
+            let pin = |end: usize| Vec3x4::gather(&self.anchors[end], bunch.pins);
+            particle.pin = [pin(0), pin(1)];
         }
+        let fastest = fastest.max_element();
         let lightness = if panel.flies() {
             BUNTING
         } else if panel.is_taut {
@@ -274,17 +305,17 @@ impl Drape {
             }
             self.substep(panel, span, usual, (step + 1) as f32 / steps);
         }
-        self.tighten((240.0 * dt).min(1.0));
+        self.tighten();
         self.contacts.clear();
+        bunches.iter().zip(&self.nodes).for_each(|(it, at)| at.scatter(&mut self.now, it.nodes));
     }
 
     /// Takes up what stretch is left.
-    fn tighten(&mut self, rate: f32) {
-        for _ in 0..2 {
-            relax(&mut self.now, &self.links[1], |error| rate * error.max(0.0));
-            relax(&mut self.now, &self.links[0], |error| rate * error.max(0.0));
+    fn tighten(&mut self) {
+        for links in [1, 0, 1, 0].map(|family| &self.links[family]) {
+            relax(&mut self.nodes, links, |error| error.max(Vec4::ZERO));
         }
-        collide(&mut self.now, &mut self.particles, &self.contacts, 1.0, self.cell);
+        collide(&mut self.nodes, &mut self.particles, &self.contacts, 1.0, self.cell);
     }
 
     /// Works out the forces for the next so many steps.
@@ -298,58 +329,54 @@ impl Drape {
         self.phases = (self.phases
             + Vec2::new(1.0, 0.63) * (WAVE_SPEED * speed * wavenumber * span * steps))
             % TAU;
-        let down = Vec3A::from(weather.gravity.normalize_or(Vec3::Y));
+        let down = Vec3x4::splat(weather.gravity.normalize_or(Vec3::Y));
         let slant =
             downwind.cross(Vec3A::new(0.3, 0.8, 0.52)) + downwind.any_orthogonal_vector() * 0.2;
-        for (free, particle) in panel.free.iter().zip(&mut self.particles) {
-            let (at, normal) = (self.now[usize::from(free.node)], normal(&self.now, free.around));
-            let passing = (particle.air - particle.velocity).length();
+        let (downwind, slant) = (Vec3x4::splat(downwind), Vec3x4::splat(slant));
+        let shed = (0.62 + 0.3 * smoothstep(6.0, 12.0, speed))
+            * (weather.flutter * PRESSURE * lightness * speed * speed);
+        let hoist = 3.0 * weather.gravity.length() * (1.0 - self.breeze) / self.cell;
+        let all = panel.bands.bunches.iter().zip(&mut self.particles).zip(&self.nodes);
+        for ((bunch, particle), &at) in all {
+            let normal = bunch.normals(at, &self.nodes);
+            let passing = lightness * (particle.air - particle.velocity).length();
             // Still air and the weave damp a slow swing too.
-            let rates = (Vec2::new(PRESSURE, FRICTION) * (lightness * passing)
-                + Vec2::new(1.6, 0.7))
-                * span;
+            let drag = |rate: Vec4| rate * span / (1.0 + rate * span);
+            particle.drag = [drag(PRESSURE * passing + 1.6), drag(FRICTION * passing + 0.7)];
             // Air that runs along cloth sheds vortices, whose pressure travels down it.
             let (along, aside) = (wavenumber * at.dot(downwind), wavenumber * at.dot(slant));
-            let across = self.rest[usize::from(free.node)].y * wavenumber;
-            let wave = rough_sine(along + 0.35 * across - self.phases.x)
-                + 0.6 * rough_sine(0.7 * along - 0.45 * (across + aside) - self.phases.y);
-            let edge_on = (1.0 - 1.6 * normal.dot(downwind).powi(2)).max(0.06);
-            let shed = (0.62 + 0.3 * smoothstep(6.0, 12.0, speed))
-                * weather.flutter
-                * PRESSURE
-                * lightness
-                * speed
-                * speed
-                * edge_on;
-            particle.pull = Vec3A::from(weather.gravity) + normal * (shed * wave);
+            let (across, facing) = (particle.rest.y * wavenumber, normal.dot(downwind));
+            let wave = rough_sines(along + 0.35 * across - self.phases.x)
+                + 0.6 * rough_sines(0.7 * along - 0.45 * (across + aside) - self.phases.y);
+            let edge_on = (1.0 - 1.6 * facing * facing).max(Vec4::splat(0.06));
+            particle.pull = Vec3x4::splat(weather.gravity) + normal * (shed * edge_on * wave);
+            particle.normal = normal;
             // A hoist is stiff enough that a flag in a calm keeps to its own side of the pole.
-            if panel.flies() && particle.leash < 1.5 * self.cell {
-                let aside = (self.rest[usize::from(free.node)] - at).reject_from_normalized(down)
-                    / self.cell;
-                particle.pull += aside * (3.0 * weather.gravity.length() * (1.0 - self.breeze));
+            if panel.flies() {
+                let (is_hoist, back) =
+                    (particle.leash.cmplt(Vec4::splat(1.5 * self.cell)), particle.rest - at);
+                particle.pull += (back - down * back.dot(down))
+                    * Vec4::select(is_hoist, Vec4::splat(hoist), Vec4::ZERO);
             }
-            (particle.normal, particle.drag) = (normal, rates / (1.0 + rates));
         }
     }
 
     /// `usual` is the length of a whole step, and `share` how much of the frame is done after this one.
     fn substep(&mut self, panel: &Panel, span: f32, usual: f32, share: f32) {
-        let Self { now, rest, particles, links, bends, .. } = self;
-        let fastest = 0.5 * self.cell / usual;
-        for (&[from, to], pin) in self.anchors.iter().zip(panel.pins()) {
-            now[pin] = to + (from - to) * (1.0 - share);
-        }
-        for (free, particle) in panel.free.iter().zip(particles.iter_mut()) {
+        let (cell, fastest) = (self.cell, Vec4::splat(0.5 * self.cell / usual));
+        let Self { nodes: now, particles, links, bends, .. } = self;
+        let bunches = &panel.bands.bunches;
+        let pin = |&Particle { pin: [from, to], .. }: &Particle| to + (from - to) * (1.0 - share);
+        for ((bunch, particle), at) in bunches.iter().zip(&mut *particles).zip(&mut *now) {
             let Particle { normal, drag, .. } = *particle;
             let velocity = particle.velocity + particle.pull * span;
             let slip = particle.air - velocity;
             let velocity =
-                velocity + slip * drag.y + normal * (slip.dot(normal) * (drag.x - drag.y));
-            let velocity = velocity.clamp(Vec3A::splat(-fastest), Vec3A::splat(fastest));
-            let at = &mut now[usize::from(free.node)];
-            *at += velocity * span;
+                velocity + slip * drag[1] + normal * (slip.dot(normal) * (drag[0] - drag[1]));
+            let velocity = velocity.map(|own| own.clamp(-fastest, fastest));
+            *at = (*at + velocity * span) * bunch.free + pin(particle) * (1.0 - bunch.free);
             // What the constraints move it by is added below. A very short step would make a jolt of that.
-            particle.velocity = velocity - *at / usual;
+            particle.velocity = velocity - *at * usual.recip();
         }
         let [threads, diagonals] = links;
         // A shorter step corrects less, so that it is as stiff at any frame rate.
@@ -357,8 +384,9 @@ impl Drape {
         // A gale would put kinks in it that are too sharp for the grid.
         let stiffness = (0.012 + 0.02 * self.gale) * (usual / STEP).max(1.0).powi(2);
         // Woven cloth gathers on the bias, but gives very little.
-        let shear = |error: f32| {
-            rate * (error.max(4.0 * stiffness * error) + 0.6 * (error + MOST_GATHER).min(0.0))
+        let shear = |error: Vec4| {
+            rate * (error.max(4.0 * stiffness * error)
+                + 0.6 * (error + MOST_GATHER).min(Vec4::ZERO))
         };
         // Tension between holds is many times the load.
         let rounds = 0..if panel.edge.is_none() { 5 } else { 1 };
@@ -373,19 +401,17 @@ impl Drape {
             relax(now, diagonals.iter(), shear);
             rounds.for_each(|_| relax(now, threads.iter(), |error| error * rate));
         }
-        for (free, particle) in panel.free.iter().zip(particles.iter()) {
-            let (node, pin) = (usize::from(free.node), now[usize::from(free.pin)]);
-            now[node] = pin + (now[node] - pin).clamp_length_max(particle.leash);
-            if free.freedom < 0.99 {
-                now[node] = rest[node]
-                    + (now[node] - rest[node])
-                        .clamp_length_max(2.0 * particle.leash * free.freedom);
+        for ((bunch, particle), at) in bunches.iter().zip(&mut *particles).zip(&mut *now) {
+            let (pin, Particle { rest, leash, .. }) = (pin(particle), *particle);
+            *at = pin + (*at - pin).clamp_length_max(leash);
+            let is_masked = bunch.freedom.cmplt(Vec4::splat(0.99)) & bunch.free.cmpgt(Vec4::ZERO);
+            if is_masked.any() {
+                let reach = Vec4::select(is_masked, 2.0 * leash * bunch.freedom, Vec4::INFINITY);
+                *at = rest + (*at - rest).clamp_length_max(reach);
             }
+            particle.velocity += *at * usual.recip();
         }
-        for (free, particle) in panel.free.iter().zip(particles.iter_mut()) {
-            particle.velocity += now[usize::from(free.node)] / usual;
-        }
-        collide(now, particles, &self.contacts, share, self.cell);
+        collide(now, particles, &self.contacts, share, cell);
     }
 
     /// Gives each node's offset from its rest, such that a quadratic B-spline through those meets the nodes.
@@ -396,7 +422,8 @@ impl Drape {
             self.now[node] = self.rest[node] + 2.0 * (self.now[near] - self.rest[near])
                 - (self.now[far] - self.rest[far]);
         }
-        let (stride, Self { now, rest, offsets, links, .. }) = (panel.stride(), self);
+        let Self { now, rest, offsets, links, drawn, .. } = self;
+        let stride = panel.stride();
         offsets.resize(now.len(), Vec3A::ZERO);
         let moved = |node: usize| now[node] - rest[node];
         for (node, offset) in offsets.iter_mut().enumerate().take(now.len() - stride).skip(stride) {
@@ -410,12 +437,16 @@ impl Drape {
                 offsets[node] = 2.0 * offsets[near] - offsets[far];
             }
         };
-        offsets.iter_mut().zip(&*rest).for_each(|(offset, rest)| *offset += rest);
+        let bunches = || panel.bands.bunches.iter().zip(&self.particles);
+        drawn.clear();
+        drawn.extend(bunches().map(|(it, own)| Vec3x4::gather(offsets, it.nodes) + own.rest));
         // A B-spline stretches no more than the net of its nodes does.
         for links in [1, 0, 0].map(|family| &links[family]) {
-            relax(offsets, links, |error| (error - DRAWN_STRETCH).max(0.0));
+            relax(drawn, links, |error| (error - DRAWN_STRETCH).max(Vec4::ZERO));
         }
-        offsets.iter_mut().zip(&*rest).for_each(|(offset, rest)| *offset -= rest);
+        for ((bunch, particle), &at) in bunches().zip(&*drawn) {
+            (at - particle.rest).scatter(offsets, bunch.nodes);
+        }
         carry_on(offsets);
         // Held nodes have to be met exactly. Those on the grid's edge already are.
         for _ in 0..if panel.has_inner_pins { 4 } else { 0 } {
@@ -431,20 +462,18 @@ impl Drape {
 
     /// Takes away most of its speed, so that it comes to rest sooner.
     pub fn calm(&mut self) {
-        self.particles.iter_mut().for_each(|it| it.velocity *= 0.85);
+        self.particles.iter_mut().for_each(|it| it.velocity = it.velocity * 0.85);
     }
 
-    /// Each free node, with how far it is from a hold and the cloth's normal there.
-    pub fn loose<'a>(&'a self, panel: &'a Panel) -> impl Iterator<Item = (usize, f32, Vec3A)> + 'a {
-        panel
-            .free
-            .iter()
-            .zip(&self.particles)
-            .map(|(free, it)| (free.node.into(), it.leash * free.freedom, it.normal))
+    /// Four nodes at a time, with how far each may move from a hold, and the cosine between the cloth's normal
+    /// there and `way`.
+    pub fn loose<'a>(
+        &'a self,
+        panel: &'a Panel,
+        way: Vec3,
+    ) -> impl Iterator<Item = ([u16; 4], Vec4, Vec4)> + 'a {
+        (panel.bands.bunches.iter().zip(&self.particles)).map(move |(bunch, it)| {
+            (bunch.nodes, it.leash * bunch.freedom, it.normal.dot(Vec3x4::splat(way)))
+        })
     }
-}
-
-fn normal(nodes: &[Vec3A], around: [u16; 4]) -> Vec3A {
-    let [left, right, under, over] = around.map(|node| nodes[usize::from(node)]);
-    (right - left).cross(over - under).normalize_or_zero()
 }

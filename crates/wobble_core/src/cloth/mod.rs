@@ -1,11 +1,13 @@
 //! Cloth: finding it in a model, and simulating it on a coarse grid.
 
+mod bands;
 mod chart;
 mod constraints;
 mod drape;
 mod find;
 mod hoist;
 mod holds;
+mod lanes;
 mod panel;
 mod sheets;
 

@@ -2,6 +2,7 @@
 
 use glam::{IVec2, Vec2, Vec3};
 
+use super::bands::Bands;
 use super::chart::Chart;
 use super::find::Fabric;
 use super::hoist::Edge;
@@ -10,18 +11,6 @@ use crate::mesh::principal_axes;
 
 /// Cloth that was modelled taut between its holds is made this much larger, so that it can belly.
 const SLACK: f32 = 1.014;
-
-/// A node that is not held.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Free {
-    pub node: u16,
-    /// To its left and right, and under and over it. It stands for any that it lacks.
-    pub around: [u16; 4],
-    /// The nearest node that is held.
-    pub pin: u16,
-    /// From a mask: the share of its reach that it may move by.
-    pub freedom: f32,
-}
 
 /// Nodes lie in rows, with a border all round that only carries the surface on, for smooth interpolation.
 #[derive(Clone, Debug)]
@@ -39,12 +28,10 @@ pub struct Panel {
     pub(super) has_inner_pins: bool,
     pub(super) slack: f32,
     pub(super) pins: Vec<u16>,
-    pub(super) free: Vec<Free>,
-    /// Along the threads, across each cell, and past a node. Neighbours in each list share no node.
-    pub(super) links: [Vec<[u16; 2]>; 3],
+    pub(super) bands: Bands,
     /// Each node that is off the cloth, with the two before it in a line, in the order to work them out.
     pub(super) beyond: Vec<[u16; 3]>,
-    is_held: Vec<bool>,
+    pub(super) is_held: Vec<bool>,
 }
 
 impl Fabric {
@@ -73,7 +60,7 @@ impl Panel {
         let cells =
             (chart.size / spacing - 0.5).as_ivec2().clamp(IVec2::splat(2), IVec2::splat(20));
         let (step, count) = (chart.size / cells.as_vec2(), (cells + 3).element_product() as usize);
-        let (rest, pins, free, links, beyond) = Default::default();
+        let (rest, pins, bands, beyond) = Default::default();
         let (edge, pole, is_held) = (fabric.hold.edge, fabric.hold.pole, vec![false; count]);
         let mut panel = Self {
             cells,
@@ -84,8 +71,7 @@ impl Panel {
             has_inner_pins: false,
             slack: 1.0,
             pins,
-            free,
-            links,
+            bands,
             beyond,
             is_held,
         };
@@ -111,24 +97,11 @@ impl Panel {
         mask.iter().for_each(|&(point, value)| {
             freedoms[panel.index(on_grid(point).round().as_ivec2())] += Vec2::new(value, 1.0)
         });
-        panel.free = (0..count)
-            .filter(|&index| is_cloth[index] && !panel.is_held[index])
-            .filter_map(|index| {
-                let (at, sums) = (panel.place(index), freedoms[index]);
-                let around = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y]
-                    .map(|way| panel.index(at + way));
-                let gap = |pin: &&u16| {
-                    ((panel.place(usize::from(**pin)) - at).as_vec2() * step).length().to_bits()
-                };
-                Some(Free {
-                    node: index as u16,
-                    around: around.map(|other| if is_cloth[other] { other } else { index } as u16),
-                    pin: *panel.pins.iter().min_by_key(gap)?,
-                    freedom: if sums.y > 0.0 { sums.x / sums.y } else { 1.0 },
-                })
-            })
-            .collect();
-        panel.link(&is_cloth);
+        let freedom = |node: usize| match freedoms[node] {
+            Vec2 { y: 0.0, .. } => 1.0,
+            sums => sums.x / sums.y,
+        };
+        panel.bands = Bands::new(&panel, &is_cloth, step, freedom);
         panel.carry_on(is_cloth);
 
         let places = Vec::from_iter(
@@ -157,7 +130,7 @@ impl Panel {
         self.cells.x as usize + 3
     }
 
-    fn index(&self, at: IVec2) -> usize {
+    pub(super) fn index(&self, at: IVec2) -> usize {
         let at = at.clamp(IVec2::NEG_ONE, self.cells + 1) + 1;
         at.y as usize * self.stride() + at.x as usize
     }
@@ -205,29 +178,6 @@ impl Panel {
         let leash =
             |at: &Vec3| self.pins().map(|pin| self.rest[pin].distance(*at)).reduce(f32::min);
         self.rest.iter().map(|at| leash(at).unwrap_or(0.0)).collect()
-    }
-
-    fn link(&mut self, is_cloth: &[bool]) {
-        let steps =
-            [[IVec2::X, IVec2::Y], [IVec2::ONE, IVec2::new(-1, 1)], [IVec2::X * 2, IVec2::Y * 2]];
-        self.links = steps.map(|steps| {
-            let mut links = Vec::new();
-            for (step, turn) in steps.into_iter().flat_map(|step| [(step, 0), (step, 1)]) {
-                for from in (0..is_cloth.len()).filter(|&from| is_cloth[from]) {
-                    let (at, axis) = (self.place(from), usize::from(step.y != 0));
-                    let (to, middle) = (self.index(at + step), self.index(at + step / 2));
-                    let is_due = at[axis] / step[axis] % 2 == turn;
-                    if is_due
-                        && is_cloth[to]
-                        && is_cloth[middle]
-                        && !(self.is_held[from] && self.is_held[to])
-                    {
-                        links.push([from as u16, to as u16]);
-                    }
-                }
-            }
-            links
-        });
     }
 
     fn carry_on(&mut self, mut is_known: Vec<bool>) {

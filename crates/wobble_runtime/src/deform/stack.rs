@@ -1,6 +1,7 @@
 //! Steps the deformers of one prop together, and writes their record.
 
 use std::any::TypeId;
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec4};
@@ -36,8 +37,12 @@ pub(crate) struct Outcome {
     pub is_at_rest: bool,
     /// Whether the bounds have to be fitted again.
     pub has_new_reach: bool,
-    /// Whether its record has been left for [`Stack::write`], which can find room for annexes.
+    /// Whether its record has been left for [`Stack::write`], as its annexes need other room.
     pub is_unwritten: bool,
+}
+
+fn find(instances: &[Box<dyn Instance>], id: TypeId) -> Option<&dyn Instance> {
+    instances.iter().map(Box::as_ref).find(|instance| instance.id() == id)
 }
 
 impl Stack {
@@ -93,8 +98,11 @@ impl Stack {
                 None => is_whole = false,
             }
         }
+        let mut is_unwritten = false;
         match table.zip(record).filter(|_| is_whole) {
-            Some(_) if has_annex => {}
+            Some((table, _)) if has_annex => {
+                is_unwritten = self.write_in_place(instances, pose, table).is_none()
+            }
             Some((table, record)) => self.store(table, pose, record),
             None => self.is_recorded = false,
         }
@@ -103,59 +111,66 @@ impl Stack {
         if has_new_reach {
             self.reach = reach + 0.03 * body.size();
         }
-        Some(Outcome { is_at_rest, has_new_reach, is_unwritten: has_annex && table.is_some() })
+        Some(Outcome { is_at_rest, has_new_reach, is_unwritten })
     }
 
-    /// Writes the record of a prop that was stepped without one. `annexes` is room to build those in. If the
-    /// table has none for them, the prop stays as it was.
+    /// Writes the record of a prop that was stepped without one. If the table has no room for its annexes, the
+    /// prop stays as it was.
     pub fn write(
         &mut self,
         instances: &[Box<dyn Instance>],
         pose: &Affine3A,
         table: &mut Table,
-        annexes: &mut Vec<Vec4>,
     ) -> Option<()> {
-        let (shape, mut body) = (self.shape.clone(), Body::at(pose, self.shape.bounds)?);
-        let instance = |id: TypeId| instances.iter().find(|instance| instance.id() == id);
-        let len = shape
-            .layers
-            .iter()
-            .map(|layer| Some(instance(layer.kind.id)?.annex_texels()))
-            .sum::<Option<usize>>()?;
-        let start = self.find_room(len, table)?;
-        let mut record = [Vec4::ZERO; LONGEST_RECORD];
-        annexes.clear();
-        for layer in &shape.layers {
-            body.annex = (start as usize + annexes.len() + 1) as f32;
-            instance(layer.kind.id)?.write(
-                &body.with(&*layer.found.shape),
-                &mut record[layer.start..],
-                annexes,
-            )?;
+        let len = self.annex_texels(instances)?;
+        if len > 0 || self.extra.is_some() {
+            let (next, slots) =
+                (self.next_annex(), &mut self.extra.get_or_insert_default().annexes);
+            slots[1].take_if(|_| next == 0).into_iter().for_each(|slot| table.release(slot));
+            if slots[next].as_ref().map_or(0, Slot::len) != len {
+                let new = if len > 0 { Some(table.allocate(len)?) } else { None };
+                let old = std::mem::replace(&mut slots[next], new);
+                old.into_iter().for_each(|slot| table.release(slot));
+            }
         }
-        if let Some(slot) = self.extra.as_ref().and_then(|extra| extra.annexes[0].as_ref()) {
-            annexes.resize(len, Vec4::ZERO);
-            table.write(slot, annexes).then_some(())?;
-        }
-        self.store(table, pose, &mut record[..shape.texels]);
-        Some(())
+        self.write_in_place(instances, pose, table)
     }
 
-    /// Returns the address for this frame's annexes.
-    fn find_room(&mut self, len: usize, table: &mut Table) -> Option<u32> {
-        if len == 0 && self.extra.is_none() {
-            return Some(0);
-        }
-        let slots = &mut self.extra.get_or_insert_default().annexes;
-        match self.previous {
-            Some(_) => slots.swap(0, 1),
-            None => slots[1].take().into_iter().for_each(|slot| table.release(slot)),
-        }
-        if slots[0].as_ref().map_or(0, Slot::len) != len {
-            let new = if len > 0 { Some(table.allocate(len)?) } else { None };
-            std::mem::replace(&mut slots[0], new).into_iter().for_each(|slot| table.release(slot));
-        }
-        Some(slots[0].as_ref().map_or(0, Slot::address))
+    /// Which of its slots for annexes is to be written next.
+    fn next_annex(&self) -> usize {
+        self.previous.is_some().into()
+    }
+
+    fn annex_texels(&self, instances: &[Box<dyn Instance>]) -> Option<usize> {
+        let layers = self.shape.layers.iter();
+        layers.map(|layer| Some(find(instances, layer.kind.id)?.annex_texels())).sum()
+    }
+
+    /// The same on any thread. `None` unless it has just the room that it needs.
+    fn write_in_place(
+        &mut self,
+        instances: &[Box<dyn Instance>],
+        pose: &Affine3A,
+        table: &Table,
+    ) -> Option<()> {
+        thread_local!(static ANNEXES: RefCell<Vec<Vec4>> = RefCell::default());
+        let (next, mut body) = (self.next_annex(), Body::at(pose, self.shape.bounds)?);
+        let slot = self.extra.as_ref().and_then(|extra| extra.annexes[next].as_ref());
+        (slot.map_or(0, Slot::len) == self.annex_texels(instances)?).then_some(())?;
+        let mut record = [Vec4::ZERO; LONGEST_RECORD];
+        ANNEXES.with_borrow_mut(|annexes| {
+            annexes.clear();
+            for layer in &self.shape.layers {
+                body.annex = (slot.map_or(0, Slot::address) as usize + annexes.len() + 1) as f32;
+                let (body, record) = (body.with(&*layer.found.shape), &mut record[layer.start..]);
+                find(instances, layer.kind.id)?.write(&body, record, annexes)?;
+            }
+            annexes.resize(slot.map_or(0, Slot::len), Vec4::ZERO);
+            slot.is_none_or(|slot| table.write(slot, annexes)).then_some(())
+        })?;
+        self.extra.iter_mut().for_each(|extra| extra.annexes.swap(0, next));
+        self.store(table, pose, &mut record[..self.shape.texels]);
+        Some(())
     }
 
     fn store(&mut self, table: &Table, pose: &Affine3A, record: &mut [Vec4]) {
@@ -178,7 +193,7 @@ impl Stack {
     ) -> Option<Deformation> {
         let body = Body::at(pose, self.shape.bounds)?;
         let layers = self.shape.layers.iter().filter_map(|layer| {
-            let instance = instances.iter().find(|instance| instance.id() == layer.kind.id)?;
+            let instance = find(instances, layer.kind.id)?;
             Some((layer.kind.name(), instance.moment(&body.with(&*layer.found.shape))?))
         });
         Some(Deformation { origin: body.origin, layers: layers.collect() })
@@ -190,7 +205,7 @@ impl Stack {
         pose: &Affine3A,
     ) -> Option<D> {
         let layer = self.shape.layers.iter().find(|layer| layer.kind.id == TypeId::of::<D>())?;
-        let instance = instances.iter().find(|instance| instance.id() == layer.kind.id)?;
+        let instance = find(instances, layer.kind.id)?;
         let body = Body::at(pose, self.shape.bounds)?;
         Some(*instance.worked_out(&body.with(&*layer.found.shape))?.downcast().ok()?)
     }

@@ -1,6 +1,6 @@
 //! Chooses the props whose cloth is simulated, and follows the bones of those that need them.
 
-use glam::{Affine3A, Vec4};
+use glam::Affine3A;
 use std::collections::BTreeSet;
 
 use super::World;
@@ -28,9 +28,8 @@ pub(super) struct Detail {
     asking: SharedList<(f32, u64, PropId)>,
     pub granted: Vec<PropId>,
     pub skinned: BTreeSet<PropId>,
-    /// Those that have stepped, and have annexes to write.
+    /// Those that have stepped, and need room for their annexes.
     pub unwritten: SharedList<PropId>,
-    pub annexes: Vec<Vec4>,
 }
 
 impl Detail {
@@ -134,12 +133,7 @@ impl World {
             if let Some(prop) = self.props.get_mut(id)
                 && let Running::Deformed(stack) = &mut prop.running
             {
-                stack.write(
-                    &prop.deformers,
-                    &prop.pose.into(),
-                    &mut self.table,
-                    &mut self.detail.annexes,
-                );
+                stack.write(&prop.deformers, &prop.pose.into(), &mut self.table);
             }
         }
     }

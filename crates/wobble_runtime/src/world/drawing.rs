@@ -46,12 +46,7 @@ impl World {
                 Running::Nothing => {}
                 Running::Liquid(state) => state.write(&self.table),
                 Running::Deformed(stack) => {
-                    _ = stack.write(
-                        &prop.deformers,
-                        &prop.pose.into(),
-                        &mut self.table,
-                        &mut self.detail.annexes,
-                    )
+                    _ = stack.write(&prop.deformers, &prop.pose.into(), &mut self.table)
                 }
             }
         }

@@ -303,7 +303,7 @@ impl Simulation {
     }
 
     pub fn texels(&self) -> usize {
-        let nodes: usize = self.drapes.iter().map(|drape| drape.now.len()).sum();
+        let nodes: usize = self.drapes.iter().map(|drape| drape.rest.len()).sum();
         self.drapes.len() * FlagPatch::LAYOUT.texels() + nodes * FlagNode::LAYOUT.texels()
     }
 
@@ -337,9 +337,9 @@ impl Simulation {
                 wall: wall.normal,
             };
             append(&patch, texels);
-            first += drape.now.len() * FlagNode::LAYOUT.texels();
+            first += drape.rest.len() * FlagNode::LAYOUT.texels();
         }
-        let (downwind, speed) = Vec3A::from(self.air).normalize_and_length();
+        let (downwind, speed) = (self.air.normalize_or_zero(), self.air.length());
         let blown = smoothstep(1.0, 6.0, speed / settings.weight.sqrt());
         for (cloth, drape) in cloths() {
             let first = texels.len();
@@ -356,17 +356,19 @@ impl Simulation {
             let ripple = drape.cell / RIPPLES
                 * settings.flutter.min(1.3)
                 * (0.08 * blown + 0.11 * smoothstep(5.0, 18.0, speed));
-            for (node, leash, normal) in drape.loose(&cloth.panel) {
-                let edge_on = if speed > 0.0 {
-                    (1.0 - 1.5 * normal.dot(downwind).powi(2)).max(0.12)
-                } else {
-                    0.0
+            for (nodes, leash, facing) in drape.loose(&cloth.panel, downwind) {
+                let edge_on = (1.0 - 1.5 * facing * facing).max(Vec4::splat(0.12));
+                let rising_to = |end: f32| {
+                    let share = (leash / drape.length - 0.1) / (end - 0.1);
+                    let share = share.clamp(Vec4::ZERO, Vec4::ONE);
+                    share * share * (3.0 - 2.0 * share)
                 };
-                let (own, out) = (&mut texels[first + 2 * node..], leash / drape.length);
-                (own[0].w, own[1].w) = (
-                    pleat * smoothstep(0.1, 0.6, out),
-                    ripple * edge_on * smoothstep(0.1, 0.9, out),
-                );
+                let pleats = (pleat * rising_to(0.6)).to_array();
+                let ripples = (ripple * edge_on * rising_to(0.9)).to_array();
+                for (lane, node) in nodes.into_iter().enumerate() {
+                    let own = &mut texels[first + 2 * usize::from(node)..];
+                    (own[0].w, own[1].w) = (pleats[lane], ripples[lane]);
+                }
             }
         }
         debug_assert_eq!(texels.len() - start, self.texels());

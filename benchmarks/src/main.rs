@@ -16,7 +16,7 @@ mod table;
 use bevy::tasks::{ComputeTaskPool, TaskPool};
 
 fn main() {
-    let groups: [(&str, &dyn Fn()); 22] = [
+    let groups: [(&str, &dyn Fn()); 23] = [
         ("real models", &real::models),
         ("real balls", &real::balls),
         ("crowd wave", &|| drawing::crowd(props::Kind::Wave)),
@@ -38,6 +38,7 @@ fn main() {
         ("preparing", &levels::preparing),
         ("scaling", &stepping::scaling),
         ("sleeping", &stepping::sleeping),
+        ("dozing", &stepping::dozing),
         ("memory", &stepping::memory),
     ];
     let word = std::env::args().nth(1).unwrap_or_default();

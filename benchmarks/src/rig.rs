@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use bevy::camera::{RenderTarget, ScalingMode};
+use bevy::camera::{CameraPlugin, RenderTarget, ScalingMode, Viewport};
 use bevy::core_pipeline::core_3d::{AlphaMask3d, Opaque3d, Transparent3d};
 use bevy::log::LogPlugin;
+use bevy::mesh::MeshPlugin;
 use bevy::prelude::*;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::render_phase::{
@@ -68,10 +69,26 @@ impl Rig {
 
     /// With no renderer. Without Wobble, it is what the same entities cost anyway.
     pub fn server(has_wobble: bool) -> Self {
+        Self::server_with(has_wobble, ())
+    }
+
+    /// The same with a camera that culls, and looks at the plane z = 0 or away from it.
+    pub fn culling(has_wobble: bool, looks_away: bool) -> Self {
+        let mut rig = Self::server_with(has_wobble, (MeshPlugin, CameraPlugin));
+        let viewport = Some(Viewport { physical_size: SIZE, ..default() });
+        let place = Transform::from_xyz(0.0, 0.0, 100.0)
+            .looking_to(if looks_away { Vec3::Z } else { Vec3::NEG_Z }, Vec3::Y);
+        let mut camera = Camera { viewport, ..default() };
+        camera.computed.clip_from_view = Projection::default().get_clip_from_view();
+        rig.world_mut().spawn((Camera3d::default(), camera, place));
+        rig
+    }
+
+    fn server_with<M>(has_wobble: bool, plugins: impl bevy::app::Plugins<M>) -> Self {
         let mut app = App::new();
         let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
         app.add_plugins((MinimalPlugins, assets, TransformPlugin));
-        app.init_asset::<Mesh>().init_asset::<StandardMaterial>();
+        app.init_asset::<Mesh>().init_asset::<StandardMaterial>().add_plugins(plugins);
         if has_wobble {
             app.add_plugins(WobblePlugin);
         }
@@ -138,8 +155,9 @@ impl Rig {
         (0..3).for_each(|_| _ = self.frame());
     }
 
-    /// The share of the picture that is not background, if there is a camera.
+    /// The share of the picture that is not background, if one is drawn.
     fn covered(&mut self) -> Option<f32> {
+        self.get_sub_app(RenderApp)?;
         let target =
             self.0.world_mut().query::<&RenderTarget>().single(self.0.world()).ok()?.clone();
         let background = self.world().resource::<ClearColor>().to_srgba().to_u8_array();

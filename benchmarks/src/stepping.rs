@@ -74,8 +74,24 @@ pub fn sleeping() {
         settled,
         "moving",
         moving,
-        Target::AtMost(0.1),
+        Target::AtMost(0.05),
     );
+}
+
+pub fn dozing() {
+    for kind in [Kind::Wave, Kind::Flag, Kind::Foliage, Kind::LiquidInGlass] {
+        let sides = [(true, true), (false, true), (true, false), (false, false)];
+        let mut rigs = sides.map(|(has_effect, looks_away)| {
+            let mut rig = Rig::culling(has_effect, looks_away);
+            props::crowd(&mut rig, CROWD, kind.mesh(), has_effect.then_some(kind));
+            rig.add_systems(Update, props::circle);
+            rig
+        });
+        let [away, plain_away, seen, plain_seen] = race(rigs.each_mut(), 101).map(|it| it.cpu);
+        let work = format!("10,000 moving {} out of sight", kind.name());
+        let (away, seen) = (away.saturating_sub(plain_away), seen.saturating_sub(plain_seen));
+        table::times(&work, away, "in sight", seen, Target::AtMost(0.2));
+    }
 }
 
 pub fn memory() {
@@ -98,8 +114,8 @@ pub fn memory() {
         table::figure(
             &format!("Memory of 16,000 {}", kind.name()),
             &figure,
-            "1,000 B",
-            each < 1000.0,
+            "800 B",
+            at_once < 800.0,
         );
     }
     churn();

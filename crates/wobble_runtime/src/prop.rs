@@ -53,6 +53,9 @@ pub(crate) struct Prop {
     /// For how many frames it has been at rest. After a few, it sleeps.
     pub still_frames: u8,
     pub is_unseen: bool,
+    /// Whether it can wait for its turn while it is unseen, and how many frames it has waited.
+    pub may_doze: bool,
+    pub missed: u8,
     /// Whether it is in the list of props that need another shape.
     pub is_stale: bool,
     pub is_carried: bool,
@@ -96,8 +99,9 @@ impl Motion {
 }
 
 impl Prop {
+    /// It is stepped in the next frame, though it slept or dozed.
     pub fn wake(&mut self) {
-        self.still_frames = 0;
+        (self.still_frames, self.may_doze) = (0, false);
     }
 
     pub fn movement(&self) -> Movement {

@@ -34,7 +34,7 @@ struct Nearest {
 pub(super) fn ride(
     mut riders: Query<(Entity, &mut Foothold, &ChildOf), With<Rider>>,
     props: Query<(&Link, Ref<Deformed>)>,
-    runtime: Res<Runtime>,
+    mut runtime: ResMut<Runtime>,
     posing: Posing,
     mut carrier: Carrier,
 ) {
@@ -77,6 +77,7 @@ pub(super) fn ride(
             let vertex = nearest.vertex.min(posed.positions.len().checked_sub(1)?);
             let (model, normal) = (posed.model_at(vertex), posed.morphed(vertex).1);
             let at_rest = model * nearest.mesh_from_prop * own.compute_affine();
+            runtime.keep_awake(**link);
             let now = runtime.deformation(**link, Some(&prop_pose))?;
             Some(posed.deformed_by(&now).carry(vertex, &model, normal, &at_rest))
         };

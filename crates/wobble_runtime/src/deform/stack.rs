@@ -67,6 +67,11 @@ impl Stack {
         self.previous = keeps.then(|| table.allocate(self.shape.texels)).flatten();
     }
 
+    /// Its next step has the bounds fitted again.
+    pub fn forget_reach(&mut self) {
+        self.reach = 0.0;
+    }
+
     /// With no `table`, it writes no record. `scratch` is room to build one in. `None` for a pose
     /// that cannot be drawn, in which the prop waits as it was.
     pub fn step(

@@ -40,6 +40,11 @@ impl LiquidState {
         self.open_ones != 0
     }
 
+    /// Whether there is a way for liquid to leave it.
+    pub fn can_spill(&self) -> bool {
+        self.is_open() || self.settings.sip > 0.0 || self.settings.outlets.iter().any(|it| it.open)
+    }
+
     /// Those that liquid can pass, with their indices. The widest is first.
     pub fn openings(&self) -> impl Iterator<Item = (usize, &Opening)> + Clone {
         self.vessel()

@@ -117,7 +117,9 @@ impl World {
         *bar = asking.get(BUDGET - 1).map_or(0.0, |last| last.0);
         let fresh = asking.iter().map(|it| it.2).filter(is_fresh).collect();
         let mut mark = |id: PropId, is_detailed: bool| {
-            self.props.get_mut(id).into_iter().for_each(|prop| prop.is_detailed = is_detailed)
+            if let Some(prop) = self.props.get_mut(id) {
+                (prop.is_detailed, prop.may_doze) = (is_detailed, false);
+            }
         };
         granted.drain(..).for_each(|id| mark(id, false));
         granted.extend(asking.drain(..).map(|it| it.2));

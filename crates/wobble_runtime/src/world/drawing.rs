@@ -35,9 +35,13 @@ impl World {
         self.table.most_rows = 1 << rows.clamp(1, 8192).ilog2();
     }
 
-    /// Says whether any camera or light sees a prop, as at first they all do. One that none sees is
-    /// still stepped, but has no record written until it is seen again.
+    /// Says whether any camera or light sees a prop, as at first they all do. One that none sees has no record written
+    /// until it is seen again. Where there are [`viewers`](Self::viewers) and hundreds of such props, those that
+    /// cannot spill doze: they take turns, with up to 16 frames in one step.
     pub fn set_seen(&mut self, prop: PropId, is_seen: bool) {
+        if is_seen {
+            self.catch_up(prop);
+        }
         if let Some(prop) = self.props.get_mut(prop)
             && std::mem::replace(&mut prop.is_unseen, !is_seen)
             && is_seen
@@ -50,6 +54,11 @@ impl World {
                 }
             }
         }
+    }
+
+    /// Has a prop stepped in the next frame though it is out of sight, as for one that carries what may be seen.
+    pub fn keep_awake(&mut self, prop: PropId) {
+        self.props.get_mut(prop).into_iter().for_each(|prop| prop.may_doze = false);
     }
 
     /// Whether each deformed prop keeps last frame's record too, for motion vectors.

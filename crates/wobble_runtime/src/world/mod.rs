@@ -1,5 +1,6 @@
 //! The world, which owns every prop. Its methods are filed by what a host is doing.
 
+mod clock;
 mod detail;
 mod drawing;
 mod immersion;
@@ -49,7 +50,7 @@ pub struct World {
     table: Table,
     keeps_previous: bool,
     threads: Threads,
-    clock: step::Clock,
+    clock: clock::Clock,
     /// Whether a prop has been placed as carried since the last search found none.
     may_have_carried: bool,
     /// Vessels whose fills are changing.
@@ -92,7 +93,7 @@ impl World {
             table: Table::default(),
             keeps_previous: false,
             threads: threads::scoped,
-            clock: step::Clock::default(),
+            clock: clock::Clock::default(),
             may_have_carried: false,
             unsettled: SharedList::default(),
             disturbances: SharedList::default(),
@@ -144,7 +145,7 @@ impl World {
         }
         prop.on_fixed_clock = placement.on_fixed_clock.unwrap_or(prop.on_fixed_clock);
         if has_moved {
-            prop.wake();
+            prop.still_frames = 0;
         }
         prop.is_carried = placement.is_carried;
         self.may_have_carried |= placement.is_carried;
@@ -248,6 +249,7 @@ impl World {
         let (prop, gravity) = (self.props.get_mut(vessel)?, self.surroundings.gravity);
         let (carried_to, was_dry) =
             (prop.is_carried.then_some(Affine3A::from(prop.pose)), drift.displaced() == 0.0);
+        prop.may_doze = false;
         let state = prop.liquid_mut()?;
         let pose = drift.step(state, own, (radius, buoy), gravity, self.clock.dt);
         let from_last_step = state.pose().inverse() * pose;

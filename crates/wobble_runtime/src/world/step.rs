@@ -1,11 +1,11 @@
 //! One frame of the world.
 
 use std::sync::atomic::Ordering;
-use std::time::Duration;
 
 use glam::{Vec3, Vec4};
 use wobble_core::internal::motion::Movement;
 
+use super::clock::{Clock, Lapse};
 use super::detail::Detail;
 use super::{News, World};
 use crate::deform::{Frame, LONGEST_RECORD};
@@ -19,22 +19,6 @@ use crate::threads::{SharedList, for_each_batch};
 
 /// This frame's record and the last one's both hold the rest shape after this many frames of it.
 const FRAMES_TO_SLEEP: u8 = 2;
-
-#[derive(Default)]
-pub(super) struct Clock {
-    /// Counts the steps, and wraps.
-    pub frame: u32,
-    pub dt: f32,
-    precise_dt: f64,
-    /// How far the fixed clock ran in this frame, and has run since.
-    fixed_dt: f32,
-    fixed_since: Duration,
-}
-
-/// A time that is negative or not finite is none.
-fn duration(seconds: f64) -> Duration {
-    Duration::try_from_secs_f64(seconds).unwrap_or_default()
-}
 
 /// What every prop's step shares.
 struct Shared<'a> {
@@ -52,7 +36,7 @@ struct Shared<'a> {
 impl World {
     /// Says that the host's fixed steps have run for this long since the last [`Self::step`].
     pub fn advance_fixed_clock(&mut self, seconds: f64) {
-        self.clock.fixed_since = self.clock.fixed_since.saturating_add(duration(seconds));
+        self.clock.advance_fixed(seconds);
     }
 
     /// Advances every prop that is awake and not carried, and pours. A step of no length shows edits
@@ -68,11 +52,9 @@ impl World {
     }
 
     fn advance(&mut self, seconds: f64, caster: Option<Caster>) {
-        let (clock, news, length) = (&mut self.clock, &mut self.news, duration(seconds));
-        clock.frame = clock.frame.wrapping_add(1);
-        (clock.dt, clock.precise_dt) = (length.as_secs_f32(), length.as_secs_f64());
-        clock.fixed_dt = std::mem::take(&mut clock.fixed_since).as_secs_f32();
-        self.surroundings.advance(clock.precise_dt);
+        self.clock.begin_frame(seconds, !self.viewers().is_empty());
+        let (clock, news) = (&self.clock, &mut self.news);
+        self.surroundings.advance(clock.lapse(0).seconds);
         // What the host leaves unread must not pile up.
         news.events.drain(..news.old_events);
         news.new_fills.items().clear();
@@ -129,27 +111,54 @@ impl World {
         let (shared, props) = self.shared(carried);
         for_each_batch(threads, props.as_mut_slices(), are_heavy, |ids, props| {
             let mut scratch = [Vec4::ZERO; LONGEST_RECORD];
-            for (&id, prop) in ids.iter().zip(props) {
+            let mut dozers = 0;
+            for (place, (&id, prop)) in ids.iter().zip(props).enumerate() {
                 let is_due = prop.is_carried == carried && prop.stepped_in != shared.clock.frame;
-                if is_due && prop.still_frames < FRAMES_TO_SLEEP {
-                    prop.stepped_in = shared.clock.frame;
-                    let is_at_rest = shared.step(id, prop, &mut scratch);
-                    prop.still_frames = if is_at_rest { prop.still_frames + 1 } else { 0 };
+                if !is_due || prop.still_frames >= FRAMES_TO_SLEEP {
+                    continue;
                 }
+                if prop.is_unseen && prop.may_doze {
+                    dozers += 1;
+                    if !shared.clock.is_turn_of(place, prop.missed) {
+                        prop.missed += 1;
+                        continue;
+                    }
+                }
+                prop.stepped_in = shared.clock.frame;
+                let lapse = shared.clock.lapse(std::mem::take(&mut prop.missed));
+                let is_at_rest = shared.step(id, prop, lapse, &mut scratch);
+                prop.still_frames = if is_at_rest { prop.still_frames + 1 } else { 0 };
             }
+            shared.clock.count_dozers(dozers);
         });
         self.stir(carried);
+    }
+
+    /// Steps a prop that has dozed through the frames that it has missed. What it would ask of the world can wait
+    /// for its next step.
+    pub(super) fn catch_up(&mut self, id: PropId) {
+        let (shared, props) = self.shared(false);
+        let Some(prop) = props.get_mut(id).filter(|prop| prop.missed > 0) else {
+            return;
+        };
+        let (news, unsettled, disturbances, detail) = &Default::default();
+        let alone = Shared { news, unsettled, disturbances, detail, bar: f32::MAX, ..shared };
+        let lapse = shared.clock.lapse(std::mem::take(&mut prop.missed) - 1);
+        alone.step(id, prop, lapse, &mut [Vec4::ZERO; LONGEST_RECORD]);
+        if let Running::Deformed(stack) = &mut prop.running {
+            stack.forget_reach();
+        }
     }
 }
 
 impl Shared<'_> {
     /// Returns whether the prop is at rest.
-    fn step(&self, id: PropId, prop: &mut Prop, scratch: &mut [Vec4]) -> bool {
+    fn step(&self, id: PropId, prop: &mut Prop, lapse: Lapse, scratch: &mut [Vec4]) -> bool {
         let (pose, on_fixed_clock) = (&prop.pose.into(), prop.on_fixed_clock);
-        let Prop { motion, running, is_unseen, is_carried, is_detailed, tag, .. } = prop;
+        let Prop { motion, running, is_unseen, is_carried, is_detailed, may_doze, tag, .. } = prop;
         let is_teleported = motion.as_ref().is_some_and(|motion| motion.teleported);
-        let Clock { dt, precise_dt, fixed_dt, .. } = *self.clock;
-        let elapsed = if on_fixed_clock { fixed_dt } else { dt };
+        let dt = lapse.seconds as f32;
+        let elapsed = if on_fixed_clock { lapse.fixed } else { dt };
         let (gravity, table) =
             (self.surroundings.gravity, Some(self.table).filter(|_| !*is_unseen));
         let mut follow = |center, size| {
@@ -167,7 +176,9 @@ impl Shared<'_> {
                     self.news.new_fills.push(id);
                 }
                 let amount = state.disturbance(&swing, gravity);
-                if state.is_stirred() || amount > self.bar {
+                let has_waves = state.is_stirred() || amount > self.bar;
+                *may_doze = *is_unseen && !(*is_carried || has_waves || state.can_spill());
+                if has_waves {
                     self.disturbances
                         .push(Disturbance::of(id, *tag, state, amount, swing, movement));
                 }
@@ -192,7 +203,8 @@ impl Shared<'_> {
                 if stack.shape.detail_size > 0.0 {
                     self.detail.consider((id, *tag), &stack.shape, pose, *is_detailed);
                 }
-                self.deform(id, prop, (movement, is_teleported), precise_dt, scratch) && is_still
+                *may_doze = !(*is_carried || *is_detailed);
+                self.deform(id, prop, (movement, is_teleported), lapse.seconds, scratch) && is_still
             }
         }
     }

@@ -3,9 +3,9 @@
 use std::f32::consts::PI;
 
 use proptest::prelude::*;
-use wobble_runtime::deform::{Body, Deformer, Frame, SurfacePoint, Vertex};
+use wobble_runtime::deform::{Body, Deformer, Frame, SurfacePoint, Vertex, Viewer};
 use wobble_runtime::deformers::{Flag, Jelly, Pulse, Wave};
-use wobble_runtime::glam::{Affine3A, Vec3, Vec4};
+use wobble_runtime::glam::{Affine3A, Mat4, Vec3, Vec4};
 use wobble_runtime::liquid::Drift;
 use wobble_runtime::liquid::{Buoy, Outlet};
 use wobble_runtime::{
@@ -149,6 +149,37 @@ fn what_has_settled_or_is_unseen_writes_no_record_until_it_is_disturbed_or_seen(
     assert!(!writes(&mut rig));
     rig.world.set_seen(rig.prop, true);
     assert!(!changed_texels(&rig.world).is_empty());
+}
+
+#[test]
+fn a_crowd_out_of_sight_takes_turns_unless_it_can_spill_and_is_up_to_date_when_seen() {
+    let (wave, corked) = (Wave::default(), Liquid::water().with_open(false));
+    let shapes = [
+        shape_of(part(&cube()), &wave),
+        shape_of(cup(), &corked),
+        shape_of(cup(), &Liquid::water()),
+    ];
+    let play = |is_seen: bool, has_camera: bool| {
+        let mut world = World::new();
+        world.set_viewers(has_camera.then(|| Viewer::new(Vec3::Z, &Mat4::IDENTITY, 100.0)));
+        let waves = Vec::from_iter((0..1200).map(|tag| add(&mut world, tag, &shapes[0], &wave)));
+        let vessels = [(&shapes[1], &corked), (&shapes[2], &Liquid::water())]
+            .map(|(shape, settings)| add(&mut world, 0, shape, settings));
+        waves.iter().chain(&vessels).for_each(|&prop| world.set_seen(prop, is_seen));
+        let (mut steps, mut copy) = ([0; 2], world.liquid(vessels[0]).unwrap());
+        for frame in 0..100 {
+            for (vessel, steps) in vessels.into_iter().zip(&mut steps) {
+                *steps += u32::from(frame >= 36 && world.refresh_liquid(vessel, &mut copy));
+                world.place(vessel, Affine3A::from_translation(Vec3::X * 0.01 * frame as f32));
+            }
+            world.step(0.01 + 0.002 * f64::from(frame % 3));
+        }
+        waves.iter().for_each(|&prop| world.set_seen(prop, true));
+        (steps, changed_texels(&world)[..2048].to_vec())
+    };
+    let [watched, dozed, on_server] = [play(true, true), play(false, true), play(false, false)];
+    assert_eq!([watched.0, dozed.0, on_server.0], [[64, 64], [4, 64], [64, 64]]);
+    assert!(watched.1.iter().zip(&dozed.1).all(|(own, other)| own.abs_diff_eq(*other, 1e-4)));
 }
 
 #[test]

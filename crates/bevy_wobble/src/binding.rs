@@ -19,6 +19,7 @@ use wobble_runtime::{
 use crate::deform::{Deformed, DeformedAssets};
 use crate::holder::HeldBy;
 use crate::liquid::{LiquidAssets, read_label_textures, watch_stoppers};
+use crate::materials::moves_texture;
 use crate::prop::{
     Appearance, BindError, BoundScale, EffectStatus, Part, Prop, Replacements, Shapes, Stale,
     Upload, Versions, WorldPoses, gather,
@@ -155,8 +156,10 @@ fn attach(
         parts.iter().map(|part| is_jelly && material(part).is_some_and(is_clear)).collect();
     key.extend(clear.iter().map(|&is_clear| if is_clear { 'c' } else { '-' }));
 
-    let materials: Vec<_> =
-        parts.iter().map(|part| (part.entity, part.material.as_ref().map(Handle::id))).collect();
+    let materials = Vec::from_iter(parts.iter().map(|part| {
+        let moves_labels = is_vessel && material(part).is_some_and(moves_texture);
+        (part.entity, part.material.as_ref().map(Handle::id), moves_labels)
+    }));
     let images = world.resource::<Assets<Image>>();
     let states = textures.iter().map(|it| (it.id(), versions.of(it.id()), images.contains(it)));
     let states: Vec<_> = states.collect();

@@ -154,6 +154,10 @@ pub(crate) fn is_solid(material: &StandardMaterial) -> bool {
         && material.specular_transmission == 0.0
 }
 
+pub(crate) fn moves_texture(material: &StandardMaterial) -> bool {
+    material.uv_transform != default()
+}
+
 /// Sets a shader definition in both stages, if `condition` holds.
 pub(crate) fn define(
     descriptor: &mut RenderPipelineDescriptor,

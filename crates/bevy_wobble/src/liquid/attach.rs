@@ -7,15 +7,17 @@ use bevy::mesh::morph::MeshMorphWeights;
 use bevy::mesh::skinning::SkinnedMesh;
 use bevy::prelude::*;
 use wobble_runtime::liquid::{Liquid, PartFacts, PartPlan, Tier, VesselLook, VesselMeshes};
+use wobble_runtime::mean_scale;
 
+use super::distance::Girth;
 use super::glass::{self, Glass, GlassColor};
 use super::glow::GlowOf;
-use super::labels::Labels;
+use super::labels::{LabelMeshes, Labels};
 use super::material::LiquidMaterial;
 use crate::holder::{HeldBy, PlacedBy};
 use crate::materials::{derive, extend};
 use crate::meshes::shaded;
-use crate::prop::{Appearance, Part, Replacements, Upload};
+use crate::prop::{Appearance, Part, Replacements, Upload, insert_some};
 use crate::sight::Shows;
 use crate::traced::{LensAssets, Traced};
 
@@ -26,6 +28,7 @@ pub(crate) struct LiquidAssets {
     body: Handle<Mesh>,
     shell: Option<Handle<Mesh>>,
     drawing: Drawing,
+    label_meshes: LabelMeshes,
 }
 
 enum Drawing {
@@ -63,7 +66,7 @@ impl LiquidAssets {
                     meshed: meshed.unwrap_or_default(),
                 },
             };
-            Self { vessel, body, shell, drawing }
+            Self { vessel, body, shell, drawing, label_meshes: default() }
         })
     }
 
@@ -88,10 +91,12 @@ impl LiquidAssets {
                 continue;
             };
             let glass = (plan.look != VesselLook::Hidden)
-                .then(|| Glass::of(world, prop, source, &self.vessel, index, plan.in_hull));
+                .then(|| Glass::of(world, prop, source, &self.vessel, index, plan));
             if let Some(labels) = glass.as_ref().and_then(Glass::labels) {
                 let marks = (Appearance::Labels, GlassColor(labels.usual().xyz()));
-                let labels = (Mesh3d(part.mesh.clone()), extend(world, source, labels));
+                let mesh = self.label_meshes.of(world, part, labels.usual().xyz());
+                let labels =
+                    (Mesh3d(mesh.unwrap_or(part.mesh.clone())), extend(world, source, labels));
                 replacements.add_twin(world, part.entity, (labels, marks));
             }
             let mut appearance =
@@ -100,7 +105,7 @@ impl LiquidAssets {
                 let material = material.in_tier(tier).on_skin(part.prop_from_mesh, glass.as_ref());
                 let material = Some(derive(world, source, material));
                 let tagged = Some((part.mesh.clone(), MeshTag(record)));
-                replacements.replace::<_, ()>(world, prop, part, material, tagged);
+                replacements.replace::<_, Girth>(world, prop, part, material, tagged);
                 world.entity_mut(part.entity).insert(Shows::prop(prop));
                 if std::mem::take(&mut is_first_wall) {
                     appearance = glass.map_or(Appearance::Liquid, |_| Appearance::LiquidInGlass);
@@ -114,9 +119,15 @@ impl LiquidAssets {
                 }
                 let glass =
                     glass.filter(|_| !plan.in_hull).map(|glass| extend(world, source, glass));
-                replacements.replace::<_, ()>(world, prop, part, glass, None);
+                replacements.replace::<_, Girth>(world, prop, part, glass, None);
             }
-            world.entity_mut(part.entity).insert(appearance);
+            let girth = Girth(self.vessel.width() / mean_scale(&part.prop_from_mesh));
+            let is_drawn =
+                plan.carries_liquid || (appearance == Appearance::Glass && !plan.in_hull);
+            insert_some(
+                world.entity_mut(part.entity).insert(appearance),
+                is_drawn.then_some(girth),
+            );
         }
         let holder = parts.get(holder)?;
         let held = HeldBy::part(world, holder);
@@ -130,7 +141,7 @@ impl LiquidAssets {
                 replacements.add_helper(world, holder.entity, (Mesh3d(shell), Appearance::Glass));
             if !tier.glazed {
                 let clear = extend(world, &glass::CLEAR, Glass::default());
-                world.entity_mut(shell).insert(clear);
+                world.entity_mut(shell).insert((clear, Girth(self.vessel.width())));
             }
             in_vessel.push(shell);
         }
@@ -177,7 +188,7 @@ impl LiquidAssets {
         let (mesh, bounds) = match &self.drawing {
             Drawing::Cheap { material, meshed } => {
                 let material = derive(world, &glass::CLEAR, material.in_tier(tier));
-                world.entity_mut(body).insert(material);
+                world.entity_mut(body).insert((material, Girth(self.vessel.width())));
                 (if tier.meshed { meshed } else { &self.body }, self.vessel.bounds())
             }
             Drawing::Traced { lens, hull, labels } => {

@@ -8,7 +8,7 @@ use bevy::render::render_resource::{
     AsBindGroup, RenderPipelineDescriptor, SpecializedMeshPipelineError,
 };
 use bevy::shader::ShaderRef;
-use wobble_runtime::liquid::VesselMeshes;
+use wobble_runtime::liquid::{PartPlan, VesselMeshes};
 
 use crate::materials::{Adaptation, define};
 use crate::prop::Part;
@@ -21,7 +21,7 @@ pub(super) const CLEAR: Handle<StandardMaterial> =
 
 /// Labels and corks that are painted on the same texture are drawn solid, by a second material.
 #[derive(Asset, AsBindGroup, TypePath, Clone, Default, PartialEq)]
-#[bind_group_data(DrawsLabels)]
+#[bind_group_data(GlassKey)]
 pub(super) struct Glass {
     /// The glass's colour in the texture, and 1 if there are labels.
     #[uniform(100)]
@@ -29,14 +29,19 @@ pub(super) struct Glass {
     draws_labels: bool,
     /// Whether rays find the backs of its labels, which then need not be drawn.
     is_traced: bool,
+    /// Whether each of its walls has two faces.
+    is_thick: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct DrawsLabels(bool);
+pub(super) struct GlassKey {
+    draws_labels: bool,
+    is_thick: bool,
+}
 
-impl From<&Glass> for DrawsLabels {
+impl From<&Glass> for GlassKey {
     fn from(glass: &Glass) -> Self {
-        Self(glass.draws_labels)
+        Self { draws_labels: glass.draws_labels, is_thick: glass.is_thick }
     }
 }
 
@@ -75,7 +80,7 @@ impl Glass {
         source: &Handle<StandardMaterial>,
         vessel: &VesselMeshes,
         part: usize,
-        is_traced: bool,
+        plan: &PartPlan,
     ) -> Self {
         let material = world.resource::<Assets<StandardMaterial>>().get(source);
         let texture = material.and_then(|material| material.base_color_texture.as_ref());
@@ -90,7 +95,7 @@ impl Glass {
                 as glass; load it uncompressed with RenderAssetUsages::all(), or make those parts meshes of their own";
             warn_once(world, prop, problem);
         }
-        Self { usual, draws_labels: false, is_traced }
+        Self { usual, draws_labels: false, is_traced: plan.in_hull, is_thick: plan.is_thick }
     }
 
     pub fn usual(&self) -> Vec4 {
@@ -136,7 +141,8 @@ impl MaterialExtension for Glass {
         _: &MeshVertexBufferLayoutRef,
         key: MaterialExtensionKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
-        define(descriptor, "WOBBLE_LABELS", key.bind_group_data.0);
+        define(descriptor, "WOBBLE_LABELS", key.bind_group_data.draws_labels);
+        define(descriptor, "WOBBLE_THICK", key.bind_group_data.is_thick);
         Ok(())
     }
 }

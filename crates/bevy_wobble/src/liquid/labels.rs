@@ -1,19 +1,54 @@
-//! Paints the labels that lie on a vessel's glass, so that their backs show through it.
+//! The labels that lie on a vessel's glass: the triangles that draw them, and the picture of their backs.
 
+use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
+use bevy::mesh::Indices;
 use bevy::prelude::*;
 use bevy::render::render_resource::TextureFormat;
-use wobble_runtime::liquid::{PartPlan, PlainLook, VesselLook, VesselMeshes};
+use wobble_runtime::liquid::{PartPlan, PlainLook, VesselLook, VesselMeshes, labelled_triangles};
 use wobble_runtime::optics::Wrap;
 
 use super::glass::texture_reader;
-use crate::materials::is_solid;
+use crate::materials::{is_solid, moves_texture};
+use crate::meshes::{triangles, vectors};
 use crate::prop::{Part, Versions};
 use crate::traced::upload;
 
 /// Each part's material, and its texture with that one's version, if it has loaded.
 type Materials = Vec<Option<(AssetId<StandardMaterial>, Option<(AssetId<Image>, u32)>)>>;
+
+/// For each mesh, and each version of its texture.
+#[derive(Default)]
+pub(super) struct LabelMeshes(Mutex<HashMap<(AssetId<Mesh>, AssetId<Image>, u32), Handle<Mesh>>>);
+
+impl LabelMeshes {
+    /// A part without the triangles that are all glass. `None` if its labels could move or spread, as a
+    /// texture's do that scrolls or has mipmaps.
+    pub fn of(&self, world: &mut World, part: &Part, glass: Vec3) -> Option<Handle<Mesh>> {
+        let material = world.resource::<Assets<StandardMaterial>>().get(part.material.as_ref()?)?;
+        let texture = material.base_color_texture.as_ref()?.id();
+        let image = world.resource::<Assets<Image>>().get(texture)?;
+        let is_plain = image.texture_descriptor.mip_level_count == 1 && !part.second_uvs;
+        (is_plain && !moves_texture(material)).then_some(())?;
+        let key = (part.mesh.id(), texture, world.resource::<Versions>().of(texture));
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(mesh) = known.get(&key) {
+            return Some(mesh.clone());
+        }
+        let whole = part.copy_mesh(world).ok()?;
+        (whole.primitive_topology() == default()).then_some(())?;
+        let uvs = Vec::from_iter(vectors(&whole, Mesh::ATTRIBUTE_UV_0).iter().map(|uv| uv.xy()));
+        let read = texture_reader(world, material)?;
+        let kept = labelled_triangles((&triangles(&whole), &uvs), image.size_f32(), move |uv| {
+            PlainLook::is_label(read(uv), glass)
+        });
+        (!kept.is_empty()).then_some(())?;
+        let mesh = whole.with_inserted_indices(Indices::U32(kept.into_flattened()));
+        known.retain(|old, _| (old.0, old.1) != (key.0, key.1));
+        Some(known.entry(key).or_insert(world.resource_mut::<Assets<Mesh>>().add(mesh)).clone())
+    }
+}
 
 pub(super) struct Labels {
     wrap: Wrap,

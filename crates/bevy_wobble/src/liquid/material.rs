@@ -121,6 +121,10 @@ impl Material for LiquidMaterial {
         shaders::LIQUID.into()
     }
 
+    fn prepass_vertex_shader() -> ShaderRef {
+        shaders::LIQUID_SHADOW.into()
+    }
+
     fn prepass_fragment_shader() -> ShaderRef {
         shaders::LIQUID_SHADOW.into()
     }

@@ -2,6 +2,7 @@
 
 mod aim;
 mod attach;
+mod distance;
 mod floating;
 mod glass;
 mod glow;
@@ -55,6 +56,7 @@ pub(crate) fn plugin(app: &mut App) {
             messages::plugin,
             motion::plugin,
             tops::plugin,
+            distance::plugin,
             material_plugin::<stream_material::StreamMaterial>,
         ))
         .add_systems(

@@ -6,7 +6,7 @@ use bevy::pbr::SpecializedMaterialPipelineCache;
 use bevy::prelude::*;
 use bevy::render::render_phase::ViewSortedRenderPhases;
 use bevy::render::render_resource::PipelineCache;
-use bevy::render::sync_world::MainEntityHashMap;
+use bevy::render::sync_world::{MainEntity, MainEntityHashMap};
 use bevy::render::{Extract, Render, RenderApp, RenderSystems};
 use wobble_runtime::liquid::{StirredTop, TopShader};
 
@@ -30,9 +30,15 @@ pub(super) fn plugin(app: &mut App) {
 
 /// The meshes whose liquid is more than a plane.
 #[derive(Resource, Default)]
-struct Tops {
+pub(super) struct Tops {
     now: MainEntityHashMap<TopShader>,
     before: MainEntityHashMap<TopShader>,
+}
+
+impl Tops {
+    pub fn has(&self, mesh: MainEntity) -> bool {
+        self.now.contains_key(&mesh)
+    }
 }
 
 fn choose(
@@ -85,7 +91,7 @@ fn restore(
     }
 }
 
-fn swap(
+pub(super) fn swap(
     tops: Res<Tops>,
     cache: Res<PipelineCache>,
     mut variants: ResMut<Variants>,

@@ -11,6 +11,7 @@ use wobble_runtime::{Liquid, Recipe, mean_scale};
 use super::{BoundScale, Helper, Prop, Replaced, SourceMaterial, Stale, Unaffected};
 use crate::carry::Carried;
 use crate::changes::Changes;
+use crate::materials::moves_texture;
 use crate::runtime::Link;
 use crate::traced::is_clear;
 
@@ -86,7 +87,7 @@ pub(super) fn watch_assets(
     mut images: MessageReader<AssetEvent<Image>>,
     mut materials: MessageReader<AssetEvent<StandardMaterial>>,
     assets: Res<Assets<StandardMaterial>>,
-    mut textures: Local<HashMap<AssetId<StandardMaterial>, (Option<AssetId<Image>>, bool)>>,
+    mut textures: Local<HashMap<AssetId<StandardMaterial>, (Option<AssetId<Image>>, [bool; 2])>>,
     (sources, vessels): (Query<&SourceMaterial>, Query<(), Or<(With<Liquid>, With<Jelly>)>>),
     mut versions: ResMut<Versions>,
     props: Query<(Entity, &Prop)>,
@@ -95,12 +96,15 @@ pub(super) fn watch_assets(
     let mut edited = HashSet::new();
     versions.note(&mut meshes, &mut edited);
     versions.note(&mut images, &mut edited);
-    // A vessel's labels are found again when its material gets another texture, and a jelly may turn clear.
+    // A vessel's labels are found again when its material gets another texture or starts to move it, and a jelly may turn clear.
     for event in materials.read() {
         match *event {
             AssetEvent::Added { id } | AssetEvent::Modified { id } => {
                 let look = |it: &StandardMaterial| {
-                    (it.base_color_texture.as_ref().map(Handle::id), is_clear(it))
+                    (
+                        it.base_color_texture.as_ref().map(Handle::id),
+                        [is_clear(it), moves_texture(it)],
+                    )
                 };
                 let now = assets.get(id).map(look).unwrap_or_default();
                 if textures.insert(id, now).unwrap_or_default() != now {

@@ -41,7 +41,12 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     let point = in.world_position.xyz;
     let normal = pbr.N * select(-1.0, 1.0, dot(pbr.N, pbr.V) > 0.0);
     lighting::begin(point, in.position.xy, pbr.flags);
-    let seen = Glimpse(point, vec3(0.0), -pbr.V, normal, curvature, glazing::pixel_size(in.position.z), color, 1.0);
+    var seen = Glimpse(point, vec3(0.0), -pbr.V, normal, curvature, glazing::pixel_size(in.position.z), color, 1.0);
+#ifdef WOBBLE_THICK
+#ifdef WOBBLE_DISTANT
+    seen.walls = 2.0;
+#endif
+#endif
     return glazing::finish_blended(point, in.position, glimpse::glimpse_of_glass(seen));
 #endif
 }

@@ -119,7 +119,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front_facing: bool) -> Output {
     let pixel = glazing::pixel_size(in.position.z);
     let detail = glimpse::nearness(liquid, pixel);
     var shore = vec4(0.0, 0.0, 0.0, -1e9);
-    if on_top && detail > 0.0 {
+    if on_top {
         shore = cavity::shore_at(entry, to_local);
     }
     var path = glimpse::dip_in(liquid, entry, normal, on_top, shore, sight);

@@ -1,46 +1,40 @@
-// Liquid, glass and jelly in shadow maps: their present shape, and paler the clearer they are.
+// Cheap liquid in shadow maps: what is under its plane, and paler the clearer it is.
 
-#import bevy_pbr::{mesh_functions, prepass_io::VertexOutput}
-#import wobble::{fluid, liquid_record}
-#ifdef WOBBLE_TRACED
-#import wobble::lens
-#else
-#import wobble::cavity
-#endif
+#import bevy_pbr::{mesh_functions, view_transformations::position_world_to_clip}
+#import wobble::{cavity, fluid, liquid_record}
 
-fn darkness(in: VertexOutput, is_front: bool) -> f32 {
-#ifdef WOBBLE_OUTWARD
-    return fluid::shade_of_jelly(lens::own_lens().haze, lens::HAS_DEPTH && #{WOBBLE_CAUSTIC});
-#else
-    let record = mesh_functions::get_tag(in.instance_index);
+struct Varyings {
+    @builtin(position) position: vec4<f32>,
+    // The height above the plane, the darkness, and the depth before it was clamped.
+    @location(0) values: vec3<f32>,
+}
+
+@vertex
+fn vertex(@builtin(instance_index) instance: u32, @location(0) position: vec3<f32>) -> Varyings {
+    let model = mesh_functions::get_world_from_local(instance);
+    let record = mesh_functions::get_tag(instance);
     let liquid = liquid_record::read_fluid(record);
-    let layer = liquid_record::read_fluid_layers(record, 0u);
-#ifdef WOBBLE_TRACED
-    let point = in.world_position.xyz - mesh_functions::get_world_from_local(in.instance_index)[3].xyz;
-    // Only the side away from the light, or the glass would shade its own liquid.
-    let is_far = is_front != (liquid.handedness > 0.0);
-    let glass = select(0.0, fluid::SHADE_OF_GLASS, lens::GLAZED && !lens::HAS_DEPTH);
-    return f32(is_far) * max(fluid::shade_of_liquid(liquid, layer, point, lens::HAS_DEPTH), glass);
-#else
-    return fluid::shade_of_liquid(liquid, layer, in.world_position.xyz - cavity::origin(in.instance_index), false);
+    let point = (model * vec4(position, 0.0)).xyz + (model[3].xyz - cavity::origin(instance));
+    let darkness = fluid::shade_of_liquid(liquid, liquid_record::read_fluid_layers(record, 0u), false);
+    var out: Varyings;
+    out.position = position_world_to_clip((model * vec4(position, 1.0)).xyz);
+    out.values = vec3(fluid::height_above_plane(liquid, point), darkness, out.position.z);
+#ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
+    out.position.z = min(out.position.z, 1.0);
 #endif
-#endif
+    return out;
 }
 
 @fragment
-#ifdef PREPASS_FRAGMENT
-fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> bevy_pbr::prepass_io::FragmentOutput {
+#ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
+fn fragment(in: Varyings) -> @builtin(frag_depth) f32 {
 #else
-fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) {
+fn fragment(in: Varyings) {
 #endif
-    if !fluid::shades(in.position.xy, darkness(in, is_front)) {
+    if in.values.x >= 0.0 || !fluid::shades(in.position.xy, in.values.y) {
         discard;
     }
-#ifdef PREPASS_FRAGMENT
-    var out: bevy_pbr::prepass_io::FragmentOutput;
 #ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
-    out.frag_depth = in.unclipped_depth;
-#endif
-    return out;
+    return in.values.z;
 #endif
 }

@@ -126,15 +126,15 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     var entry = side.xyz + sight * min(to_top, 8.0 * liquid.width);
     var reach = max(chord - to_top, 0.0);
     var shore = vec4(0.0, 0.0, 0.0, -1e9);
-    if on_top && detail > 0.0 {
+    if on_top {
         shore = cavity::shore_at(entry, to_local);
     }
     var path = glimpse::dip_in(liquid, entry, normal, on_top, shore, sight);
     if detail > 0.0 {
-        let is_wet = !on_top || (shore.w < 0.0 && to_top < 8.0 * liquid.width);
-        reach = mix(reach, f32(is_wet) * cavity::run_to_wall(to_local * entry, to_local * path.wet.heading, path.wet.reach), detail);
+        reach = mix(reach, cavity::run_to_wall(to_local * entry, to_local * path.wet.heading, path.wet.reach), detail);
     }
-    path.wet.reach = reach * side.w * sign(liquid.layer_count);
+    let is_wet = !on_top || (shore.w < 0.0 && to_top < 8.0 * liquid.width);
+    path.wet.reach = f32(is_wet) * reach * side.w * sign(liquid.layer_count);
     if path.wet.reach + glaze.color.a == 0.0 {
         discard;
     }

@@ -31,12 +31,13 @@ entries! {
     BEAM_SHADOW = "beam_shadow" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c30d",
     STREAM = "stream" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c30e",
     STREAM_SHADOW = "stream_shadow" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c30f",
+    TRACED_SHADOW = "traced_shadow" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c310",
 }
 
 /// The modules that define what the runtime's ask of an adapter.
 const HOOKS: [(&str, &str); 6] = [
     ("table", include_str!("table.wgsl")),
-    ("stirred", include_str!("stirred.wgsl")),
+    ("variant", include_str!("variant.wgsl")),
     ("lighting", include_str!("lighting.wgsl")),
     ("lens", include_str!("lens.wgsl")),
     ("screen", include_str!("screen.wgsl")),

@@ -234,7 +234,7 @@ impl Material for Traced {
     }
 
     fn prepass_fragment_shader() -> ShaderRef {
-        shaders::LIQUID_SHADOW.into()
+        shaders::TRACED_SHADOW.into()
     }
 
     fn enable_prepass() -> bool {

@@ -38,6 +38,13 @@ impl Edges {
     }
 }
 
+impl TriMesh {
+    /// Whether it has no holes, once its vertices are welded.
+    pub fn is_watertight(&self) -> bool {
+        Edges::new(&self.welded()).open().next().is_none()
+    }
+}
+
 /// Disjoint sets of the numbers below a count.
 pub struct Groups(Vec<u32>);
 

@@ -5,9 +5,9 @@ use glam::{Affine3A, Mat4, Vec3, Vec3A};
 use crate::space::axis_lengths;
 
 /// How many times longer each coarser level's edges are than the finest's.
-pub(super) const COARSER: [f32; 3] = [8.0, 4.0, 2.0];
+pub(super) const COARSER: [f32; 10] = [32.0, 22.6, 16.0, 11.3, 8.0, 5.7, 4.0, 2.8, 2.0, 1.4];
 /// A level is good enough while its edges are no longer than this, in pixels.
-const LONGEST_EDGE: f32 = 5.0;
+const LONGEST_EDGE: f32 = 9.0;
 /// A mesh goes coarser only once it is this much smaller, so that it does not flicker at a border.
 const HYSTERESIS: f32 = 1.15;
 
@@ -39,6 +39,18 @@ impl Viewer {
         });
         magnifications.fold(0.0, f32::max)
     }
+
+    /// The same to one of a mesh's own units. The sphere holds the mesh in its own space.
+    #[inline]
+    pub(crate) fn pixels_per_unit(
+        viewers: &[Self],
+        world_from_mesh: &Affine3A,
+        (center, radius): (Vec3, f32),
+    ) -> f32 {
+        let center = world_from_mesh.transform_point3a(center.into());
+        let scale = axis_lengths(world_from_mesh).max_element();
+        scale * Self::pixels_per_metre(viewers, center, scale * radius)
+    }
 }
 
 /// The coarsest of a mesh's levels that is fine enough for every viewer. `edges` are those of
@@ -48,12 +60,10 @@ pub fn choose_level(
     edges: &[f32],
     shown: usize,
     world_from_mesh: &Affine3A,
-    (center, radius): (Vec3, f32),
+    sphere: (Vec3, f32),
     viewers: &[Viewer],
 ) -> usize {
-    let center = world_from_mesh.transform_point3a(center.into());
-    let scale = axis_lengths(world_from_mesh).max_element();
-    let pixels_per_unit = scale * Viewer::pixels_per_metre(viewers, center, scale * radius);
+    let pixels_per_unit = Viewer::pixels_per_unit(viewers, world_from_mesh, sphere);
     let is_enough = |&level: &usize| {
         let margin = if level < shown { HYSTERESIS } else { 1.0 };
         edges[level] * pixels_per_unit * margin <= LONGEST_EDGE

@@ -171,6 +171,32 @@ impl PreparedMesh {
         self.sources.iter().map(move |blend| blend.mix(&value))
     }
 
+    /// Each of its levels as a mesh by itself. The coarser ones have only the vertices that they use.
+    pub fn each_level(&self) -> impl Iterator<Item = (f32, Self)> {
+        self.levels.iter().enumerate().map(|(index, (edge, triangles))| {
+            let mut used = match index + 1 == self.levels.len() {
+                true => Vec::from_iter(0..self.positions.len() as u32),
+                false => triangles.as_flattened().to_vec(),
+            };
+            used.sort_unstable();
+            used.dedup();
+            fn pick<T: Copy>(values: &[T], used: &[u32]) -> Vec<T> {
+                used.iter().filter_map(|&at| values.get(at as usize).copied()).collect()
+            }
+            let renumber = |old: u32| used.partition_point(|&at| at < old) as u32;
+            let attributes = self.attributes.iter().map(|(name, all)| (*name, pick(all, &used)));
+            let level = Self {
+                positions: pick(&self.positions, &used),
+                normals: pick(&self.normals, &used),
+                skin: pick(&self.skin, &used),
+                attributes: attributes.collect(),
+                levels: vec![(*edge, triangles.iter().map(|face| face.map(renumber)).collect())],
+                sources: pick(&self.sources, &used),
+            };
+            (*edge, level)
+        })
+    }
+
     /// Where each vertex lies among the part's own, for an exporter.
     #[doc(hidden)]
     pub fn sources(&self) -> &[Blend] {
@@ -399,11 +425,11 @@ fn in_mesh_space(part: &Part, attribute: Attribute, values: &[Vec4]) -> Vec<[f32
     values.iter().map(|value| turn(value).extend(value.w).into()).collect()
 }
 
-/// A level is worth its memory only if it saves half of the next one's triangles.
+/// A level is worth its memory only if it saves a third of the next one's triangles.
 fn levels(part: &RefinedPart, edge: f32) -> Vec<(f32, Vec<[u32; 3]>)> {
     let mut levels = vec![(edge, part.geometry.triangles.clone())];
     for (times, triangles) in COARSER.into_iter().zip(&part.stages).rev() {
-        if 2 * triangles.len() <= levels[0].1.len() {
+        if 3 * triangles.len() <= 2 * levels[0].1.len() {
             levels.insert(0, (times * edge, triangles.clone()));
         }
     }

@@ -2,18 +2,34 @@
 
 use std::sync::Arc;
 
-use glam::{UVec3, Vec2, Vec3, Vec4};
+use glam::{Affine3A, UVec3, Vec2, Vec3, Vec4};
 use wobble_core::internal::Bounds;
 use wobble_core::internal::vessel::DistanceField;
 
 use super::prepare::{Hull, Role};
 use super::{Liquid, LiquidPreset, Quality, Surface, VesselLook, VesselShape, glass};
+use crate::deform::Viewer;
 use crate::optics::{LensParts, ShadedMesh};
 
 /// Squares along each side of a meshed top.
 const GRID: u32 = 36;
 /// The Z of a grid vertex's normal, which no unit normal has.
 const GRID_MARK: f32 = 2.0;
+
+/// In pixels. Cheap liquid has no more than an outline and a colour until it is this wide.
+pub(super) const DISTANT_WIDTH: f32 = 26.0;
+
+/// Whether a vessel is small enough for the `DISTANT` form of the cheap shaders, which then draws what the full one
+/// would. Its `width` and the sphere that holds it are in the space of one of its meshes.
+#[inline]
+pub fn is_distant(
+    width: f32,
+    world_from_mesh: &Affine3A,
+    sphere: (Vec3, f32),
+    viewers: &[Viewer],
+) -> bool {
+    width * Viewer::pixels_per_unit(viewers, world_from_mesh, sphere) < DISTANT_WIDTH
+}
 
 /// A material that needs no shader of Wobble's. Colours are linear.
 #[derive(Clone, Copy, Debug)]
@@ -113,6 +129,8 @@ pub struct PartPlan {
     pub carries_liquid: bool,
     /// Whether the liquid's hull draws it, but for its labels.
     pub in_hull: bool,
+    /// Whether each of its walls has two faces. When it is distant, the front one is drawn for both.
+    pub is_thick: bool,
 }
 
 /// The distance to a cavity's wall, as a 3D texture of four bytes to a texel: the wall's outward
@@ -191,6 +209,12 @@ impl VesselMeshes {
         self.shape.vessel.bounds()
     }
 
+    /// Of the cavity: the mean of its two shorter sides.
+    pub fn width(&self) -> f32 {
+        let extent = self.bounds().extent();
+        0.5 * (extent.element_sum() - extent.max_element())
+    }
+
     /// What the liquid's shaders find the walls in.
     pub fn field(&self) -> CavityField<'_> {
         let field = self.shape.vessel.field();
@@ -233,6 +257,7 @@ impl VesselMeshes {
                 holds: holder == Some(index),
                 carries_liquid: on_skin && role == Role::Wall,
                 in_hull: role == Role::Wall && self.shape.hull == Hull::Walls,
+                is_thick: self.shape.parts[index].is_thick,
             }
         };
         let mut plans: Vec<PartPlan> = roles().enumerate().map(plan).collect();

@@ -64,10 +64,10 @@ fn incandescent(color: vec3<f32>, heat: f32) -> vec3<f32> {
 // The share of a shadow map's pixels that glass covers.
 const SHADE_OF_GLASS: f32 = 0.2;
 
-// The same for a point of liquid. Where a caustic is drawn, that is the shadow of all but solid liquid.
-fn shade_of_liquid(fluid: Fluid, layer: FluidLayer, point: vec3<f32>, has_caustic: bool) -> f32 {
+// The same for liquid. Where a caustic is drawn, that is the shadow of all but solid liquid.
+fn shade_of_liquid(fluid: Fluid, layer: FluidLayer, has_caustic: bool) -> f32 {
     let grey = 1.0 - 0.7 * (1.0 - layer.opacity) * dot(layer.color, vec3(0.3, 0.5, 0.2));
-    return select(grey, f32(layer.opacity > 0.85), has_caustic) * f32(fluid.layer_count > 0.0 && height_above_plane(fluid, point) < 0.0);
+    return select(grey, f32(layer.opacity > 0.85), has_caustic) * f32(fluid.layer_count > 0.0);
 }
 
 // A jelly's caustic is that of its shape at rest, so some ordinary shadow has to show it move.

@@ -7,6 +7,10 @@ use wobble_core::internal::mesh::area_vector;
 use crate::part::Part;
 
 const PROBES: usize = 192;
+/// In texels: how finely a triangle is searched for labels.
+const SEARCH_STEP: f32 = 4.0;
+/// A few milliseconds' worth, in all of a mesh.
+const MOST_SEARCHED: usize = 30_000;
 
 /// The commonest of the colours, and 1 if there are others.
 pub(super) fn usual_color(colors: &[Vec3]) -> Vec4 {
@@ -39,4 +43,33 @@ pub(super) fn probes(part: &Part) -> Vec<Vec2> {
         }
     }
     probes
+}
+
+/// Those of the triangles that may have some label on them. Any that there is no time to search are among them.
+pub fn labelled_triangles(
+    (triangles, uvs): (&[[u32; 3]], &[Vec2]),
+    texture_size: Vec2,
+    is_label_at: impl Fn(Vec2) -> bool,
+) -> Vec<[u32; 3]> {
+    let mut left = MOST_SEARCHED;
+    let may_have_label = |triangle: &&[u32; 3]| {
+        let mut corners = triangle.map(|at| uvs.get(at as usize).copied().unwrap_or_default());
+        let texels = |from: Vec2, to: Vec2| ((to - from) * texture_size).length();
+        let sides = [0, 1, 2].map(|at| texels(corners[(at + 1) % 3], corners[(at + 2) % 3]));
+        // Lines fan out to the shortest side, as a palette's triangles are often slivers.
+        corners.rotate_left(Vec3::from(sides).min_position());
+        let steps = |length: f32| usize::from((length / SEARCH_STEP).ceil() as u16).max(1);
+        let (lines, along) =
+            (steps(Vec3::from(sides).min_element()), steps(Vec3::from(sides).max_element()));
+        let Some(then) = left.checked_sub((lines + 1) * (along + 1)) else {
+            return true;
+        };
+        left = then;
+        let [tip, first, second] = corners;
+        (0..=lines).any(|line| {
+            let end = first.lerp(second, line as f32 / lines as f32);
+            (0..=along).any(|step| is_label_at(tip.lerp(end, step as f32 / along as f32)))
+        })
+    };
+    triangles.iter().filter(may_have_label).copied().collect()
 }

@@ -53,6 +53,8 @@ pub(super) struct VesselPart {
     pub probes: Vec<Vec2>,
     /// The mean of its vertices'.
     pub color: Vec3,
+    /// Whether each of its walls has an inner face and an outer one.
+    pub is_thick: bool,
 }
 
 pub(crate) struct VesselShape {
@@ -143,6 +145,7 @@ impl LiquidRecipe {
                 .all(|(role, wall)| *role != Role::Wall || !is_two_faced(wall));
         let (hull, lens) =
             self.refracts.then(|| lens(&vessel, parts, &roles, shell.as_ref())).unzip();
+        let has_two_faces = !(vessel.is_single_skin() || self.is_liquid);
         let known = |(role, part): (Role, &Part)| {
             let colors =
                 part.colors.iter().map(|color| color.truncate() / part.colors.len() as f32);
@@ -150,6 +153,7 @@ impl LiquidRecipe {
                 role,
                 probes: glass::probes(part),
                 color: colors.reduce(|a, b| a + b).unwrap_or(Vec3::ONE),
+                is_thick: role == Role::Wall && has_two_faces && part.mesh().is_watertight(),
             }
         };
         let shape = VesselShape {

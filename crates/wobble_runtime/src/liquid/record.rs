@@ -6,6 +6,7 @@ use glam::Vec3;
 use wobble_core::internal::pour::Substance;
 use wobble_core::internal::smoothstep;
 
+use super::drawing::DISTANT_WIDTH;
 use super::film::{Tide, Wetting};
 use super::top::{HEAD_TEXELS, TopRecord};
 use super::{LiquidPreset, LiquidState};
@@ -73,8 +74,9 @@ pub fn wgsl() -> String {
     let records = [Fluid::LAYOUT, Wetting::LAYOUT, TopRecord::LAYOUT]
         .map(|layout| layout.declarations())
         .concat();
-    let lengths =
-        format!("const FLUID_TEXELS: u32 = {TEXELS}u;\nconst TOP_TEXELS: u32 = {HEAD_TEXELS}u;");
+    let lengths = format!(
+        "const FLUID_TEXELS: u32 = {TEXELS}u;\nconst TOP_TEXELS: u32 = {HEAD_TEXELS}u;\nconst DISTANT_WIDTH: f32 = {DISTANT_WIDTH:?};"
+    );
     format!("{}\n{lengths}\n{records}", include_str!("fluid.wgsl"))
 }
 

@@ -1,4 +1,6 @@
-// Cheap glass and liquid, which are blended over what is behind them and bend nothing.
+// Cheap glass and liquid, which are blended over what is behind them and bend nothing. The adapter defines:
+//
+//     const DISTANT: bool    whether `is_distant` holds, so that detail can be compiled out
 
 // What is known of a pixel, short of the liquid in it.
 struct Glimpse {
@@ -18,9 +20,9 @@ struct Glimpse {
     walls: f32,
 }
 
-// 0 for a vessel that is too small for any detail, and 1 for one that has it all.
+// 0 for a vessel that is too small to show its walls' shape or its bubbles, and 1 for one that shows it all.
 fn nearness(fluid: Fluid, pixel: f32) -> f32 {
-    return smoothstep(8.0, 28.0, fluid.width / pixel);
+    return select(smoothstep(DISTANT_WIDTH, 1.7 * DISTANT_WIDTH, fluid.width / pixel), 0.0, DISTANT);
 }
 
 // Adds one wall of glass, seen at an angle whose cosine is `facing`. `soft` is how fast that changes.
@@ -83,11 +85,14 @@ fn blended(surface: Lit, passage: Passage) -> vec4<f32> {
     return vec4(lamplight(lit) + tamed(sky_in(lit.first) + sky_in(lit.second)) + passage.glow, 1.0 - clear);
 }
 
-// One surface of a mesh of glass. A thick wall has two, and is drawn twice.
+// One surface of a mesh of glass, or both of a thick wall's, as `walls` says.
 fn glimpse_of_glass(seen: Glimpse) -> vec4<f32> {
-    let mirrored = first_shine(seen);
+    var face = seen;
+    face.walls = 1.0;
+    let mirrored = first_shine(face);
     let front = Passage(vec3(0.0), vec3(0.0), vec3(1.0 - mirrored));
-    return 0.85 * blended(first_lit(seen, mirrored), veil(front, seen.glass, saturate(-dot(seen.normal, seen.sight)), seen.curvature));
+    let one = 0.85 * blended(first_lit(seen, mirrored), veil(front, seen.glass, saturate(-dot(seen.normal, seen.sight)), seen.curvature));
+    return one * (1.0 + (seen.walls - 1.0) * (1.0 - one.a));
 }
 
 // The path's run has no length where there is no liquid.
@@ -111,7 +116,7 @@ fn glimpse_through(seen: Glimpse, fluid: Fluid, way: Path) -> vec4<f32> {
         // The meniscus shows as a line, from the side and round the top.
         let to_line = select(-height_above(fluid, way.wet.start), way.shore, way.on_top);
         let waterline = 1.0 - smoothstep(0.3, 1.0, to_line / max(0.022 * fluid.width, 1.2 * seen.pixel));
-        passage = coat(passage, 0.6 * fluid.top_color, 0.35 * waterline * detail);
+        passage = coat(passage, 0.6 * fluid.top_color, 0.35 * waterline * smoothstep(8.0, 28.0, fluid.width / seen.pixel));
         let on_liquid = passage.through;
         let soaked = soak(passage, fluid, path, seen.sight, seen.pixel, detail);
         passage = soaked.passage;

@@ -13,7 +13,7 @@ use bevy::tasks::{ComputeTaskPool, ParallelSliceMut};
 use bevy_wobble::WobblePlugin;
 
 use crate::props::{self, Kind};
-use crate::rig::{Rig, race};
+use crate::rig::{Rig, pixels, race};
 use crate::table::{self, Target};
 
 const COUNT: u32 = 1000;
@@ -55,8 +55,11 @@ pub fn material_per_object() {
             material.extension.phase.x = TAU * time.elapsed_secs() + index as f32;
         }
     });
-    let [own, other] = race([&mut wobble_waves(Kind::Wave.mesh()), &mut tutorial], 21);
-    table::times("1,000 waves", own.frame, "a material for each", other.frame, Target::Faster(8.0));
+    let mut live = wobble_waves(Kind::Wave.mesh());
+    let [own, other] = race([&mut live, &mut tutorial], 21);
+    live.assert_moves();
+    let work = format!("1,000 waves, {}", pixels(props::LENGTH, height));
+    table::times(&work, own.frame, "a material for each", other.frame, Target::Faster(8.0));
 }
 
 pub fn rewritten_meshes() {
@@ -73,8 +76,9 @@ pub fn rewritten_meshes() {
     rewriting.add_systems(Update, rewrite);
     let mut live = wobble_waves(dense);
     let [own, other] = race([&mut live, &mut rewriting], 7);
+    live.assert_moves();
     table::times(
-        "1,000 waves of 2,048 triangles",
+        &format!("1,000 waves of 2,048 triangles, {}", pixels(props::LENGTH, height)),
         own.frame,
         "rewritten on the CPU",
         other.frame,

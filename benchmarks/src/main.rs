@@ -15,39 +15,46 @@ mod table;
 
 use bevy::tasks::{ComputeTaskPool, TaskPool};
 
-fn main() {
-    let groups: [(&str, &dyn Fn()); 23] = [
-        ("real models", &real::models),
-        ("real balls", &real::balls),
-        ("crowd wave", &|| drawing::crowd(props::Kind::Wave)),
-        ("crowd flag", &|| drawing::crowd(props::Kind::Flag)),
-        ("crowd pulse", &|| drawing::crowd(props::Kind::Pulse)),
-        ("crowd jelly", &|| drawing::crowd(props::Kind::Jelly)),
-        ("crowd twist", &|| drawing::crowd(props::Kind::Twist)),
-        ("crowd foliage", &|| drawing::crowd(props::Kind::Foliage)),
-        ("crowd liquid", &|| drawing::crowd(props::Kind::Liquid)),
-        ("crowd glass", &|| drawing::crowd(props::Kind::LiquidInGlass)),
-        ("materials", &alternatives::material_per_object),
-        ("rewriting", &alternatives::rewritten_meshes),
-        ("capes", &capes::hundred),
-        ("distance", &drawing::distance),
-        ("refraction", &refraction::bottles),
-        ("pouring", &pouring::hundred),
-        ("shaking", &pouring::shaken),
-        ("levels", &levels::queries),
-        ("preparing", &levels::preparing),
-        ("scaling", &stepping::scaling),
-        ("sleeping", &stepping::sleeping),
-        ("dozing", &stepping::dozing),
-        ("memory", &stepping::memory),
+type Group = (String, Box<dyn Fn()>);
+
+fn groups() -> Vec<Group> {
+    let real = real::MODELS.map(|model| -> Group {
+        (format!("real {}", model.0), Box::new(move || real::model(model)))
+    });
+    let crowds = [("crowd", 10), ("multitude", 100)].into_iter().flat_map(|(name, thousands)| {
+        props::Kind::ALL.map(|kind| -> Group {
+            (
+                format!("{name} of {}", kind.name()),
+                Box::new(move || drawing::crowd(thousands, kind)),
+            )
+        })
+    });
+    let others: [(&str, fn()); 12] = [
+        ("materials", alternatives::material_per_object),
+        ("rewriting", alternatives::rewritten_meshes),
+        ("capes", capes::hundred),
+        ("refraction", refraction::bottles),
+        ("pouring", pouring::hundred),
+        ("shaking", pouring::shaken),
+        ("levels", levels::queries),
+        ("preparing", levels::preparing),
+        ("scaling", stepping::scaling),
+        ("sleeping", stepping::sleeping),
+        ("dozing", stepping::dozing),
+        ("memory", stepping::memory),
     ];
-    let word = std::env::args().nth(1).unwrap_or_default();
-    let chosen: Vec<_> = groups.iter().filter(|(name, _)| name.contains(&word)).collect();
+    let named = |(name, run): (&str, fn())| -> Group { (name.into(), Box::new(run)) };
+    let real = real.into_iter().chain([named(("real balls", real::balls))]);
+    real.chain(crowds).chain(others.map(named)).collect()
+}
+
+fn main() {
+    let (groups, words) = (groups(), Vec::from_iter(std::env::args().skip(1)));
+    let is_chosen = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
+    let chosen = Vec::from_iter(groups.iter().filter(|(name, _)| is_chosen(name)));
     if chosen.is_empty() {
-        eprintln!(
-            "error: no benchmark has {word:?} in its name; use one of {:?}",
-            groups.map(|(name, _)| name)
-        );
+        let names = Vec::from_iter(groups.iter().map(|(name, _)| name));
+        eprintln!("error: no benchmark has any of {words:?} in its name; use one of {names:?}");
         std::process::exit(2);
     }
     // With three cores or fewer Bevy would keep one thread, and both sides' parallel work would be serial.

@@ -10,6 +10,8 @@ use wobble_core::internal::mesh::{TriMesh, revolve};
 use crate::rig::Rig;
 
 const SPACING: f32 = 0.3;
+/// About the longest side of each kind's mesh, in metres.
+pub const LENGTH: f32 = 0.25;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -24,6 +26,17 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const ALL: [Self; 8] = [
+        Self::Wave,
+        Self::Flag,
+        Self::Pulse,
+        Self::Jelly,
+        Self::Twist,
+        Self::Foliage,
+        Self::Liquid,
+        Self::LiquidInGlass,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Wave => "waves",

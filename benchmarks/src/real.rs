@@ -8,11 +8,12 @@ use std::time::Duration;
 use bevy::math::{UVec2, Vec3};
 use serde_json::Value;
 
+use crate::rig::LEAST_CHANGE;
 use crate::table::{self, Target};
 
 const CHEAP: &str = "liquid = { quality = \"cheap\", color = \"#b01030\" }";
 /// What each row is called, its model, and its effect.
-const MODELS: [(&str, &str, &str); 12] = [
+pub const MODELS: [(&str, &str, &str); 12] = [
     ("wine glasses of cheap liquid", "containers/kenney_wine_glass.decoded.glb", CHEAP),
     ("thick mugs of cheap liquid", "containers/basemesh_mug.obj", CHEAP),
     ("flasks of cheap liquid", "containers/quaternius_potion1_empty.glb", CHEAP),
@@ -31,15 +32,13 @@ const SECONDS: u32 = 5;
 /// Of a prop's cell in the grid.
 const FILLED: f32 = 0.9;
 
-pub fn models() {
+pub fn model((name, model, effect): (&str, &str, &str)) {
     let Some(folder) = std::env::var_os("WOBBLE_MODELS").map(PathBuf::from) else {
-        return eprintln!("warning: set WOBBLE_MODELS to the public test models, for their rows");
+        return eprintln!("warning: set WOBBLE_MODELS to the public test models, for the {name}");
     };
-    for (name, model, effect) in MODELS {
-        let report = bench(&crowd(&folder.join(model), effect, UVec2::new(20, 10)));
-        let most = if report["software"] == true { 2.0 } else { 1.15 };
-        rows(&format!("200 {name}"), &report, Target::AtMost(most), Target::AtMost(1.25));
-    }
+    let report = bench(&crowd(&folder.join(model), effect, UVec2::new(20, 10)));
+    let most = if report["software"] == true { 2.0 } else { 1.15 };
+    rows(&format!("200 {name}"), &report, Target::AtMost(most), Target::AtMost(1.25));
 }
 
 pub fn balls() {
@@ -55,13 +54,14 @@ pub fn balls() {
 
 fn rows(work: &str, report: &Value, frame: Target, cpu: Target) {
     let number = |value: &Value| value.as_f64().expect("a number");
-    assert!(number(&report["changed"]) > 0.002, "{work}: the effect cannot be seen");
+    assert!(number(&report["changed"]) > LEAST_CHANGE.into(), "{work}: the effect cannot be seen");
     let work = format!("{work}, {:.0} pixels", number(&report["groups"][0]["pixels"]));
-    for (part, key, target) in [("frame", "frame_ms", frame), ("CPU", "cpu_ms", cpu)] {
+    let sides = |key: &str, target: Target| {
         let [own, other] = ["with_effects", "without_effects"]
             .map(|side| Duration::from_secs_f64(number(&report[side][key]) / 1e3));
-        table::times(&format!("{work}: {part}"), own, "plain", other, target);
-    }
+        (own, other, target)
+    };
+    table::frame_and_cpu(&work, "plain", sides("frame_ms", frame), sides("cpu_ms", cpu));
 }
 
 /// A scene file of copies that fill the picture and sway, in a wind. Jellies are poked each second.

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_wobble::{Liquid, WobblePlugin};
 
 use crate::props;
-use crate::rig::{Rig, race};
+use crate::rig::{Rig, pixels, race};
 use crate::table::{self, Target};
 
 #[derive(Component)]
@@ -82,12 +82,13 @@ pub fn bottles() {
             Target::AtMost(3.0),
         ),
         ("The whole bottle, likewise", &[Vec3::ZERO], 0.29, true, Target::AtMost(3.0)),
-        ("A shelf of 50, likewise", &shelf, 1.5, true, Target::None),
+        ("A shelf of 50, likewise", &shelf, 1.5, true, Target::AtMost(2.0)),
     ];
     for (work, places, height, is_furnished, target) in scenes {
         let [mut live, mut plain] =
             [true, false].map(|has_wobble| scene(has_wobble, places, height, is_furnished));
         let [own, other] = race([&mut live, &mut plain], 15);
+        let work = &format!("{work}, {}", pixels(0.26, height));
         table::times(work, own.frame, "Bevy's transmission", other.frame, target);
         if places.len() > 1 {
             let calls = live.draw_calls();

@@ -24,6 +24,8 @@ use crate::table::median;
 
 const SIZE: UVec2 = UVec2::new(640, 360);
 const STEP: Duration = Duration::from_micros(16_667);
+/// The share of its pixels that an effect has to change.
+pub const LEAST_CHANGE: f32 = 0.002;
 
 #[derive(Deref, DerefMut)]
 pub struct Rig(App);
@@ -102,6 +104,10 @@ impl Rig {
         Self(app)
     }
 
+    fn elapsed(&self) -> Duration {
+        self.world().resource::<Time<Virtual>>().elapsed()
+    }
+
     pub fn adapter(&self) -> String {
         let kind = if self.is_software() { "a software rasteriser" } else { "a GPU" };
         format!("{}, {kind}", self.world().resource::<RenderAdapterInfo>().name)
@@ -155,22 +161,25 @@ impl Rig {
         (0..3).for_each(|_| _ = self.frame());
     }
 
-    /// The share of the picture that is not background, if one is drawn.
-    fn covered(&mut self) -> Option<f32> {
+    /// Its next frame, if it draws one.
+    fn picture(&mut self) -> Option<Vec<[u8; 4]>> {
         self.get_sub_app(RenderApp)?;
         let target =
             self.0.world_mut().query::<&RenderTarget>().single(self.0.world()).ok()?.clone();
-        let background = self.world().resource::<ClearColor>().to_srgba().to_u8_array();
-        let (sender, shares) = std::sync::mpsc::channel();
+        let (sender, pictures) = std::sync::mpsc::channel();
         self.world_mut().spawn(Screenshot(target)).observe(move |shot: On<ScreenshotCaptured>| {
-            let pixels = shot.image.data.as_deref().unwrap_or_default().chunks(4);
-            let is_drawn = |pixel: &&[u8]| {
-                pixel.iter().zip(background).any(|(own, other)| own.abs_diff(other) > 12)
-            };
             let _ =
-                sender.send(pixels.filter(is_drawn).count() as f32 / SIZE.element_product() as f32);
+                sender.send(shot.image.data.as_deref().unwrap_or_default().as_chunks().0.to_vec());
         });
-        std::iter::repeat_with(|| self.frame()).find_map(|_| shares.try_recv().ok())
+        std::iter::repeat_with(|| self.frame()).find_map(|_| pictures.try_recv().ok())
+    }
+
+    /// For a scene in which only the effect moves.
+    pub fn assert_moves(&mut self) {
+        let before = self.picture().expect("a picture");
+        (0..10).for_each(|_| _ = self.frame());
+        let after = self.picture().expect("a picture");
+        assert!(share_changed(&before, after) > LEAST_CHANGE, "the effect cannot be seen");
     }
 
     pub fn frame(&mut self) -> Timing {
@@ -213,16 +222,39 @@ impl Rig {
     }
 }
 
-/// The median timing of each rig, over frames that are run turn about.
+/// How many pixels a length in metres fills, in a view that is `height` metres high.
+pub fn pixels(length: f32, height: f32) -> String {
+    format!("{:.0} pixels", length / height * SIZE.y as f32)
+}
+
+fn share_changed(picture: &[[u8; 4]], other: impl IntoIterator<Item = [u8; 4]>) -> f32 {
+    let differs = |(own, other): &(&[u8; 4], [u8; 4])| {
+        own.iter().zip(other).any(|(own, other)| own.abs_diff(*other) > 12)
+    };
+    picture.iter().zip(other).filter(differs).count() as f32 / picture.len() as f32
+}
+
+/// The median timing of each rig, over frames that are run turn about. The first has the effect, and
+/// the last shows what the picture is without it.
 pub fn race<const N: usize>(mut rigs: [&mut Rig; N], frames: usize) -> [Timing; N] {
     rigs.iter_mut().for_each(|rig| rig.warm_up());
+    // So that both sides are at the same moment of their motion.
+    let latest = rigs.iter().map(|rig| rig.elapsed()).max().unwrap_or_default();
+    for rig in rigs.iter_mut().filter(|rig| rig.get_sub_app(RenderApp).is_some()) {
+        let behind = latest - rig.elapsed();
+        rig.world_mut().resource_mut::<Time<Virtual>>().advance_by(behind);
+    }
     let rounds: Vec<[Timing; N]> =
         (0..frames).map(|_| rigs.each_mut().map(|rig| rig.frame())).collect();
-    for (index, rig) in rigs.iter_mut().enumerate() {
-        assert!(
-            rig.covered().is_none_or(|share| share > 0.03),
-            "side {index} drew nothing, so its time means nothing"
-        );
+    let pictures = Vec::from_iter(rigs.iter_mut().filter_map(|rig| rig.picture()));
+    let background = ClearColor::default().to_srgba().to_u8_array();
+    for (index, picture) in pictures.iter().enumerate() {
+        let covered = share_changed(picture, std::iter::repeat(background));
+        assert!(covered > 0.03, "side {index} drew nothing, so its time means nothing");
+    }
+    if let [own, .., other] = &pictures[..] {
+        let changed = share_changed(own, other.iter().copied());
+        assert!(changed > LEAST_CHANGE, "the effect cannot be seen");
     }
     std::array::from_fn(|rig| Timing {
         cpu: median(rounds.iter().map(|round| round[rig].cpu)),

@@ -25,6 +25,18 @@ pub fn times(work: &str, own: Duration, beside: &str, other: Duration, target: T
     );
 }
 
+/// Each is Wobble's time, the other's, and the target.
+pub fn frame_and_cpu(
+    work: &str,
+    beside: &str,
+    frame: (Duration, Duration, Target),
+    cpu: (Duration, Duration, Target),
+) {
+    for (part, (own, other, target)) in [("frame", frame), ("CPU", cpu)] {
+        times(&format!("{work}: {part}"), own, beside, other, target);
+    }
+}
+
 pub fn row(work: &str, own: &str, beside: &str, ratio: f64, target: Target) {
     let verdict = |met: bool| if met { "met" } else { "**missed**" };
     let (ratio, target) = match target {

@@ -53,9 +53,11 @@ pub(crate) struct Prop {
     /// For how many frames it has been at rest. After a few, it sleeps.
     pub still_frames: u8,
     pub is_unseen: bool,
-    /// Whether it can wait for its turn while it is unseen, and how many frames it has waited.
+    /// Whether it can wait for its turn while it is unseen or small, and how many frames it has waited.
     pub may_doze: bool,
     pub missed: u8,
+    /// How many frames apart its turns may be while it is seen.
+    pub stride: u8,
     /// Whether it is in the list of props that need another shape.
     pub is_stale: bool,
     pub is_carried: bool,

@@ -1,4 +1,4 @@
-//! The world's time, and whose turn it is among the props that doze out of sight.
+//! The world's time, and whose turn it is among the props that doze, as they are out of sight or very small in it.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -7,6 +7,8 @@ use std::time::Duration;
 const LONGEST_DOZE: usize = 16;
 /// Up to twice this many are still stepped in every frame.
 const DOZERS_A_FRAME: usize = 64;
+/// In pixels: how far a prop in sight may jump between its turns, if it moves by its own size in a second.
+const LONGEST_JUMP: f32 = 0.4;
 
 /// Some whole frames, in seconds.
 #[derive(Clone, Copy, Default)]
@@ -59,11 +61,19 @@ impl Clock {
         self.lapses[usize::from(missed)]
     }
 
-    /// `place` is any number that differs between neighbours.
+    /// How many frames apart the turns can be of a prop that is this many pixels long.
     #[inline]
-    pub fn is_turn_of(&self, place: usize, missed: u8) -> bool {
-        let is_overdue = usize::from(missed) + 1 >= LONGEST_DOZE;
-        is_overdue || place.wrapping_add(self.frame as usize) & (self.stride - 1) == 0
+    pub fn stride_at(&self, pixels: f32) -> u8 {
+        let frames = (LONGEST_JUMP / (pixels * self.dt)) as u8;
+        1 << frames.clamp(1, LONGEST_DOZE as u8 / 2).ilog2()
+    }
+
+    /// `place` is any number that differs between neighbours. One that is in sight has a `stride` of its own.
+    #[inline]
+    pub fn is_turn_of(&self, place: usize, missed: u8, stride: Option<u8>) -> bool {
+        let stride = stride.map_or(LONGEST_DOZE, usize::from).min(self.stride);
+        usize::from(missed) + 1 >= stride
+            || place.wrapping_add(self.frame as usize) & (stride - 1) == 0
     }
 
     pub fn count_dozers(&self, more: usize) {

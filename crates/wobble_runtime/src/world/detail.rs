@@ -1,6 +1,6 @@
 //! Chooses the props whose cloth is simulated, and follows the bones of those that need them.
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use std::collections::BTreeSet;
 
 use super::World;
@@ -33,6 +33,15 @@ pub(super) struct Detail {
 }
 
 impl Detail {
+    /// How long a prop of this size is on screen. Both that and its middle are in its own space.
+    #[inline]
+    pub fn pixels(&self, pose: &Affine3A, center: Vec3, size: f32) -> f32 {
+        match self.viewers.as_slice() {
+            [] => f32::MAX,
+            viewers => size * Viewer::pixels_per_unit(viewers, pose, (center, size)),
+        }
+    }
+
     #[inline]
     pub fn consider(
         &self,
@@ -62,7 +71,8 @@ impl Detail {
 }
 
 impl World {
-    /// The cameras that props are seen by. Cloth that is small to all of them is a formula. With none, all is near.
+    /// The cameras that props are seen by. Cloth that is small to all of them is a formula, and a crowd of props
+    /// that are a few pixels long take turns, as in [`Self::set_seen`]. With none, all is near.
     pub fn set_viewers(&mut self, viewers: impl IntoIterator<Item = Viewer>) {
         self.detail.viewers.clear();
         self.detail.viewers.extend(viewers);

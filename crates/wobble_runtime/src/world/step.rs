@@ -117,9 +117,10 @@ impl World {
                 if !is_due || prop.still_frames >= FRAMES_TO_SLEEP {
                     continue;
                 }
-                if prop.is_unseen && prop.may_doze {
+                if prop.may_doze && (prop.is_unseen || prop.stride > 1) {
                     dozers += 1;
-                    if !shared.clock.is_turn_of(place, prop.missed) {
+                    let stride = Some(prop.stride).filter(|_| !prop.is_unseen);
+                    if !shared.clock.is_turn_of(place, prop.missed, stride) {
                         prop.missed += 1;
                         continue;
                     }
@@ -155,13 +156,16 @@ impl Shared<'_> {
     /// Returns whether the prop is at rest.
     fn step(&self, id: PropId, prop: &mut Prop, lapse: Lapse, scratch: &mut [Vec4]) -> bool {
         let (pose, on_fixed_clock) = (&prop.pose.into(), prop.on_fixed_clock);
-        let Prop { motion, running, is_unseen, is_carried, is_detailed, may_doze, tag, .. } = prop;
+        let Prop {
+            motion, running, is_unseen, is_carried, is_detailed, may_doze, stride, tag, ..
+        } = prop;
         let is_teleported = motion.as_ref().is_some_and(|motion| motion.teleported);
         let dt = lapse.seconds as f32;
         let elapsed = if on_fixed_clock { lapse.fixed } else { dt };
         let (gravity, table) =
             (self.surroundings.gravity, Some(self.table).filter(|_| !*is_unseen));
         let mut follow = |center, size| {
+            *stride = self.clock.stride_at(self.detail.pixels(pose, center, size));
             let measured =
                 motion.as_mut().map(|it| (it.follow(pose, center, size, elapsed), it.movement));
             measured.unwrap_or((true, Default::default()))
@@ -177,7 +181,7 @@ impl Shared<'_> {
                 }
                 let amount = state.disturbance(&swing, gravity);
                 let has_waves = state.is_stirred() || amount > self.bar;
-                *may_doze = *is_unseen && !(*is_carried || has_waves || state.can_spill());
+                *may_doze = !(*is_carried || has_waves || state.can_spill());
                 if has_waves {
                     self.disturbances
                         .push(Disturbance::of(id, *tag, state, amount, swing, movement));

@@ -152,16 +152,17 @@ fn what_has_settled_or_is_unseen_writes_no_record_until_it_is_disturbed_or_seen(
 }
 
 #[test]
-fn a_crowd_out_of_sight_takes_turns_unless_it_can_spill_and_is_up_to_date_when_seen() {
+fn a_crowd_that_is_out_of_sight_or_tiny_takes_turns_unless_it_can_spill_and_is_up_to_date_when_seen()
+ {
     let (wave, corked) = (Wave::default(), Liquid::water().with_open(false));
     let shapes = [
         shape_of(part(&cube()), &wave),
         shape_of(cup(), &corked),
         shape_of(cup(), &Liquid::water()),
     ];
-    let play = |is_seen: bool, has_camera: bool| {
+    let play = |is_seen: bool, screen: Option<f32>| {
         let mut world = World::new();
-        world.set_viewers(has_camera.then(|| Viewer::new(Vec3::Z, &Mat4::IDENTITY, 100.0)));
+        world.set_viewers(screen.map(|height| Viewer::new(Vec3::Z, &Mat4::IDENTITY, height)));
         let waves = Vec::from_iter((0..1200).map(|tag| add(&mut world, tag, &shapes[0], &wave)));
         let vessels = [(&shapes[1], &corked), (&shapes[2], &Liquid::water())]
             .map(|(shape, settings)| add(&mut world, 0, shape, settings));
@@ -177,7 +178,9 @@ fn a_crowd_out_of_sight_takes_turns_unless_it_can_spill_and_is_up_to_date_when_s
         waves.iter().for_each(|&prop| world.set_seen(prop, true));
         (steps, changed_texels(&world)[..2048].to_vec())
     };
-    let [watched, dozed, on_server] = [play(true, true), play(false, true), play(false, false)];
+    let [watched, dozed, on_server] =
+        [play(true, Some(1e4)), play(false, Some(1e4)), play(false, None)];
+    assert_eq!(play(true, Some(1.0)).0, [8, 64], "specks take turns too");
     assert_eq!([watched.0, dozed.0, on_server.0], [[64, 64], [4, 64], [64, 64]]);
     assert!(watched.1.iter().zip(&dozed.1).all(|(own, other)| own.abs_diff_eq(*other, 1e-4)));
 }

@@ -154,7 +154,8 @@ fn what_has_settled_or_is_unseen_writes_no_record_until_it_is_disturbed_or_seen(
 #[test]
 fn a_crowd_that_is_out_of_sight_or_tiny_takes_turns_unless_it_can_spill_and_is_up_to_date_when_seen()
  {
-    let (wave, corked) = (Wave::default(), Liquid::water().with_open(false));
+    // With anything in it, it would be among the few that have waves.
+    let (wave, corked) = (Wave::default(), Liquid::water().with_fill(0.0).with_open(false));
     let shapes = [
         shape_of(part(&cube()), &wave),
         shape_of(cup(), &corked),

@@ -13,9 +13,10 @@ use crate::table::{self, Target};
 
 const CHEAP: &str = "liquid = { quality = \"cheap\", color = \"#b01030\" }";
 /// What each row is called, its model, and its effect.
-pub const MODELS: [(&str, &str, &str); 12] = [
+pub const MODELS: [(&str, &str, &str); 13] = [
     ("wine glasses of cheap liquid", "containers/kenney_wine_glass.decoded.glb", CHEAP),
     ("thick mugs of cheap liquid", "containers/basemesh_mug.obj", CHEAP),
+    ("thick mugs that spill", "containers/basemesh_mug.obj", CHEAP),
     ("flasks of cheap liquid", "containers/quaternius_potion1_empty.glb", CHEAP),
     ("labelled bottles of cheap liquid", "containers/kaykit_bottle_A.glb", CHEAP),
     ("goal flags", "flags/quaternius_goal_flag.glb", "flag = {}"),
@@ -36,7 +37,8 @@ pub fn model((name, model, effect): (&str, &str, &str)) {
     let Some(folder) = std::env::var_os("WOBBLE_MODELS").map(PathBuf::from) else {
         return eprintln!("warning: set WOBBLE_MODELS to the public test models, for the {name}");
     };
-    let report = bench(&crowd(&folder.join(model), effect, UVec2::new(20, 10)));
+    let beat = if name.ends_with("that spill") { 1.0 / 3.0 } else { 1.0 };
+    let report = bench(&crowd(&folder.join(model), effect, UVec2::new(20, 10), beat));
     let most = if report["software"] == true { 2.0 } else { 1.15 };
     rows(&format!("200 {name}"), &report, Target::AtMost(most), Target::AtMost(1.25));
 }
@@ -46,7 +48,7 @@ pub fn balls() {
     let ball = folder.path().join("ball.obj");
     std::fs::write(&ball, icosphere()).expect("a model");
     for (name, effect) in [("waving", "wave = {}"), ("of cheap liquid", CHEAP)] {
-        let report = bench(&crowd(&ball, effect, UVec2::new(50, 50)));
+        let report = bench(&crowd(&ball, effect, UVec2::new(50, 50), 1.0 / 3.0));
         let work = format!("2,500 balls of 320 triangles, {name}");
         rows(&work, &report, Target::AtMost(1.5), Target::None);
     }
@@ -64,8 +66,9 @@ fn rows(work: &str, report: &Value, frame: Target, cpu: Target) {
     table::frame_and_cpu(&work, "plain", sides("frame_ms", frame), sides("cpu_ms", cpu));
 }
 
-/// A scene file of copies that fill the picture and sway, in a wind. Jellies are poked each second.
-fn crowd(model: &Path, effect: &str, grid: UVec2) -> String {
+/// A scene file of copies that fill the picture, in a wind. They sway by a fifth of their size in each `beat`
+/// of so many seconds, and jellies are poked each second.
+fn crowd(model: &Path, effect: &str, grid: UVec2, beat: f32) -> String {
     let size = wobble(&["inspect".as_ref(), model])["size"].clone();
     let size: Vec3 = serde_json::from_value(size).expect("a size");
     let (scale, count) = (FILLED / size.max_element(), grid.as_vec2());
@@ -81,8 +84,8 @@ fn crowd(model: &Path, effect: &str, grid: UVec2) -> String {
         grid.x,
         grid.y,
     );
-    for beat in 0..=3 * SECONDS {
-        let (time, x) = (beat as f32 / 3.0, 0.2 * (beat % 2) as f32);
+    for key in 0..=(SECONDS as f32 / beat) as u32 {
+        let (time, x) = (key as f32 * beat, 0.2 * (key % 2) as f32);
         let _ =
             writeln!(scene, "[[object.key]]\ntime = {time}\nposition = [{x}, 0, 0]\nease = true");
     }

@@ -53,12 +53,14 @@ pub(super) fn find_viewers(
     cameras: Query<(&Camera, &GlobalTransform), With<Camera3d>>,
     mut runtime: ResMut<Runtime>,
 ) {
-    runtime.set_viewers(cameras.iter().filter(|(camera, _)| camera.is_active).filter_map(
-        |(camera, pose)| {
-            let height = camera.physical_viewport_size()?.y as f32;
-            Some(Viewer::new(pose.translation(), &camera.clip_from_view(), height))
-        },
-    ));
+    // While all are off, as behind a loading screen, props keep the detail that they will be seen with.
+    let any_is_on = cameras.iter().any(|(camera, _)| camera.is_active);
+    let cameras = cameras.iter().filter(|(camera, _)| camera.is_active == any_is_on);
+    runtime.set_viewers(cameras.filter_map(|(camera, pose)| {
+        let height = camera.physical_viewport_size()?.y as f32;
+        let viewer = Viewer::new(pose.translation(), &camera.clip_from_view(), height);
+        Some(viewer.with_drawing(any_is_on))
+    }));
 }
 
 pub(super) fn choose(

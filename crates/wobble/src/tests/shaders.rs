@@ -6,7 +6,9 @@ use bevy_wobble::{Wind, WobblePlugin};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use wgpu::util::DeviceExt;
-use wobble_runtime::deform::{Attribute, Deformer, PreparedMesh, Refinement, SurfacePoint, wgsl};
+use wobble_runtime::deform::{
+    Attribute, Deformer, PreparedMesh, Refinement, SurfacePoint, Viewer, wgsl,
+};
 use wobble_runtime::{Bounds, Effects, Mask, Meshes, Part, Table, each_deformer};
 
 /// The table's first row comes first, and holds the prop's record at 0. Then each vertex has its
@@ -141,9 +143,10 @@ impl Device {
     }
 }
 
-/// A slab a metre tall with these deformers, after it has been blown, shoved, poked and walked into.
+/// A slab a metre tall with these deformers, after it has been blown, shoved, poked and walked into. If it
+/// `is_classic`, it keeps to what the first release had: a formula for cloth, and light pokes alone for jelly.
 fn disturbed(
-    names: &[&str],
+    (names, is_classic): (&[&str], bool),
     wind: Vec3,
     gravity: Vec3,
     age: f32,
@@ -174,11 +177,13 @@ fn disturbed(
     assert_eq!(world.set_shape(prop, &prepared.shape), Ok(0));
     world.set_wind(&Wind::new(wind));
     world.set_gravity(gravity);
+    world.set_viewers(is_classic.then(|| Viewer::new(Vec3::Z, &Mat4::IDENTITY, 1.0)));
+    let (strength, aside) = if is_classic { (0.1, 100.0) } else { (0.3, 0.1) };
     for step in 0..10 {
         let share = 0.1 * step as f32;
-        let _ = world.poke(prop, Vec3::new(0.6 * share - 0.3, 0.3, 0.0), Some(Vec3::Z), 0.3);
+        let _ = world.poke(prop, Vec3::new(0.6 * share - 0.3, 0.3, 0.0), Some(Vec3::Z), strength);
         world.place(prop, Affine3A::from_translation(wind * 0.002 * (0.9 - share).powi(2)));
-        let walker = Affine3A::from_translation(Vec3::new(share - 0.8, 0.0, 0.1));
+        let walker = Affine3A::from_translation(Vec3::new(share - 0.8, 0.0, aside));
         world.place_obstacle(
             obstacle,
             &walker,
@@ -190,7 +195,7 @@ fn disturbed(
     (world, prop, parts.remove(0).unwrap().skin)
 }
 
-fn assert_agrees(names: &[&'static str], source: &str) {
+fn assert_agrees(names: &[&'static str], source: &str, is_classic: bool) {
     let device = Device::new(source);
     let vector = |reach: f32| [-reach..reach, -reach..reach, -reach..reach].prop_map(Vec3::from);
     let config = Config {
@@ -201,7 +206,7 @@ fn assert_agrees(names: &[&'static str], source: &str) {
         ..default()
     };
     proptest!(config, |(wind in vector(8.0), gravity in vector(9.0), age in 0.05..1f32, option: bool)| {
-        let (world, prop, mesh) = disturbed(names, wind, gravity, age, option);
+        let (world, prop, mesh) = disturbed((names, is_classic), wind, gravity, age, option);
         let mut data = Vec::new();
         world.table().take_changed_rows(|_, texels| data.extend(texels));
         let attributes = std::iter::once(Attribute::Outward).chain(names.iter().copied().flat_map(Attribute::of_deformer));
@@ -225,7 +230,7 @@ fn assert_agrees(names: &[&'static str], source: &str) {
 #[test]
 fn the_shipped_wgsl_and_its_rust_twin_agree_for_each_deformer_and_for_all_stacked() {
     for names in Effects::DEFORMERS.chunks(1).chain([Effects::DEFORMERS]) {
-        assert_agrees(names, &entry(names));
+        assert_agrees(names, &entry(names), false);
     }
 }
 
@@ -237,5 +242,9 @@ fn the_released_module_is_plain_wgsl_and_keeps_its_names_and_layouts() {
     let (_, module) =
         shaders.iter().find(|(_, shader)| shader.path == "wobble/deform.wgsl").unwrap();
     let source = module.source.as_str().replace("#define_import_path wobble::deform", "");
-    assert_agrees(&["pulse", "wave", "jelly", "flag"], &format!("{source}{DATA}{RELEASED_ENTRY}"));
+    assert_agrees(
+        &["pulse", "wave", "jelly", "flag"],
+        &format!("{source}{DATA}{RELEASED_ENTRY}"),
+        true,
+    );
 }

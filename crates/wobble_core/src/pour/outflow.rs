@@ -74,6 +74,13 @@ impl Weir<'_> {
         (self.linear.inverse().transpose() * self.opening.plane.normal).normalize()
     }
 
+    /// No part of the rim is less than this far above the mean surface.
+    pub fn clearance(&self) -> f32 {
+        let Self { opening, surface, .. } = self;
+        let lean = surface.normal.cross(opening.plane.normal).length();
+        surface.height(opening.center) - opening.radius * lean
+    }
+
     /// Whether any liquid leaves, which is far quicker to find than how much.
     pub fn runs_over(&self) -> bool {
         self.lowest_lip().is_some()
@@ -83,9 +90,7 @@ impl Weir<'_> {
     /// that would just reach it.
     fn lowest_lip(&self) -> Option<(Vec3, Plane, f32)> {
         let Self { vessel, opening, surface, fill, .. } = *self;
-        let lean = surface.normal.cross(opening.plane.normal).length();
-        let is_clear =
-            surface.height(opening.center) > opening.radius * lean && self.waves.is_none();
+        let is_clear = self.clearance() > 0.0 && self.waves.is_none();
         let is_overfull = fill > 1.0 && self.overflows;
         if fill <= 0.0
             || (!is_overfull && ((fill >= LEVEL_ERROR && is_clear) || self.gravity < WEIGHTLESS))

@@ -20,6 +20,11 @@ pub struct HeightField {
     pub heights: Vec<f32>,
 }
 
+/// From 0 for liquid that is deep beside its width, to 1.
+pub(super) fn shallowness(depth: f32, patch: Patch) -> f32 {
+    1.0 - (PI * depth / patch.size.max_element()).tanh().powi(2)
+}
+
 impl HeightField {
     /// No field has more.
     pub const MOST_NODES: usize = 1600;
@@ -99,7 +104,7 @@ impl HeightField {
     /// Raises crests and flattens troughs, as in a real wave whose height is a fair share of the
     /// depth: there it is the root of the depth that is a sum of modes. `slope` is the plane's own.
     pub(super) fn sharpen(&mut self, slope: Vec2, depth: f32) {
-        let shallowness = 1.0 - (PI * depth / self.patch.size.max_element()).tanh().powi(2);
+        let shallowness = shallowness(depth, self.patch);
         let (columns, spacing, size) = (self.nodes.x as usize, self.spacing(), self.patch.size);
         let plane = |node: usize| {
             slope.dot(

@@ -303,6 +303,14 @@ impl Relief {
         2.0 * dot(&self.amounts, &self.amounts).sqrt()
     }
 
+    /// Well over the highest of [`Self::field`], and far quicker to find.
+    pub fn ceiling(&self) -> f32 {
+        let linear = 3.0 * self.height();
+        let tilt = 0.5 * self.slope.abs().dot(self.patch.size);
+        let shallowness = field::shallowness(self.depth, self.patch);
+        linear + shallowness * (linear + tilt).min(self.depth).powi(2) / (2.0 * self.depth)
+    }
+
     /// Their heights over the plane, which leave as much of `vessel` under them as under it.
     pub fn field(&self, vessel: &Vessel) -> &HeightField {
         self.field.get_or_init(|| {

@@ -18,6 +18,7 @@ pub struct Viewer {
     /// Pixels to a metre: at a metre's distance if it has perspective, and otherwise at any.
     magnification: f32,
     has_perspective: bool,
+    pub(crate) is_drawing: bool,
 }
 
 impl Viewer {
@@ -27,7 +28,13 @@ impl Viewer {
             position: position.into(),
             magnification: 0.5 * height * clip_from_view.y_axis.y.abs(),
             has_perspective: clip_from_view.w_axis.w == 0.0,
+            is_drawing: true,
         }
+    }
+
+    /// A camera that is off says what is near, but not what is out of sight.
+    pub fn with_drawing(self, is_drawing: bool) -> Self {
+        Self { is_drawing, ..self }
     }
 
     /// The most pixels that any of them has to a metre, on a sphere in the world.

@@ -403,6 +403,8 @@ impl DeformRecipe {
             true if is_two_faced(&own.coarse) => {
                 Sides::One { mirrored: part.prop_from_mesh.matrix3.determinant() < 0.0 }
             }
+            // Thick cloth hides its own backs.
+            true if own.coarse.is_watertight() && own.coarse.solid().volume > 0.0 => Sides::AsGiven,
             true => Sides::Both,
         };
         let drops_colors =

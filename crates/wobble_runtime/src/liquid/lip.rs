@@ -106,6 +106,13 @@ impl LiquidState {
 
     /// The lip of one opening at one of those moments. The last is at the surface that was found last.
     pub fn weir(&self, index: usize, gravity: Vec3, when: f32, dt: f32) -> Weir<'_> {
+        let flat = self.flat_weir(index, gravity, when, dt);
+        // Working out the waves' heights costs more than all the rest of a step.
+        let relief = self.relief().filter(|relief| flat.clearance() < relief.ceiling());
+        Weir { waves: relief.map(|relief| relief.field(self.vessel())), ..flat }
+    }
+
+    fn flat_weir(&self, index: usize, gravity: Vec3, when: f32, dt: f32) -> Weir<'_> {
         let (opening, is_alone) =
             (&self.vessel().openings()[index], self.open_ones.is_power_of_two());
         let now = Weir {
@@ -123,7 +130,7 @@ impl LiquidState {
             linear: self.linear(),
             up: self.slosh.normal(),
             surface: self.surface,
-            waves: self.waves(),
+            waves: None,
             fill: self.level(),
             gravity: self.slosh.pouring_weight(gravity),
         };

@@ -8,7 +8,7 @@ use wobble_core::internal::motion::Movement;
 use wobble_core::internal::slosh::{Modes, Slosh, SloshSettings, Swing};
 use wobble_core::internal::toss::{Breakers, Ejection, Toss};
 use wobble_core::internal::vessel::Vessel;
-use wobble_core::internal::waves::{Basin, HeightField};
+use wobble_core::internal::waves::{Basin, HeightField, Relief};
 use wobble_core::internal::{Plane, smoothstep};
 
 use super::activity::{Flows, Milestones, ShakeMeter};
@@ -360,7 +360,11 @@ impl LiquidState {
     }
 
     pub(super) fn waves(&self) -> Option<&HeightField> {
-        self.stirred.as_ref()?.top.as_ref()?.waves(self.vessel())
+        Some(self.relief()?.field(self.vessel()))
+    }
+
+    pub(super) fn relief(&self) -> Option<&Relief> {
+        self.stirred.as_ref()?.top.as_ref()?.relief.as_ref()
     }
 
     /// Of the cavity, in metres. Colour and opacity are given for a ray of this length.

@@ -7,6 +7,7 @@ use wobble_core::internal::vessel::Vessel;
 use wobble_core::internal::waves::{HeightField, Impact, Relief};
 
 use super::LiquidState;
+use super::drawing::DISTANT_WIDTH;
 use crate::record::{Record, pack};
 use crate::table::Table;
 
@@ -95,7 +96,9 @@ impl LiquidState {
         let rings = if stirred.waves.impacts().is_empty() { 0.0 } else { 0.03 * width };
         let (shader, detail) = match (&top.thrown, &top.relief) {
             (None, Some(relief)) => {
-                (TopShader::Wavy, (5.0 * relief.height()).max(rings).min(0.08 * width))
+                // On a distant vessel, only tall waves show.
+                let most = (width / DISTANT_WIDTH).max(0.5 * relief.height()).min(0.08 * width);
+                (TopShader::Wavy, (5.0 * relief.height()).max(rings).min(most))
             }
             _ => (TopShader::Thrown, 0.15 * width),
         };

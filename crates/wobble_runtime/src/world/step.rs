@@ -52,7 +52,7 @@ impl World {
     }
 
     fn advance(&mut self, seconds: f64, caster: Option<Caster>) {
-        self.clock.begin_frame(seconds, !self.viewers().is_empty());
+        self.clock.begin_frame(seconds, self.viewers().iter().any(|viewer| viewer.is_drawing));
         let (clock, news) = (&self.clock, &mut self.news);
         self.surroundings.advance(clock.lapse(0).seconds);
         // What the host leaves unread must not pile up.

@@ -34,7 +34,7 @@ struct Report {
     with_effects: Timing,
     without_effects: Timing,
     ratio: f64,
-    /// The share of the last picture that the effects change.
+    /// The largest share of a picture that the effects change.
     changed: f64,
     groups: Vec<Group>,
     /// The greatest first.
@@ -57,7 +57,12 @@ pub(super) fn run(scene: Scene, size: UVec2, totals_only: bool, json: bool) -> O
     let scene = captures[0].headless.world().resource::<Show>().scene.clone();
     captures[1].open(trials::without_effects(&scene, |_| true))?;
     let ([with_effects, without_effects], frames) = race(&mut captures, step, TOTALS)?;
-    let pictures = [captures[0].picture_after(step)?, captures[1].picture_after(step)?];
+    // A pulse may be between beats at any one moment.
+    let mut changed = 0.0f64;
+    for step in [step].into_iter().chain([Duration::from_millis(250); 3]) {
+        let pictures = [captures[0].picture_after(step)?, captures[1].picture_after(step)?];
+        changed = changed.max(census::changed(&pictures));
+    }
 
     // An effect widens its prop's bounds, so sizes are those of the plain scene.
     let [live, plain] = captures.each_mut().map(|capture| census::groups(capture.headless.world()));
@@ -89,7 +94,7 @@ pub(super) fn run(scene: Scene, size: UVec2, totals_only: bool, json: bool) -> O
         with_effects,
         without_effects,
         ratio: with_effects.frame_ms / without_effects.frame_ms,
-        changed: census::changed(&pictures),
+        changed,
         groups,
         savings,
     };

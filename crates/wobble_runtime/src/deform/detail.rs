@@ -1,13 +1,15 @@
 //! Chooses how many of a refined mesh's added triangles to draw, by its size on screen.
 
-use glam::{Affine3A, Mat4, Vec3, Vec3A};
+use glam::{Affine3A, FloatExt, Mat4, Vec3, Vec3A};
+use wobble_core::internal::smoothstep;
 
 use crate::space::axis_lengths;
 
 /// How many times longer each coarser level's edges are than the finest's.
 pub(super) const COARSER: [f32; 10] = [32.0, 22.6, 16.0, 11.3, 8.0, 5.7, 4.0, 2.8, 2.0, 1.4];
-/// A level is good enough while its edges are no longer than this, in pixels.
-const LONGEST_EDGE: f32 = 9.0;
+/// A level is good enough while its edges are no longer than this, in pixels: if the finest level's are
+/// under a pixel, so that its ripples cannot be made out anyway, and if they are over three.
+const LONGEST_EDGES: [f32; 2] = [12.0, 5.5];
 /// A mesh goes coarser only once it is this much smaller, so that it does not flicker at a border.
 const HYSTERESIS: f32 = 1.15;
 
@@ -71,9 +73,11 @@ pub fn choose_level(
     viewers: &[Viewer],
 ) -> usize {
     let pixels_per_unit = Viewer::pixels_per_unit(viewers, world_from_mesh, sphere);
+    let finest_edge = edges.last().map_or(0.0, |edge| edge * pixels_per_unit);
+    let longest = LONGEST_EDGES[0].lerp(LONGEST_EDGES[1], smoothstep(1.0, 3.0, finest_edge));
     let is_enough = |&level: &usize| {
         let margin = if level < shown { HYSTERESIS } else { 1.0 };
-        edges[level] * pixels_per_unit * margin <= LONGEST_EDGE
+        edges[level] * pixels_per_unit * margin <= longest
     };
     let finest = edges.len().saturating_sub(1);
     (0..finest).find(is_enough).unwrap_or(finest)

@@ -94,7 +94,7 @@ impl Deformer for Flag {
                 state.drift.step(weather, rigging.length * body.scale.max_element(), frame.dt);
             }
         }
-        // With nothing to fade from, it starts whole.
+        // With nothing to fade from, it starts whole, or stops at once.
         let is_new =
             state.near.take_if(|near| near.serial != rigging.serial).is_some() || state.steps <= 1;
         state.steps = state.steps.saturating_add(u8::from(frame.dt > 0.0));
@@ -106,7 +106,8 @@ impl Deformer for Flag {
             state.near.insert(Simulation::new(body, frame, settings, formula).into()).nearness =
                 f32::from(is_new);
         }
-        state.near.take_if(|near| !near.step(body, frame, settings));
+        let is_unwanted = is_new && !frame.is_detailed;
+        state.near.take_if(|near| is_unwanted || !near.step(body, frame, settings));
     }
 
     fn reach(&self, _: &Flying, body: &Body<Rigging>) -> f32 {

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use wobble_runtime::liquid::{Liquid, PartFacts, PartPlan, Tier, VesselLook, VesselMeshes};
 use wobble_runtime::mean_scale;
 
-use super::distance::Girth;
+use super::distance::{Bodies, Girth};
 use super::glass::{self, Glass, GlassColor};
 use super::glow::GlowOf;
 use super::labels::{LabelMeshes, Labels};
@@ -37,6 +37,7 @@ enum Drawing {
         material: LiquidMaterial,
         /// The cavity's walls with the grid of a meshed top.
         meshed: Handle<Mesh>,
+        distant: Option<Handle<Mesh>>,
     },
     Traced {
         lens: LensAssets,
@@ -51,11 +52,12 @@ impl LiquidAssets {
         let mut lens = vessel.take_lens();
         let hull = lens.as_mut().and_then(|lens| lens.hull.take()).map(shaded);
         let meshed = lens.is_none().then(|| shaded(vessel.body(true)));
+        let distant = lens.is_none().then(|| vessel.distant_body().map(shaded)).flatten();
         Box::new(move |world| {
             let mut meshes = world.resource_mut::<Assets<Mesh>>();
             let body = meshes.add(body);
-            let [shell, hull, meshed] =
-                [shell, hull, meshed].map(|mesh| mesh.map(|mesh| meshes.add(mesh)));
+            let [shell, hull, meshed, distant] =
+                [shell, hull, meshed, distant].map(|mesh| mesh.map(|mesh| meshes.add(mesh)));
             let drawing = match lens {
                 Some(parts) => {
                     let lens = LensAssets::new(world, parts.lens, parts.walls);
@@ -64,6 +66,7 @@ impl LiquidAssets {
                 None => Drawing::Cheap {
                     material: LiquidMaterial::new(world, vessel.field()),
                     meshed: meshed.unwrap_or_default(),
+                    distant,
                 },
             };
             Self { vessel, body, shell, drawing, label_meshes: default() }
@@ -186,9 +189,12 @@ impl LiquidAssets {
         glass: (&Handle<StandardMaterial>, Vec3),
     ) {
         let (mesh, bounds) = match &self.drawing {
-            Drawing::Cheap { material, meshed } => {
+            Drawing::Cheap { material, meshed, distant } => {
                 let material = derive(world, &glass::CLEAR, material.in_tier(tier));
                 world.entity_mut(body).insert((material, Girth(self.vessel.width())));
+                let distant = distant.clone().filter(|_| !tier.meshed);
+                let forms = distant.map(|distant| Bodies { near: self.body.clone(), distant });
+                insert_some(&mut world.entity_mut(body), forms);
                 (if tier.meshed { meshed } else { &self.body }, self.vessel.bounds())
             }
             Drawing::Traced { lens, hull, labels } => {

@@ -1,4 +1,4 @@
-//! Draws small vessels with leaner shaders. They are swapped in as the frame is drawn, so that a vessel is
+//! Draws small vessels with fewer triangles and leaner shaders. Those are swapped in as the frame is drawn, so that a vessel is
 //! never missing while one is compiled.
 
 use std::collections::HashMap;
@@ -21,7 +21,7 @@ use wobble_runtime::liquid::is_distant;
 use super::tops::{self, Tops};
 use crate::materials::define;
 use crate::runtime::Runtime;
-use crate::schedule::WobbleSystems;
+use crate::schedule::StepSystems;
 use crate::shaders;
 use crate::traced::{Arrange, Variants};
 
@@ -32,14 +32,21 @@ pub(super) fn plugin(app: &mut App) {
     let swap = swap.after(Arrange).before(tops::swap).in_set(RenderSystems::PhaseSort);
     render_app.init_resource::<Near>().add_systems(ExtractSchedule, extract);
     render_app.add_systems(Render, swap);
-    let choose = choose.after(WobbleSystems::Step).after(CameraUpdateSystems);
-    let choose = choose.after(VisibilitySystems::CalculateBounds);
-    app.init_resource::<Near>().add_systems(PostUpdate, choose);
+    let systems = (choose, show_bodies).chain().after(CameraUpdateSystems);
+    let systems = systems.in_set(StepSystems::Upload).before(VisibilitySystems::CalculateBounds);
+    app.init_resource::<Near>().add_systems(PostUpdate, systems);
 }
 
 /// On a mesh of cheap liquid or of glass: its vessel's width, in the mesh's own units.
 #[derive(Component)]
 pub(super) struct Girth(pub f32);
+
+/// On a mesh of cheap liquid that has fewer triangles at a distance.
+#[derive(Component)]
+pub(super) struct Bodies {
+    pub near: Handle<Mesh>,
+    pub distant: Handle<Mesh>,
+}
 
 /// Those meshes that are too large for the lean shaders. A picture has room for only so many.
 #[derive(Resource, Default)]
@@ -60,6 +67,16 @@ fn choose(
     });
     near.0.clear();
     found.iter_mut().for_each(|found| near.0.extend(found.drain(..)));
+}
+
+fn show_bodies(near: Res<Near>, mut bodies: Query<(Entity, &Bodies, &mut Mesh3d)>) {
+    for (entity, bodies, mut mesh) in &mut bodies {
+        let is_near = near.0.contains(&MainEntity::from(entity));
+        let wanted = if is_near { &bodies.near } else { &bodies.distant };
+        if mesh.0 != *wanted {
+            mesh.0 = wanted.clone();
+        }
+    }
 }
 
 fn extract(chosen: Extract<Res<Near>>, mut near: ResMut<Near>) {

@@ -23,14 +23,13 @@ type Materials = Vec<Option<(AssetId<StandardMaterial>, Option<(AssetId<Image>, 
 pub(super) struct LabelMeshes(Mutex<HashMap<(AssetId<Mesh>, AssetId<Image>, u32), Handle<Mesh>>>);
 
 impl LabelMeshes {
-    /// A part without the triangles that are all glass. `None` if its labels could move or spread, as a
-    /// texture's do that scrolls or has mipmaps.
+    /// A part without the triangles that are all glass. `None` if its labels could move, as those of
+    /// a texture that scrolls do. The shaders look for labels in the sharpest mipmap, so they do not spread.
     pub fn of(&self, world: &mut World, part: &Part, glass: Vec3) -> Option<Handle<Mesh>> {
         let material = world.resource::<Assets<StandardMaterial>>().get(part.material.as_ref()?)?;
         let texture = material.base_color_texture.as_ref()?.id();
         let image = world.resource::<Assets<Image>>().get(texture)?;
-        let is_plain = image.texture_descriptor.mip_level_count == 1 && !part.second_uvs;
-        (is_plain && !moves_texture(material)).then_some(())?;
+        (!(part.second_uvs || moves_texture(material))).then_some(())?;
         let key = (part.mesh.id(), texture, world.resource::<Versions>().of(texture));
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(mesh) = known.get(&key) {

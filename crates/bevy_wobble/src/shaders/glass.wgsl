@@ -24,7 +24,7 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
 #endif
 #endif
     uv = (pbr_bindings::material.uv_transform * vec3(uv, 1.0)).xy;
-    texel = textureSample(pbr_bindings::base_color_texture, pbr_bindings::base_color_sampler, uv).rgb;
+    texel = textureSampleLevel(pbr_bindings::base_color_texture, pbr_bindings::base_color_sampler, uv, 0.0).rgb;
 #endif
     let curvature = length(fwidth(pbr.N));
     let label = fluid::is_label(texel, glass);

@@ -15,7 +15,7 @@ fn cut_out(in: VertexOutput) {
 #endif
 #endif
     uv = (pbr_bindings::material.uv_transform * vec3(uv, 1.0)).xy;
-    texel = textureSample(pbr_bindings::base_color_texture, pbr_bindings::base_color_sampler, uv).rgb;
+    texel = textureSampleLevel(pbr_bindings::base_color_texture, pbr_bindings::base_color_sampler, uv, 0.0).rgb;
 #endif
 #ifdef WOBBLE_LABELS
     let solid = fluid::is_label(texel, glass);

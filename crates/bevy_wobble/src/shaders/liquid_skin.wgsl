@@ -91,7 +91,7 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     color *= in.color;
 #endif
 #ifdef VERTEX_UVS_A
-    let texel = textureSample(glass_texture, glass_sampler, in.uv).rgb;
+    let texel = textureSampleLevel(glass_texture, glass_sampler, in.uv, 0.0).rgb;
     color *= texel;
     if fluid::is_label(texel, glaze.usual) {
         discard;

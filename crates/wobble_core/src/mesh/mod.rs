@@ -29,7 +29,7 @@ pub use topology::Groups;
 pub use weld::Weld;
 
 pub(crate) use fields::inset;
-pub(crate) use simplify::simplify_inward;
+pub use simplify::simplify_inward;
 pub(crate) use topology::Edges;
 
 /// A mesh in more pieces than this is taken as one.

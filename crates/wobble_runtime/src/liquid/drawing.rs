@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, UVec3, Vec2, Vec3, Vec4};
 use wobble_core::internal::Bounds;
+use wobble_core::internal::mesh::simplify_inward;
 use wobble_core::internal::vessel::DistanceField;
 
 use super::prepare::{Hull, Role};
@@ -18,6 +19,9 @@ const GRID_MARK: f32 = 2.0;
 
 /// In pixels. Cheap liquid has no more than an outline and a colour until it is this wide.
 pub(super) const DISTANT_WIDTH: f32 = 26.0;
+
+/// Enough for a cavity's outline to be within half a pixel, at that width.
+const DISTANT_TRIANGLES: usize = 110;
 
 /// Whether a vessel is small enough for the `DISTANT` form of the cheap shaders, which then draws what the full one
 /// would. Its `width` and the sphere that holds it are in the space of one of its meshes.
@@ -197,6 +201,13 @@ impl VesselMeshes {
                 .chain(walls.triangles.iter().map(|face| face.map(|at| at + count)))
                 .collect(),
         }
+    }
+
+    /// The same walls for while it [`is_distant`], if those have triangles to spare.
+    pub fn distant_body(&self) -> Option<ShadedMesh> {
+        let walls = self.shape.vessel.walls();
+        (2 * walls.triangles.len() > 3 * DISTANT_TRIANGLES)
+            .then(|| ShadedMesh::creased(&simplify_inward(&walls.welded(), DISTANT_TRIANGLES)))
     }
 
     /// Clear glass round a modelled liquid, if the model needs it.

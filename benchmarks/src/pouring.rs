@@ -53,7 +53,7 @@ fn bar(mut rig: Rig, is_open: bool) -> Rig {
 }
 
 pub fn hundred() {
-    let work = "100 bottles that pour into 100 cups";
+    let work = "100 bottles that pour into 100 cups, 20 pixels";
     let [own, other] = race(
         [true, false].map(|is_open| bar(Rig::drawing_with(WobblePlugin), is_open)).each_mut(),
         21,

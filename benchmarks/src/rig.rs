@@ -74,10 +74,11 @@ impl Rig {
         Self::server_with(has_wobble, ())
     }
 
-    /// The same with a camera that culls, and looks at the plane z = 0 or away from it.
+    /// The same with a camera that culls, and looks at the plane z = 0 or away from it. Its picture is so
+    /// large that nothing there is small enough to take turns.
     pub fn culling(has_wobble: bool, looks_away: bool) -> Self {
         let mut rig = Self::server_with(has_wobble, (MeshPlugin, CameraPlugin));
-        let viewport = Some(Viewport { physical_size: SIZE, ..default() });
+        let viewport = Some(Viewport { physical_size: 20 * SIZE, ..default() });
         let place = Transform::from_xyz(0.0, 0.0, 100.0)
             .looking_to(if looks_away { Vec3::Z } else { Vec3::NEG_Z }, Vec3::Y);
         let mut camera = Camera { viewport, ..default() };

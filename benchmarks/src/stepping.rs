@@ -90,7 +90,7 @@ pub fn dozing() {
         let [away, plain_away, seen, plain_seen] = race(rigs.each_mut(), 101).map(|it| it.cpu);
         let work = format!("10,000 moving {} out of sight", kind.name());
         let (away, seen) = (away.saturating_sub(plain_away), seen.saturating_sub(plain_seen));
-        table::times(&work, away, "in sight", seen, Target::AtMost(0.2));
+        table::times(&work, away, "in sight, 22 pixels", seen, Target::AtMost(0.2));
     }
 }
 

@@ -88,7 +88,8 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     let curvature = length(fwidth(outward));
     var color = glaze.color.rgb;
 #ifdef VERTEX_COLORS
-    color *= in.color;
+    // Multisampling may ask for values from just outside a triangle.
+    color *= max(in.color, vec3(0.0));
 #endif
 #ifdef VERTEX_UVS_A
     let texel = textureSampleLevel(glass_texture, glass_sampler, in.uv, 0.0).rgb;

@@ -67,3 +67,32 @@ fn cheap_liquid_keeps_its_level_and_colour_when_it_is_a_few_pixels_wide() {
         assert!(near.abs_diff_eq(far, 0.15), "{near} {far}");
     }
 }
+
+/// The picture is compared on either side of the width at which a vessel changes its meshes and shaders.
+#[test]
+fn a_vessel_does_not_pop_as_it_becomes_distant() {
+    let mut easel = Easel::new();
+    for shape in ["flask", "tumbler"] {
+        let liquid = "liquid = { color = '#ff0000', quality = 'cheap' }";
+        easel.show(&format!("{WHITE}{FRONT}[[object]]\nname = 'it'\nshape = '{shape}'\n{liquid}"));
+        let mut draw = |scale: f32| {
+            easel.object("it").insert(Transform::from_scale(Vec3::splat(scale)));
+            let picture = easel.after(0.0);
+            let world = easel.world();
+            let mut meshes = world.query_filtered::<&Mesh3d, With<bevy::mesh::MeshTag>>();
+            let mesh = world.resource::<Assets<Mesh>>().get(meshes.single(world).unwrap());
+            (mesh.unwrap().indices().unwrap().len(), picture)
+        };
+        let (mut scales, [far, near]) = ([1.0, 8.0], [1.0, 8.0].map(|scale| draw(scale).0));
+        assert!(2 * far < near, "{shape}: {far} and {near}");
+        for _ in 0..12 {
+            let middle = f32::midpoint(scales[0], scales[1]);
+            scales[usize::from(draw(middle).0 == near)] = middle;
+        }
+        let [far, near] = scales.map(|scale| draw(scale).1);
+        let (red, jumps) = (near.share(is_red), near.colors().zip(far.colors()));
+        let jumps = jumps.filter(|(near, far)| !near.abs_diff_eq(*far, 0.2)).count();
+        assert_near(far.share(is_red) / red, 1.0, 0.08);
+        assert!((jumps as f32) < 0.12 * red * (SIDE * SIDE) as f32, "{shape}: {jumps} pixels jump");
+    }
+}

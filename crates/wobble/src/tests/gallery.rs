@@ -2,12 +2,13 @@ use super::*;
 use crate::scene::GALLERY;
 
 #[test]
-fn every_gallery_scene_moves() {
+fn every_gallery_scene_moves_and_its_shaders_are_valid() {
     let mut easel = Easel::new();
     for entry in GALLERY {
         let start = easel.show(entry.text).at(0.0);
         assert!(start.difference(&easel.at(0.75)) > 0.01, "{} stands still", entry.name);
     }
+    composed::assert_valid(&easel);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod artist;
 mod cloth;
+mod composed;
 mod crowds;
 mod custom;
 mod deformers;

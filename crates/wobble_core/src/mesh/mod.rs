@@ -1,6 +1,7 @@
 //! Triangle meshes: welding, cutting, refining and measuring.
 
 mod clip;
+mod collapse;
 mod crease;
 mod fields;
 mod measure;
@@ -18,6 +19,7 @@ use glam::{Affine3A, Vec3};
 
 use crate::geometry::Bounds;
 
+pub use collapse::collapse_inward;
 pub use crease::creased_normals;
 pub use fields::{directions, gradients, is_two_faced};
 pub use measure::{Solid, principal_axes};
@@ -29,7 +31,7 @@ pub use topology::Groups;
 pub use weld::Weld;
 
 pub(crate) use fields::inset;
-pub use simplify::simplify_inward;
+pub(crate) use simplify::simplify_inward;
 pub(crate) use topology::Edges;
 
 /// A mesh in more pieces than this is taken as one.

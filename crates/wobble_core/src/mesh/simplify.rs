@@ -7,7 +7,7 @@ use super::{TriMesh, directions};
 /// Brings a welded mesh down to about `budget` triangles by merging nearby vertices that face the
 /// same way. Each merged vertex sits at the innermost of its members, so that the result does not
 /// poke through the wall it was taken from.
-pub fn simplify_inward(mesh: &TriMesh, budget: usize) -> TriMesh {
+pub(crate) fn simplify_inward(mesh: &TriMesh, budget: usize) -> TriMesh {
     if mesh.triangles.len() <= budget {
         return mesh.clone();
     }

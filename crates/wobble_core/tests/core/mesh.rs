@@ -3,8 +3,8 @@ use std::collections::HashMap;
 use glam::{Affine3A, Vec3};
 use proptest::prelude::*;
 use wobble_core::internal::mesh::{
-    Plates, TriMesh, crack, creased_normals, directions, edge_within_budget, gradients, refine,
-    refine_by_stages,
+    Plates, TriMesh, collapse_inward, crack, creased_normals, directions, edge_within_budget,
+    gradients, refine, refine_by_stages,
 };
 
 use crate::shapes::*;
@@ -61,6 +61,19 @@ fn a_coarse_mesh_cracks_along_its_facets_and_a_smooth_one_into_plates_of_the_siz
 
 proptest! {
     #![proptest_config(seeded(24))]
+
+    /// A chord that is `tolerance` under a circle spans about √(8·tolerance·radius), which bounds the triangles needed.
+    #[test]
+    fn a_collapsed_ball_is_closed_and_within_its_tolerance(radius in 0.01..10f32, share in 0.02..0.08f32, turn in rotations()) {
+        let fine = sphere(radius).transformed(Affine3A::from_quat(turn)).welded();
+        let coarse = collapse_inward(&fine, share * radius);
+        prop_assert!(is_watertight(&coarse));
+        prop_assert!((coarse.triangles.len() as f32) < 16.0 / share, "{}", coarse.triangles.len());
+        for face in coarse.faces() {
+            let middle = (face[0] + face[1] + face[2]).length() / 3.0;
+            prop_assert!((1.0 - 1.3 * share..=1.0).contains(&(middle / radius)), "{}", middle / radius);
+        }
+    }
 
     #[test]
     fn refining_keeps_the_shape_the_seams_and_the_budget(size in [0.1..2f32, 0.1..2f32, 0.1..2f32], turn in rotations(), budget in 0..3000usize) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, UVec3, Vec2, Vec3, Vec4};
 use wobble_core::internal::Bounds;
-use wobble_core::internal::mesh::simplify_inward;
+use wobble_core::internal::mesh::collapse_inward;
 use wobble_core::internal::vessel::DistanceField;
 
 use super::prepare::{Hull, Role};
@@ -19,9 +19,6 @@ const GRID_MARK: f32 = 2.0;
 
 /// In pixels. Cheap liquid has no more than an outline and a colour until it is this wide.
 pub(super) const DISTANT_WIDTH: f32 = 26.0;
-
-/// Enough for a cavity's outline to be within half a pixel, at that width.
-const DISTANT_TRIANGLES: usize = 110;
 
 /// Whether a vessel is small enough for the `DISTANT` form of the cheap shaders, which then draws what the full one
 /// would. Its `width` and the sphere that holds it are in the space of one of its meshes.
@@ -203,11 +200,12 @@ impl VesselMeshes {
         }
     }
 
-    /// The same walls for while it [`is_distant`], if those have triangles to spare.
+    /// The same walls to within half a pixel while it [`is_distant`], if that saves many triangles.
     pub fn distant_body(&self) -> Option<ShadedMesh> {
         let walls = self.shape.vessel.walls();
-        (2 * walls.triangles.len() > 3 * DISTANT_TRIANGLES)
-            .then(|| ShadedMesh::creased(&simplify_inward(&walls.welded(), DISTANT_TRIANGLES)))
+        let coarse = collapse_inward(walls, 0.5 * self.width() / DISTANT_WIDTH);
+        (3 * coarse.triangles.len() < 2 * walls.triangles.len())
+            .then(|| ShadedMesh::creased(&coarse))
     }
 
     /// Clear glass round a modelled liquid, if the model needs it.

@@ -89,7 +89,7 @@ fn filter_light(
         passage = smeared(passage, smears[1], top_layer);
     } else {
         let thin = path.near_glass * saturate(-dot(lit.sight, lit.normal)) / body.width;
-        lit.backlit = lens.haze * pow(lens.tint, vec3(0.5 + thin)) * exp(-2.0 * thin);
+        lit.backlit = lens.haze * pow(max(lens.tint, vec3(0.0)), vec3(0.5 + thin)) * exp(-2.0 * thin);
     }
     if GLAZED && HOLLOW {
         passage = through_glass(passage, lens, body, path.far_glass);

@@ -69,7 +69,7 @@ fn wetted(splotch: Splotch, is_puddle: bool) -> Wetted {
     let turn = length(fwidth(normal));
     lit.first = Glint(reflect(splotch.sight, normal), select(0.16, 0.07, is_puddle), min(0.5 * turn, 0.08), vec3(select(mirrored + 0.06, min(1.8 * mirrored + 0.02, 1.0), is_puddle)));
     // A thread is a lens, which shows the room and not what is just behind it, the more so toward its sides.
-    let bent = select(0.1 + 0.8 * smoothstep(0.95, 0.5, facing), 0.0, is_puddle);
+    let bent = select(0.9 - 0.8 * smoothstep(0.5, 0.95, facing), 0.0, is_puddle);
     let inward = refract(splotch.sight, normal, 1.0 / 1.33);
     lit.second = Glint(normalize(2.0 * inward - splotch.sight), 0.1, min(0.5 * turn, 0.08), passage.through * bent * (0.25 + 0.75 * facing));
     lit.onward.heading = splotch.sight;

@@ -97,7 +97,7 @@ fn soak(front: Passage, fluid: Fluid, path: Path, sight: vec3<f32>, pixel: f32, 
     let facing = saturate(-dot(sight, path.wet_normal));
     let thin = min(path.wet.reach * facing, 0.15 * fluid.width + 2.5 * depth + select(0.0, 6.0 * path.shore, path.on_top)) / fluid.width;
     let scatters = min(3.0 * layer.opacity, 1.0) * (1.0 - foam.cover);
-    let backlit = scatters * pow(layer.color, vec3(0.6 + thin)) * exp(-thin * layer.opacity * vec3(3.0, 4.0, 5.8) - thin);
+    let backlit = scatters * pow(max(layer.color, vec3(0.0)), vec3(0.6 + thin)) * exp(-thin * layer.opacity * vec3(3.0, 4.0, 5.8) - thin);
     return Soaked(
         passage,
         normalize(path.wet_normal + foam.bump * foam.cover),

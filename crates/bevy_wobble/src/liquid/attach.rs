@@ -29,6 +29,8 @@ pub(crate) struct LiquidAssets {
     shell: Option<Handle<Mesh>>,
     drawing: Drawing,
     label_meshes: LabelMeshes,
+    /// The body's levels of detail, and the hull's.
+    levels: [Option<Bodies>; 2],
 }
 
 enum Drawing {
@@ -37,7 +39,6 @@ enum Drawing {
         material: LiquidMaterial,
         /// The cavity's walls with the grid of a meshed top.
         meshed: Handle<Mesh>,
-        distant: Option<Handle<Mesh>>,
     },
     Traced {
         lens: LensAssets,
@@ -48,16 +49,23 @@ enum Drawing {
 
 impl LiquidAssets {
     pub fn convert(mut vessel: VesselMeshes) -> Upload<Self> {
-        let (body, shell) = (shaded(vessel.body(false)), vessel.shell().cloned().map(shaded));
         let mut lens = vessel.take_lens();
-        let hull = lens.as_mut().and_then(|lens| lens.hull.take()).map(shaded);
+        let (body, hull) = (vessel.body(false), lens.as_mut().and_then(|lens| lens.hull.take()));
+        let levels = [Some(&body), hull.as_ref()].map(|mesh| {
+            let levels = mesh.map(|mesh| vessel.coarser(mesh, lens.is_some())).unwrap_or_default();
+            Vec::from_iter(levels.into_iter().map(|(pixels, mesh)| (pixels, shaded(mesh))))
+        });
+        let (body, hull, shell) =
+            (shaded(body), hull.map(shaded), vessel.shell().cloned().map(shaded));
         let meshed = lens.is_none().then(|| shaded(vessel.body(true)));
-        let distant = lens.is_none().then(|| vessel.distant_body().map(shaded)).flatten();
         Box::new(move |world| {
             let mut meshes = world.resource_mut::<Assets<Mesh>>();
             let body = meshes.add(body);
-            let [shell, hull, meshed, distant] =
-                [shell, hull, meshed, distant].map(|mesh| mesh.map(|mesh| meshes.add(mesh)));
+            let [shell, hull, meshed] =
+                [shell, hull, meshed].map(|mesh| mesh.map(|mesh| meshes.add(mesh)));
+            let [of_body, of_hull] = levels;
+            let levels = [(of_body, Some(&body)), (of_hull, hull.as_ref())]
+                .map(|(coarser, finest)| Bodies::new(&mut meshes, coarser, finest?));
             let drawing = match lens {
                 Some(parts) => {
                     let lens = LensAssets::new(world, parts.lens, parts.walls);
@@ -66,10 +74,9 @@ impl LiquidAssets {
                 None => Drawing::Cheap {
                     material: LiquidMaterial::new(world, vessel.field()),
                     meshed: meshed.unwrap_or_default(),
-                    distant,
                 },
             };
-            Self { vessel, body, shell, drawing, label_meshes: default() }
+            Self { vessel, body, shell, drawing, label_meshes: default(), levels }
         })
     }
 
@@ -189,12 +196,9 @@ impl LiquidAssets {
         glass: (&Handle<StandardMaterial>, Vec3),
     ) {
         let (mesh, bounds) = match &self.drawing {
-            Drawing::Cheap { material, meshed, distant } => {
+            Drawing::Cheap { material, meshed } => {
                 let material = derive(world, &glass::CLEAR, material.in_tier(tier));
-                world.entity_mut(body).insert((material, Girth(self.vessel.width())));
-                let distant = distant.clone().filter(|_| !tier.meshed);
-                let forms = distant.map(|distant| Bodies { near: self.body.clone(), distant });
-                insert_some(&mut world.entity_mut(body), forms);
+                world.entity_mut(body).insert(material);
                 (if tier.meshed { meshed } else { &self.body }, self.vessel.bounds())
             }
             Drawing::Traced { lens, hull, labels } => {
@@ -206,9 +210,9 @@ impl LiquidAssets {
                 (hull.as_ref().filter(|_| tier.glazed).unwrap_or(&self.body), lens.lens.bounds())
             }
         };
-        world
-            .entity_mut(body)
-            .insert((Mesh3d(mesh.clone()), Aabb::from_min_max(bounds.min, bounds.max)));
+        let levels = self.levels.iter().flatten().find(|levels| levels.are_of(mesh));
+        let size = (Aabb::from_min_max(bounds.min, bounds.max), Girth(self.vessel.width()));
+        insert_some(world.entity_mut(body).insert((Mesh3d(mesh.clone()), size)), levels.cloned());
     }
 }
 

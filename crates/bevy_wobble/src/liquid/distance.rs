@@ -2,6 +2,7 @@
 //! never missing while one is compiled.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use bevy::camera::CameraUpdateSystems;
 use bevy::camera::primitives::Aabb;
@@ -16,7 +17,8 @@ use bevy::render::sync_world::{MainEntity, MainEntityHashSet};
 use bevy::render::{Extract, Render, RenderApp, RenderSystems};
 use bevy::shader::ShaderDefVal;
 use bevy::utils::Parallel;
-use wobble_runtime::liquid::is_distant;
+use wobble_runtime::deform::Viewer;
+use wobble_runtime::liquid::DISTANT_WIDTH;
 
 use super::tops::{self, Tops};
 use crate::materials::define;
@@ -32,20 +34,34 @@ pub(super) fn plugin(app: &mut App) {
     let swap = swap.after(Arrange).before(tops::swap).in_set(RenderSystems::PhaseSort);
     render_app.init_resource::<Near>().add_systems(ExtractSchedule, extract);
     render_app.add_systems(Render, swap);
-    let systems = (choose, show_bodies).chain().after(CameraUpdateSystems);
+    let systems = choose.after(CameraUpdateSystems);
     let systems = systems.in_set(StepSystems::Upload).before(VisibilitySystems::CalculateBounds);
     app.init_resource::<Near>().add_systems(PostUpdate, systems);
 }
 
-/// On a mesh of cheap liquid or of glass: its vessel's width, in the mesh's own units.
+/// On a mesh of liquid or of glass: its vessel's width, in the mesh's own units.
 #[derive(Component)]
 pub(super) struct Girth(pub f32);
 
-/// On a mesh of cheap liquid that has fewer triangles at a distance.
-#[derive(Component)]
-pub(super) struct Bodies {
-    pub near: Handle<Mesh>,
-    pub distant: Handle<Mesh>,
+/// On a mesh of liquid: its levels of detail, each with the width in pixels that it is good up to.
+#[derive(Component, Clone)]
+pub(super) struct Bodies(Arc<[(f32, Handle<Mesh>)]>);
+
+impl Bodies {
+    /// `None` if there is nothing to choose between.
+    pub fn new(
+        meshes: &mut Assets<Mesh>,
+        coarser: Vec<(f32, Mesh)>,
+        finest: &Handle<Mesh>,
+    ) -> Option<Self> {
+        let has_choice = !coarser.is_empty();
+        let coarser = coarser.into_iter().map(|(pixels, mesh)| (pixels, meshes.add(mesh)));
+        has_choice.then(|| Self(coarser.chain([(f32::INFINITY, finest.clone())]).collect()))
+    }
+
+    pub fn are_of(&self, mesh: &Handle<Mesh>) -> bool {
+        self.0.last().is_some_and(|finest| finest.1 == *mesh)
+    }
 }
 
 /// Those meshes that are too large for the lean shaders. A picture has room for only so many.
@@ -54,29 +70,34 @@ struct Near(MainEntityHashSet);
 
 fn choose(
     runtime: Res<Runtime>,
-    meshes: Query<(Entity, &Girth, &GlobalTransform, Option<&Aabb>)>,
+    mut meshes: Query<(
+        Entity,
+        &Girth,
+        &GlobalTransform,
+        Option<&Aabb>,
+        Option<(&Bodies, &mut Mesh3d)>,
+    )>,
     mut found: Local<Parallel<Vec<MainEntity>>>,
     mut near: ResMut<Near>,
 ) {
     let viewers = runtime.viewers();
-    meshes.par_iter().for_each(|(entity, girth, pose, aabb)| {
-        let sphere = aabb.map(|aabb| (aabb.center.into(), aabb.half_extents.length()));
-        if !sphere.is_some_and(|sphere| is_distant(girth.0, &pose.affine(), sphere, viewers)) {
+    meshes.par_iter_mut().for_each(|(entity, girth, pose, aabb, levels)| {
+        let pixels = aabb.map_or(f32::MAX, |aabb| {
+            let sphere = (aabb.center.into(), aabb.half_extents.length());
+            girth.0 * Viewer::pixels_per_unit(viewers, &pose.affine(), sphere)
+        });
+        if pixels >= DISTANT_WIDTH {
             found.borrow_local_mut().push(entity.into());
+        }
+        if let Some((bodies, mut mesh)) = levels
+            && let Some((_, wanted)) = bodies.0.iter().find(|level| pixels < level.0)
+            && mesh.0 != *wanted
+        {
+            mesh.0 = wanted.clone();
         }
     });
     near.0.clear();
     found.iter_mut().for_each(|found| near.0.extend(found.drain(..)));
-}
-
-fn show_bodies(near: Res<Near>, mut bodies: Query<(Entity, &Bodies, &mut Mesh3d)>) {
-    for (entity, bodies, mut mesh) in &mut bodies {
-        let is_near = near.0.contains(&MainEntity::from(entity));
-        let wanted = if is_near { &bodies.near } else { &bodies.distant };
-        if mesh.0 != *wanted {
-            mesh.0 = wanted.clone();
-        }
-    }
 }
 
 fn extract(chosen: Extract<Res<Near>>, mut near: ResMut<Near>) {

@@ -66,7 +66,8 @@ proptest! {
     #[test]
     fn a_collapsed_ball_is_closed_and_within_its_tolerance(radius in 0.01..10f32, share in 0.02..0.08f32, turn in rotations()) {
         let fine = sphere(radius).transformed(Affine3A::from_quat(turn)).welded();
-        let coarse = collapse_inward(&fine, share * radius);
+        let triangles = collapse_inward(&fine, share * radius, |_| false).into_iter().flatten().collect();
+        let coarse = TriMesh { triangles, ..fine };
         prop_assert!(is_watertight(&coarse));
         prop_assert!((coarse.triangles.len() as f32) < 16.0 / share, "{}", coarse.triangles.len());
         for face in coarse.faces() {

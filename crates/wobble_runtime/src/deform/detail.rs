@@ -49,9 +49,9 @@ impl Viewer {
         magnifications.fold(0.0, f32::max)
     }
 
-    /// The same to one of a mesh's own units. The sphere holds the mesh in its own space.
+    /// The most pixels that any of them has to one of a mesh's own units. The sphere holds the mesh in its own space.
     #[inline]
-    pub(crate) fn pixels_per_unit(
+    pub fn pixels_per_unit(
         viewers: &[Self],
         world_from_mesh: &Affine3A,
         (center, radius): (Vec3, f32),

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, UVec3, Vec2, Vec3, Vec4};
+use glam::{UVec3, Vec2, Vec3, Vec4};
 use wobble_core::internal::Bounds;
-use wobble_core::internal::mesh::collapse_inward;
 use wobble_core::internal::vessel::DistanceField;
 
 use super::prepare::{Hull, Role};
 use super::{Liquid, LiquidPreset, Quality, Surface, VesselLook, VesselShape, glass};
-use crate::deform::Viewer;
 use crate::optics::{LensParts, ShadedMesh};
 
 /// Squares along each side of a meshed top.
@@ -17,20 +15,9 @@ const GRID: u32 = 36;
 /// The Z of a grid vertex's normal, which no unit normal has.
 const GRID_MARK: f32 = 2.0;
 
-/// In pixels. Cheap liquid has no more than an outline and a colour until it is this wide.
-pub(super) const DISTANT_WIDTH: f32 = 26.0;
-
-/// Whether a vessel is small enough for the `DISTANT` form of the cheap shaders, which then draws what the full one
-/// would. Its `width` and the sphere that holds it are in the space of one of its meshes.
-#[inline]
-pub fn is_distant(
-    width: f32,
-    world_from_mesh: &Affine3A,
-    sphere: (Vec3, f32),
-    viewers: &[Viewer],
-) -> bool {
-    width * Viewer::pixels_per_unit(viewers, world_from_mesh, sphere) < DISTANT_WIDTH
-}
+/// In pixels. Cheap liquid has no more than an outline and a colour until it is this wide, so until then
+/// the `DISTANT` form of its shaders draws what the full one would.
+pub const DISTANT_WIDTH: f32 = 26.0;
 
 /// A material that needs no shader of Wobble's. Colours are linear.
 #[derive(Clone, Copy, Debug)]
@@ -200,12 +187,22 @@ impl VesselMeshes {
         }
     }
 
-    /// The same walls to within half a pixel while it [`is_distant`], if that saves many triangles.
-    pub fn distant_body(&self) -> Option<ShadedMesh> {
-        let walls = self.shape.vessel.walls();
-        let coarse = collapse_inward(walls, 0.5 * self.width() / DISTANT_WIDTH);
-        (3 * coarse.triangles.len() < 2 * walls.triangles.len())
-            .then(|| ShadedMesh::creased(&coarse))
+    /// Levels of detail of its body or its hull, coarsest first. Each is good to half a pixel until the
+    /// vessel is so many pixels wide.
+    pub fn coarser(&self, mesh: &ShadedMesh, refracts: bool) -> Vec<(f32, ShadedMesh)> {
+        // The edge of cheap liquid's top would show the gap between its mesh and its field.
+        let widths: &[f32] = if refracts { &[6.0, 3.0, 1.5] } else { &[1.0] };
+        let mut levels: Vec<(f32, ShadedMesh)> = Vec::new();
+        for pixels in widths.iter().map(|times| times * DISTANT_WIDTH) {
+            let finer = levels.first().map_or(mesh, |level| &level.1);
+            // What starts from another level has that one's error too.
+            let share = if levels.is_empty() { 0.5 } else { 0.35 };
+            let coarse = finer.coarser(share * self.width() / pixels);
+            if 3 * coarse.triangles.len() < 2 * finer.triangles.len() {
+                levels.insert(0, (pixels, coarse));
+            }
+        }
+        levels
     }
 
     /// Clear glass round a modelled liquid, if the model needs it.

@@ -26,7 +26,7 @@ pub use crate::ingredients::LiquidPreset;
 pub use activity::Shaking;
 pub use computed::ComputedLiquid;
 pub use depiction::{FoundOpening, Glow};
-pub use drawing::{CavityField, PartFacts, PartPlan, PlainLook, Tier, VesselMeshes, is_distant};
+pub use drawing::{CavityField, DISTANT_WIDTH, PartFacts, PartPlan, PlainLook, Tier, VesselMeshes};
 pub use floating::Drift;
 pub use glass::labelled_triangles;
 pub use holding::Update;

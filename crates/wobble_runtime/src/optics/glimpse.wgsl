@@ -1,6 +1,6 @@
 // Cheap glass and liquid, which are blended over what is behind them and bend nothing. The adapter defines:
 //
-//     const DISTANT: bool    whether `is_distant` holds, so that detail can be compiled out
+//     const DISTANT: bool    whether it is under `DISTANT_WIDTH`, so that detail can be compiled out
 
 // What is known of a pixel, short of the liquid in it.
 struct Glimpse {

@@ -1,7 +1,7 @@
 //! The surface that is drawn for a refracting body: the one that the eye's rays meet first.
 
 use glam::{Vec3, Vec4Swizzles};
-use wobble_core::internal::mesh::{TriMesh, area_vector, centroid};
+use wobble_core::internal::mesh::{TriMesh, Weld, area_vector, centroid, collapse_inward};
 use wobble_core::internal::vessel::{Glass, Opening, WallFields};
 
 /// Triangles with a normal at each vertex.
@@ -20,6 +20,42 @@ impl ShadedMesh {
     pub(crate) fn creased(mesh: &TriMesh) -> Self {
         let Glass { mesh, normals } = Glass::creased(mesh);
         Self { positions: mesh.positions, normals, triangles: mesh.triangles }
+    }
+
+    /// With fewer triangles, within `tolerance` of these. Its normals and its mouths are as they were.
+    pub(crate) fn coarser(&self, tolerance: f32) -> Self {
+        let weld = Weld::new(&self.positions);
+        let mut vertices_at = vec![Vec::new(); weld.points.len()];
+        for (vertex, &point) in weld.point_of.iter().enumerate() {
+            vertices_at[point as usize].push(vertex);
+        }
+        let is_mouth = |&vertex: &usize| self.normals[vertex].length_squared() > 2.0;
+        let joined = self.triangles.iter().map(|face| face.map(|at| weld.point_of[at as usize]));
+        let joined = TriMesh { triangles: joined.collect(), positions: weld.points };
+        let faces = collapse_inward(&joined, tolerance, |point| {
+            vertices_at[point as usize].iter().any(is_mouth)
+        });
+        let mut coarse = Self { positions: Vec::new(), normals: Vec::new(), triangles: Vec::new() };
+        let mut numbers = vec![None; self.positions.len()];
+        for (old, new) in
+            self.triangles.iter().zip(faces).filter_map(|(old, new)| Some((old, new?)))
+        {
+            let face = [0, 1, 2].map(|corner| {
+                // At a hard edge there are several, and the one on this side of it is wanted.
+                let turn = |vertex: usize| {
+                    self.normals[vertex].distance(self.normals[old[corner] as usize])
+                };
+                let choices = vertices_at[new[corner] as usize].iter().copied();
+                let vertex = choices.min_by(|&a, &b| turn(a).total_cmp(&turn(b))).unwrap_or(0);
+                *numbers[vertex].get_or_insert_with(|| {
+                    coarse.positions.push(self.positions[vertex]);
+                    coarse.normals.push(self.normals[vertex]);
+                    coarse.positions.len() as u32 - 1
+                })
+            });
+            coarse.triangles.push(face);
+        }
+        coarse
     }
 }
 

@@ -89,9 +89,11 @@ fn liquid_is_a_mesh_of_the_right_volume_and_a_core_glows() {
 fn every_deformer_plays_in_a_bake_as_its_stills_show_it() {
     let desk = Desk::new();
     for name in wobble_runtime::Effects::DEFORMERS {
-        desk.write("cube.obj", CUBE_OBJ);
+        // A cube has no cloth in it.
+        let sheet = "v 0 0 0\nv 1 0 0\nv 1 0.7 0\nv 0 0.7 0\nf 1 2 3 4\n";
+        desk.write("model.obj", if *name == "flag" { sheet } else { CUBE_OBJ });
         let baked = |options: &[&str]| {
-            desk.ok(&[&["bake", "cube.obj", "--effect", name, "-o", "out.glb"], options].concat());
+            desk.ok(&[&["bake", "model.obj", "--effect", name, "-o", "out.glb"], options].concat());
             Baked::new(&desk.read("out.glb"))
         };
         let played = baked(&[]);

@@ -39,6 +39,14 @@ fn a_ship_s_canvas_moves_and_inspect_lists_it() {
 }
 
 #[test]
+fn pins_do_not_make_cloth_of_a_hull_once_its_canvas_is_called_rigid() {
+    let flag = "flag = { rigid = ['Sails', 'Stripes', 'Pennants'], pin_points = [[0, 3, 0]] }";
+    let [with, without] = [flag, ""]
+        .map(|flag| Desk::new().still(&format!("[[object]]\nshape = 'ship'\n{flag}"), 1.0));
+    assert_eq!(farthest_apart(&with.whole_at(0.0), &without.whole_at(0.0)), 0.0);
+}
+
+#[test]
 fn d16_a_flag_on_a_model_with_no_cloth_warns_and_moves_nothing() {
     let desk = Desk::new();
     let output = desk.write("scene.toml", "[[object]]\nshape = 'face'\nflag = {}").run(&[

@@ -88,7 +88,9 @@ impl Flag {
             .map(|&point| Pin::Point(point * model.proportions));
         let edges = self.pins.iter().chain(self.pin.as_ref().filter(|_| self.pins.is_empty()));
         let pins = Vec::from_iter(edges.map(|pin| pin.pin()).chain(points));
-        let insists = model.part.is_some() || !pins.is_empty() || self.mask.is_some();
+        // Pins say that there is cloth somewhere, unless it is what has since been called rigid.
+        let is_held = (!pins.is_empty() || self.mask.is_some()) && self.rigid.is_empty();
+        let insists = model.part.is_some() || is_held;
         let is_worn = model.skeleton.has_joints();
         let tailoring = Search {
             mesh: &weld.mesh(&all.triangles),

@@ -194,11 +194,6 @@ fn levels(
     prepared: &PreparedMesh,
     drops_colors: bool,
 ) -> Result<Vec<(f32, Mesh)>, BindError> {
-    let level = |(edge, own): (f32, PreparedMesh)| Ok((edge, mesh(source, &own, drops_colors)?));
-    prepared.each_level().map(level).collect()
-}
-
-fn mesh(source: &Mesh, prepared: &PreparedMesh, drops_colors: bool) -> Result<Mesh, BindError> {
     let mut mesh = Mesh::new(PrimitiveTopology::TriangleList, default());
     let kept = source
         .attributes()
@@ -251,6 +246,8 @@ fn mesh(source: &Mesh, prepared: &PreparedMesh, drops_colors: bool) -> Result<Me
     for (attribute, values) in &prepared.attributes {
         mesh.insert_attribute(mesh_attribute(*attribute), values.clone());
     }
-    let indices = prepared.levels.iter().flat_map(|(_, triangles)| triangles.as_flattened());
-    Ok(mesh.with_inserted_indices(Indices::U32(indices.copied().collect())))
+    let level = |(edge, triangles): &(f32, Vec<[u32; 3]>)| {
+        (*edge, mesh.clone().with_inserted_indices(Indices::U32(triangles.as_flattened().to_vec())))
+    };
+    Ok(prepared.levels.iter().map(level).collect())
 }

@@ -9,11 +9,11 @@ use wobble_runtime::deform::{Blend, PreparedMesh, Proxy, Viewer, choose_level};
 use crate::prop::{Replaced, Upload};
 use crate::runtime::Runtime;
 
-/// A mesh's levels of detail, finest last, and the length of each one's edges.
+/// Meshes with the same vertices, finest last, and the length of each one's edges.
 pub(crate) struct Levels {
     edges: Vec<f32>,
     meshes: Vec<Handle<Mesh>>,
-    /// Where each vertex of the finest lies among those of the user's mesh.
+    /// Where each vertex lies among those of the user's mesh.
     pub sources: Vec<Blend>,
     pub(super) proxy: Option<Proxy>,
 }

@@ -171,32 +171,6 @@ impl PreparedMesh {
         self.sources.iter().map(move |blend| blend.mix(&value))
     }
 
-    /// Each of its levels as a mesh by itself. The coarser ones have only the vertices that they use.
-    pub fn each_level(&self) -> impl Iterator<Item = (f32, Self)> {
-        self.levels.iter().enumerate().map(|(index, (edge, triangles))| {
-            let mut used = match index + 1 == self.levels.len() {
-                true => Vec::from_iter(0..self.positions.len() as u32),
-                false => triangles.as_flattened().to_vec(),
-            };
-            used.sort_unstable();
-            used.dedup();
-            fn pick<T: Copy>(values: &[T], used: &[u32]) -> Vec<T> {
-                used.iter().filter_map(|&at| values.get(at as usize).copied()).collect()
-            }
-            let renumber = |old: u32| used.partition_point(|&at| at < old) as u32;
-            let attributes = self.attributes.iter().map(|(name, all)| (*name, pick(all, &used)));
-            let level = Self {
-                positions: pick(&self.positions, &used),
-                normals: pick(&self.normals, &used),
-                skin: pick(&self.skin, &used),
-                attributes: attributes.collect(),
-                levels: vec![(*edge, triangles.iter().map(|face| face.map(renumber)).collect())],
-                sources: pick(&self.sources, &used),
-            };
-            (*edge, level)
-        })
-    }
-
     /// Where each vertex lies among the part's own, for an exporter.
     #[doc(hidden)]
     pub fn sources(&self) -> &[Blend] {

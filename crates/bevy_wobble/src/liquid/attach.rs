@@ -1,5 +1,7 @@
 //! Gives a prop its liquid, and turns its walls to glass.
 
+use std::sync::Arc;
+
 use bevy::camera::primitives::Aabb;
 use bevy::camera::visibility::NoAutoAabb;
 use bevy::mesh::MeshTag;
@@ -9,7 +11,7 @@ use bevy::prelude::*;
 use wobble_runtime::liquid::{Liquid, PartFacts, PartPlan, Tier, VesselLook, VesselMeshes};
 use wobble_runtime::mean_scale;
 
-use super::distance::{Bodies, Girth};
+use super::distance::{Bodies, Forms, Girth};
 use super::glass::{self, Glass, GlassColor};
 use super::glow::GlowOf;
 use super::labels::{LabelMeshes, Labels};
@@ -30,7 +32,7 @@ pub(crate) struct LiquidAssets {
     drawing: Drawing,
     label_meshes: LabelMeshes,
     /// The body's levels of detail, and the hull's.
-    levels: [Option<Bodies>; 2],
+    levels: [Option<Arc<Forms>>; 2],
 }
 
 enum Drawing {
@@ -52,8 +54,8 @@ impl LiquidAssets {
         let mut lens = vessel.take_lens();
         let (body, hull) = (vessel.body(false), lens.as_mut().and_then(|lens| lens.hull.take()));
         let levels = [Some(&body), hull.as_ref()].map(|mesh| {
-            let levels = mesh.map(|mesh| vessel.coarser(mesh, lens.is_some())).unwrap_or_default();
-            Vec::from_iter(levels.into_iter().map(|(pixels, mesh)| (pixels, shaded(mesh))))
+            let (pixels, coarse) = vessel.coarser(mesh?, lens.is_some())?;
+            Some((pixels, shaded(coarse)))
         });
         let (body, hull, shell) =
             (shaded(body), hull.map(shaded), vessel.shell().cloned().map(shaded));
@@ -64,8 +66,15 @@ impl LiquidAssets {
             let [shell, hull, meshed] =
                 [shell, hull, meshed].map(|mesh| mesh.map(|mesh| meshes.add(mesh)));
             let [of_body, of_hull] = levels;
-            let levels = [(of_body, Some(&body)), (of_hull, hull.as_ref())]
-                .map(|(coarser, finest)| Bodies::new(&mut meshes, coarser, finest?));
+            let levels =
+                [(of_body, Some(&body)), (of_hull, hull.as_ref())].map(|(coarser, fine)| {
+                    let (pixels, coarse) = coarser?;
+                    Some(Arc::new(Forms {
+                        pixels,
+                        coarse: meshes.add(coarse),
+                        fine: fine?.clone(),
+                    }))
+                });
             let drawing = match lens {
                 Some(parts) => {
                     let lens = LensAssets::new(world, parts.lens, parts.walls);
@@ -210,9 +219,12 @@ impl LiquidAssets {
                 (hull.as_ref().filter(|_| tier.glazed).unwrap_or(&self.body), lens.lens.bounds())
             }
         };
-        let levels = self.levels.iter().flatten().find(|levels| levels.are_of(mesh));
+        let levels = self.levels.iter().flatten().find(|levels| levels.fine == *mesh);
         let size = (Aabb::from_min_max(bounds.min, bounds.max), Girth(self.vessel.width()));
-        insert_some(world.entity_mut(body).insert((Mesh3d(mesh.clone()), size)), levels.cloned());
+        insert_some(
+            world.entity_mut(body).insert((Mesh3d(mesh.clone()), size)),
+            levels.cloned().map(Bodies),
+        );
     }
 }
 

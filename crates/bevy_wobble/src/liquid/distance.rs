@@ -43,25 +43,15 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Component)]
 pub(super) struct Girth(pub f32);
 
-/// On a mesh of liquid: its levels of detail, each with the width in pixels that it is good up to.
-#[derive(Component, Clone)]
-pub(super) struct Bodies(Arc<[(f32, Handle<Mesh>)]>);
+/// On a mesh of liquid that has two levels of detail.
+#[derive(Component)]
+pub(super) struct Bodies(pub Arc<Forms>);
 
-impl Bodies {
-    /// `None` if there is nothing to choose between.
-    pub fn new(
-        meshes: &mut Assets<Mesh>,
-        coarser: Vec<(f32, Mesh)>,
-        finest: &Handle<Mesh>,
-    ) -> Option<Self> {
-        let has_choice = !coarser.is_empty();
-        let coarser = coarser.into_iter().map(|(pixels, mesh)| (pixels, meshes.add(mesh)));
-        has_choice.then(|| Self(coarser.chain([(f32::INFINITY, finest.clone())]).collect()))
-    }
-
-    pub fn are_of(&self, mesh: &Handle<Mesh>) -> bool {
-        self.0.last().is_some_and(|finest| finest.1 == *mesh)
-    }
+pub(super) struct Forms {
+    /// The width that the coarse one is good up to.
+    pub pixels: f32,
+    pub coarse: Handle<Mesh>,
+    pub fine: Handle<Mesh>,
 }
 
 /// Those meshes that are too large for the lean shaders. A picture has room for only so many.
@@ -89,11 +79,11 @@ fn choose(
         if pixels >= DISTANT_WIDTH {
             found.borrow_local_mut().push(entity.into());
         }
-        if let Some((bodies, mut mesh)) = levels
-            && let Some((_, wanted)) = bodies.0.iter().find(|level| pixels < level.0)
-            && mesh.0 != *wanted
-        {
-            mesh.0 = wanted.clone();
+        if let Some((Bodies(forms), mut mesh)) = levels {
+            let wanted = if pixels < forms.pixels { &forms.coarse } else { &forms.fine };
+            if mesh.0 != *wanted {
+                mesh.0 = wanted.clone();
+            }
         }
     });
     near.0.clear();

@@ -187,22 +187,13 @@ impl VesselMeshes {
         }
     }
 
-    /// Levels of detail of its body or its hull, coarsest first. Each is good to half a pixel until the
-    /// vessel is so many pixels wide.
-    pub fn coarser(&self, mesh: &ShadedMesh, refracts: bool) -> Vec<(f32, ShadedMesh)> {
-        // The edge of cheap liquid's top would show the gap between its mesh and its field.
-        let widths: &[f32] = if refracts { &[6.0, 3.0, 1.5] } else { &[1.0] };
-        let mut levels: Vec<(f32, ShadedMesh)> = Vec::new();
-        for pixels in widths.iter().map(|times| times * DISTANT_WIDTH) {
-            let finer = levels.first().map_or(mesh, |level| &level.1);
-            // What starts from another level has that one's error too.
-            let share = if levels.is_empty() { 0.5 } else { 0.35 };
-            let coarse = finer.coarser(share * self.width() / pixels);
-            if 3 * coarse.triangles.len() < 2 * finer.triangles.len() {
-                levels.insert(0, (pixels, coarse));
-            }
-        }
-        levels
+    /// Its body or its hull with far fewer triangles, if it has them to spare. That is good to half a pixel
+    /// until the vessel is so many pixels wide.
+    pub fn coarser(&self, mesh: &ShadedMesh, refracts: bool) -> Option<(f32, ShadedMesh)> {
+        // Any larger, long triangles would make what is refracted wobble, and the edge of a cheap top ragged.
+        let pixels = if refracts { 1.5 } else { 1.0 } * DISTANT_WIDTH;
+        let coarse = mesh.coarser(0.5 * self.width() / pixels);
+        (3 * coarse.triangles.len() < 2 * mesh.triangles.len()).then_some((pixels, coarse))
     }
 
     /// Clear glass round a modelled liquid, if the model needs it.

@@ -2,7 +2,7 @@
 //! shader runs follows from the attributes that the mesh has, so a variant has no code for the others.
 
 use std::hash::BuildHasher;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use bevy::asset::AssetPath;
 use bevy::mesh::{MeshVertexAttribute, MeshVertexBufferLayoutRef, VertexFormat};
@@ -25,6 +25,17 @@ pub(crate) fn note_deformer(name: &'static str) {
     if !names.contains(&name) {
         names.push(name);
     }
+}
+
+/// Counts the sets of attributes that are as long as this one, and were met before it.
+fn serial_of(attributes: &[Attribute]) -> usize {
+    static SETS: Mutex<Vec<Vec<Attribute>>> = Mutex::new(Vec::new());
+    let mut sets = SETS.lock().unwrap_or_else(PoisonError::into_inner);
+    if !sets.iter().any(|set| set == attributes) {
+        sets.push(attributes.to_vec());
+    }
+    let earlier = sets.iter().take_while(|set| *set != attributes);
+    earlier.filter(|set| set.len() == attributes.len()).count()
 }
 
 pub(crate) fn mesh_attribute(attribute: Attribute) -> MeshVertexAttribute {
@@ -68,7 +79,11 @@ pub fn specialize(
         .into_iter()
         .flat_map(Attribute::of_deformer)
         .filter(|&own| layout.0.contains(mesh_attribute(own)));
-    let mut inputs = Vec::new();
+    // Bevy gives one pipeline to all meshes whose buffers are described alike, whatever their shader definitions.
+    // So each set of deformers lists its last three inputs in another of their six orders, or moves them along.
+    let present = Vec::from_iter(present);
+    let serial = serial_of(&present);
+    let (free, mut inputs) = (free.skip(serial / 6), Vec::new());
     for (attribute, location) in std::iter::once(Attribute::Outward).chain(present).zip(free) {
         let name = shader_def(attribute);
         define(descriptor, ShaderDefVal::UInt(format!("{name}_AT"), location), true);
@@ -80,6 +95,10 @@ pub fn specialize(
     let inputs = layout.0.get_layout(&inputs)?.attributes;
     if let Some(buffer) = descriptor.vertex.buffers.first_mut() {
         buffer.attributes.extend(inputs);
+        if let Some(last) = buffer.attributes.last_chunk_mut::<3>() {
+            last.rotate_left(serial % 3);
+            last.swap(0, serial / 3 % 2);
+        }
     }
     Ok(())
 }

@@ -97,3 +97,20 @@ fn each_deformer_has_a_gallery_scene_and_a_page() {
         assert!(GALLERY.iter().any(|entry| entry.name == *name), "gallery/{name}.toml");
     }
 }
+
+/// Bevy would give one pipeline to meshes that differ only in what their attributes mean.
+#[test]
+fn each_deformer_is_drawn_the_same_whichever_was_drawn_first() {
+    let draw = |names: &mut dyn Iterator<Item = &[&str]>| {
+        let mut easel = Easel::new();
+        Vec::from_iter(names.map(|names| {
+            easel.open(slab(&format!("{WHITE}{FRONT}"), names)).unwrap();
+            easel.at(0.3)
+        }))
+    };
+    let forward = draw(&mut Effects::DEFORMERS.chunks(1));
+    let backward = draw(&mut Effects::DEFORMERS.chunks(1).rev());
+    for ((name, own), other) in Effects::DEFORMERS.iter().zip(forward).zip(backward.iter().rev()) {
+        assert!(own.difference(other) < 1e-3, "{name}");
+    }
+}

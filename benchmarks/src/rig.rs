@@ -253,9 +253,17 @@ pub fn race<const N: usize>(mut rigs: [&mut Rig; N], frames: usize) -> [Timing; 
         let covered = share_changed(picture, std::iter::repeat(background));
         assert!(covered > 0.03, "side {index} drew nothing, so its time means nothing");
     }
-    if let [own, .., other] = &pictures[..] {
-        let changed = share_changed(own, other.iter().copied());
-        assert!(changed > LEAST_CHANGE, "the effect cannot be seen");
+    if let ([own, .., other], [_, _, ..]) = (&mut rigs[..], &pictures[..]) {
+        // A pulse may be between beats at any one moment.
+        let shows = (0..8).any(|_| {
+            let [own, other] = [&mut *own, &mut *other].map(|rig| {
+                rig.insert_resource(TimeUpdateStrategy::ManualDuration(15 * STEP)).update();
+                rig.insert_resource(TimeUpdateStrategy::ManualDuration(STEP));
+                rig.picture().unwrap_or_default()
+            });
+            share_changed(&own, other) > LEAST_CHANGE
+        });
+        assert!(shows, "the effect cannot be seen");
     }
     std::array::from_fn(|rig| Timing {
         cpu: median(rounds.iter().map(|round| round[rig].cpu)),

@@ -11,7 +11,7 @@ use crate::geometry::Plane;
 use crate::mesh::{TriMesh, edge_within_budget, inset, refine, revolve};
 
 const SIDES: u32 = 32;
-const SLICES: u32 = 24;
+const SLICES: u32 = 14;
 
 impl Vessel {
     /// The liquid under the surface with this normal, as a stack of slices that each reach the wall.

@@ -28,6 +28,7 @@ pub fn crowd(thousands: u32, kind: Kind) {
 
     let work = format!("{thousands},000 {}, {size}", kind.name());
     let most = if matches!(kind, Kind::Liquid | Kind::LiquidInGlass) { 1.5 } else { 1.25 };
-    let frame = (own.frame, other.frame, Target::None);
+    let longest = if live.is_software() { 1.5 } else { 1.2 };
+    let frame = (own.frame, other.frame, Target::AtMost(longest));
     table::frame_and_cpu(&work, "plain", frame, (own.cpu, other.cpu, Target::AtMost(most)));
 }

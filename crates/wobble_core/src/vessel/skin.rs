@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Affine3A, Mat3, Quat, Vec2, Vec3};
+use glam::{Affine3A, Mat2, Mat3, Quat, Vec2, Vec3};
 
 use super::contour::surface_net;
 use super::lattice::Lattice;
@@ -10,7 +10,7 @@ use super::{CLEARANCE, Vessel};
 use crate::geometry::Plane;
 use crate::mesh::{TriMesh, edge_within_budget, inset, refine, revolve};
 
-const SIDES: u32 = 32;
+const SIDES: u32 = 40;
 const SLICES: u32 = 14;
 
 impl Vessel {
@@ -19,13 +19,18 @@ impl Vessel {
     /// rim stays sharp.
     pub fn liquid_mesh(&self, normal: Vec3, fill: f32) -> TriMesh {
         let turn = Quat::from_rotation_arc(Vec3::Y, normal.normalize());
+        // Rays are spread as the cavity is, or they would miss the ends of a bottle on its side.
+        let (axes, covariance) = ([turn * Vec3::X, turn * Vec3::Z], self.solid().covariance);
+        let spread = Mat2::from_cols_array_2d(&axes.map(|a| axes.map(|b| a.dot(covariance * b))));
+        let root = spread + Mat2::IDENTITY * spread.determinant().max(0.0).sqrt();
         let slice = |index: u32| {
             let share = fill * (0.5 - 0.5 * (PI * index as f32 / SLICES as f32).cos()).max(0.004);
             let middle = self.level(normal, share).project(self.section(normal, share).centroid);
             let rim = (0..=SIDES).map(move |side| {
                 let (sin, cos) = (TAU * (side % SIDES) as f32 / SIDES as f32).sin_cos();
+                let way = (root * Vec2::new(-sin, -cos)).normalize_or_zero();
                 if fill > 0.0 {
-                    self.outermost(middle, turn * Vec3::new(-sin, 0.0, -cos))
+                    self.outermost(middle, axes[0] * way.x + axes[1] * way.y)
                 } else {
                     middle
                 }

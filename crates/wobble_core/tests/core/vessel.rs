@@ -148,12 +148,10 @@ fn the_centre_of_a_half_full_sphere_is_three_eighths_down() {
 #[test]
 fn the_mesh_of_the_liquid_has_the_liquid_s_volume() {
     let bottle = vessel(&bottle());
-    for (normal, fill) in [(Vec3::Y, 0.6), (Vec3::new(0.6, 0.8, 0.0), 0.4), (Vec3::NEG_Y, 0.3)] {
-        assert_within(
-            bottle.liquid_mesh(normal, fill).solid().volume,
-            bottle.solid().volume * fill,
-            0.1,
-        );
+    let tilted = Vec3::new(0.6, 0.8, 0.0);
+    for (normal, fill) in [(Vec3::Y, 0.6), (tilted, 0.4), (Vec3::NEG_Y, 0.3), (Vec3::X, 0.6)] {
+        let volume = bottle.liquid_mesh(normal, fill).solid().volume;
+        assert_within(volume, bottle.solid().volume * fill, 0.06);
     }
 }
 

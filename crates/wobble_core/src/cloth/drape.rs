@@ -8,9 +8,9 @@ use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A, Vec4};
 use super::bands::Span;
 use super::constraints::{Bend, Contact, Link, Particle, collide, relax, straighten};
 use super::hoist::Edge;
-use super::lanes::{Vec3x4, rough_sines};
 use super::panel::Panel;
 use crate::geometry::{Bounds, Plane, scatter, smoothstep};
+use super::lanes::{Vec3x4, rough_sines};
 
 /// The shortest whole step, in seconds. Cloth that is pulled gently takes steps of up to twice this.
 const STEP: f32 = 1.0 / 240.0;
@@ -20,6 +20,8 @@ const HARDEST_PULL: f32 = 0.008;
 /// Acceleration over the square of the air's speed, in 1/m, across the cloth and along it.
 const PRESSURE: f32 = 0.75;
 const FRICTION: f32 = 0.16;
+/// The same from still air and the weave, which damp a slow swing too, in 1/s.
+const DAMPING: [f32; 2] = [1.6, 0.7];
 /// A flag that flies from a pole is lighter than a cape or a curtain by this much.
 const BUNTING: f32 = 3.2;
 /// Waves run down cloth at about this share of the wind's speed.
@@ -47,7 +49,17 @@ pub struct Weather {
 impl Weather {
     /// The direction in which a sheet that is held by its top comes to hang.
     pub fn hang(&self) -> Vec3 {
-        (self.gravity + self.air * (self.air.length() * PRESSURE / self.weight)).normalize_or_zero()
+        let drag = self.air.length() * PRESSURE / self.weight + DAMPING[0];
+        (self.gravity + self.air * drag).normalize_or_zero()
+    }
+
+    /// What is left of it just before a wall with this normal.
+    #[must_use]
+    pub fn sheltered(self, wall: Vec3) -> Self {
+        // Wind along a wall still gets behind the cloth.
+        let air = self.air.reject_from_normalized(wall) * 0.4
+            + wall * (0.2 * self.air.length() + 0.4 * self.air.dot(wall).max(0.0));
+        Self { air: air * (6.0 / (4.5 + air.length())), ..self }
     }
 }
 
@@ -340,9 +352,9 @@ impl Drape {
         for ((bunch, particle), &at) in all {
             let normal = bunch.normals(at, &self.nodes);
             let passing = lightness * (particle.air - particle.velocity).length();
-            // Still air and the weave damp a slow swing too.
             let drag = |rate: Vec4| rate * span / (1.0 + rate * span);
-            particle.drag = [drag(PRESSURE * passing + 1.6), drag(FRICTION * passing + 0.7)];
+            particle.drag =
+                [drag(PRESSURE * passing + DAMPING[0]), drag(FRICTION * passing + DAMPING[1])];
             // Air that runs along cloth sheds vortices, whose pressure travels down it.
             let (along, aside) = (wavenumber * at.dot(downwind), wavenumber * at.dot(slant));
             let (across, facing) = (particle.rest.y * wavenumber, normal.dot(downwind));

@@ -1,7 +1,7 @@
 //! What cloth is found in a model, and how it moves.
 
 use proptest::prelude::*;
-use wobble_core::internal::mesh::TriMesh;
+use wobble_core::internal::mesh::{TriMesh, area_vector, centroid};
 use wobble_runtime::deform::Viewer;
 use wobble_runtime::deformers::{Flag, PinnedEdge::*};
 use wobble_runtime::glam::{Affine3A, Mat3, Mat4, Vec3, Vec3Swizzles};
@@ -265,6 +265,31 @@ fn far_cloth_is_a_formula_and_the_change_has_no_jump() {
             coming.0.max(going.0) < 1.5 * far.0.max(near.0),
             "{far:?} {coming:?} {near:?} {going:?}"
         );
+    }
+}
+
+#[test]
+fn far_cloth_leans_as_near_cloth_does() {
+    let lens = Mat4::perspective_rh(0.8, 1.0, 0.1, 1000.0);
+    let banner = sheet([-0.3, -0.5], [0.3, 0.5], 0.0);
+    for (pin, wall) in [(Top, true), (Top, false), (Left, false), (Left, true)] {
+        for wind in [[0, 0, 0], [0, 0, 2], [5, 0, 2], [5, 0, -2], [0, 0, 6], [6, 0, 0], [9, 0, 12]]
+        {
+            let wind = Vec3::from(wind.map(|speed| speed as f32));
+            let [near, far] = [3.0, 300.0].map(|distance| {
+                let mut rig =
+                    Rig::new(&banner, &Flag::default().with_pin(pin).with_wall(wall), wind);
+                rig.world.set_viewers([Viewer::new(Vec3::Z * distance, &lens, 720.0)]);
+                rig.play(2.0);
+                let mut middle = || {
+                    let now = rig.play(0.1).now();
+                    let moments = now.faces().map(|it| centroid(it) * area_vector(it).length());
+                    moments.sum::<Vec3>() / now.area()
+                };
+                (0..15).map(|_| middle()).sum::<Vec3>() / 15.0
+            });
+            assert!(near.distance(far) < 0.18, "{pin:?}, {wall}, {wind}: {near} {far}");
+        }
     }
 }
 

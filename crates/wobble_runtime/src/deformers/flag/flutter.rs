@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Mat3, Vec2, Vec3, Vec4};
+use glam::{FloatExt, Mat3, Vec2, Vec3, Vec4};
 use wobble_core::internal::cloth::{Cloth, Weather};
 use wobble_core::internal::{SpringStep, approach, smoothstep};
 
@@ -25,6 +25,12 @@ pub(super) struct FlagSettings {
     pub flutter: f32,
     /// Whether it may go round its pole for ever. Cloth under a soft mask would wind up.
     pub turns_freely: bool,
+}
+
+impl FlagSettings {
+    pub fn weather(self, air: Vec3, gravity: Vec3) -> Weather {
+        Weather { air, gravity, weight: self.weight, flutter: self.flutter }
+    }
 }
 
 /// One flag's motion.
@@ -96,19 +102,24 @@ impl Flutter {
         let airspeed = self.airspeed;
 
         let (down, lift) = (gravity.normalize_or_zero(), axes.lift(airspeed, settings));
-        // Cloth that hangs from a bar must be lifted whole, and spills the wind as it rises.
-        let blown = lift * (1.0 - 0.9 * down.reject_from_normalized(axes.pin).length());
-        let pull = air.normalize_or_zero() * blown + down * (1.0 - blown);
+        let weather = settings.weather(air, gravity);
+        let weather = if cloth.wall { weather.sheltered(axes.side) } else { weather };
+        // Cloth that hangs from a bar has to be lifted whole, and leans as far as its simulation does.
+        let hanging = down.reject_from_normalized(axes.pin).length();
+        let pull = weather.air.normalize_or_zero() * lift + down * (1.0 - lift);
+        let pull = if hanging > 1e-3 { pull.lerp(weather.hang(), hanging) } else { pull };
         let across = Vec2::new(pull.dot(axes.fly), pull.dot(axes.side));
         let toward = across + Vec2::from_angle(self.heading) * 0.01;
         let mut target = self.heading + Vec2::from_angle(self.heading).angle_to(toward);
         if cloth.wall {
-            // Wind along a wall still gets behind the cloth.
-            target = (across.y + 0.6 * blown).atan2(across.x.abs()).clamp(0.0, 0.9);
+            target = across.y.atan2(across.x.abs()).clamp(0.0, 1.3);
         } else if !settings.turns_freely && target.abs() > PI + 0.6 {
             target -= TAU.copysign(target);
         }
-        let droop = down.dot(axes.pin) * (1.0 - lift);
+        // Such cloth gathers to one side only once a wind along the bar can buckle it.
+        let aside = weather.hang().dot(axes.pin);
+        let gathered = 0.55 * smoothstep(0.5, 1.0, aside.abs()).copysign(aside);
+        let droop = (down.dot(axes.pin) * (1.0 - lift)).lerp(gathered, hanging);
         if first {
             (self.heading, self.droop) = (target, droop);
         }
@@ -138,7 +149,7 @@ impl Flutter {
         let sway = 0.16 * lift * phases.w.sin();
         let trailing = (-0.22 * self.heading_rate).clamp(-0.9, 0.9);
         let (root, arc) = if cloth.wall {
-            (0.0, self.heading.max(0.0) * (1.5 + 2.0 * sway))
+            (0.7 * self.heading.max(0.0), self.heading.max(0.0) * (0.8 + 2.0 * sway))
         } else {
             (self.heading - 0.5 * sway, trailing + 2.0 * sway)
         };

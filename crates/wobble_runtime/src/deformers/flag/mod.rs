@@ -9,7 +9,7 @@ mod simulation;
 mod state;
 mod survey;
 
-use wobble_core::internal::cloth::{Fabric, Tailoring, Weather};
+use wobble_core::internal::cloth::{Fabric, Tailoring};
 
 use crate::deform::{
     Body, Capsule, Deformer, Frame, Model, Surface, SurfacePoint, Survey, Timing, Vertex,
@@ -89,9 +89,8 @@ impl Deformer for Flag {
         match &rigging.flag {
             Some(flag) => state.flutter.step(&body.with(flag), air, gravity, settings, frame.dt),
             None => {
-                let weather =
-                    Weather { air, gravity, weight: settings.weight, flutter: settings.flutter };
-                state.drift.step(weather, rigging.length * body.scale.max_element(), frame.dt);
+                let length = rigging.length * body.scale.max_element();
+                state.drift.step(settings.weather(air, gravity), length, frame.dt);
             }
         }
         // With nothing to fade from, it starts whole, or stops at once.

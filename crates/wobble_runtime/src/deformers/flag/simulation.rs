@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A, Vec4};
-use wobble_core::internal::cloth::{Drape, Edge, Weather};
+use wobble_core::internal::cloth::{Drape, Edge};
 use wobble_core::internal::{Bounds, Plane, approach, smoothstep};
 
 use super::flutter::FlagSettings;
@@ -282,20 +282,10 @@ impl Simulation {
                 );
             }
 
-            let mut air = around.gusting_at(center + region.center()) - frame.velocity;
-            if let Some(wall) = cloth.wall.map(|wall| in_world(wall, &anchor).normal) {
-                // Wind along a wall still gets behind the cloth.
-                air = air.reject_from_normalized(wall) * 0.4
-                    + wall * (0.2 * air.length() + 0.4 * air.dot(wall).max(0.0));
-                // A wall shelters it from the worst.
-                air *= 6.0 / (4.5 + air.length());
-            }
-            let weather = Weather {
-                air,
-                gravity: frame.gravity(),
-                weight: settings.weight,
-                flutter: settings.flutter,
-            };
+            let air = around.gusting_at(center + region.center()) - frame.velocity;
+            let weather = settings.weather(air, frame.gravity());
+            let weather = (cloth.wall)
+                .map_or(weather, |wall| weather.sheltered(in_world(wall, &anchor).normal));
             drape.step(panel, weather, (!around.blowers.is_empty()).then_some(&gust), dt);
         }
         self.pose = poses[1];

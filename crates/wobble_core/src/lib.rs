@@ -6,6 +6,7 @@
 mod cloth;
 mod gauge;
 mod geometry;
+mod lanes;
 mod mask;
 mod mesh;
 mod motion;

@@ -40,6 +40,7 @@ mod part;
 mod pouring;
 mod prelude;
 mod prop;
+mod props;
 mod recipe;
 mod record;
 mod saved;

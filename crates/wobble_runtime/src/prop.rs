@@ -1,19 +1,15 @@
-//! One prop of a world: its settings, where it is, and its effect's state.
+//! One prop of a world: its settings, and its effect's state.
 
 use std::sync::Arc;
 
-use glam::{Affine3, Affine3A, Vec3};
-use slotmap::DenseSlotMap;
+use glam::{Affine3A, Vec3};
 use smallvec::SmallVec;
 use wobble_core::internal::motion::{Movement, Sighting, Tracker};
 
 use crate::deform::{Instance, Refinement, Stack};
-use crate::event::PropId;
 use crate::liquid::{Liquid, LiquidState};
 use crate::space::axis_lengths;
 use crate::table::Table;
-
-pub(crate) type Props = DenseSlotMap<PropId, Prop>;
 
 /// Where a prop is, and what the host knows of how it got there. A bare transform converts to one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,7 +35,6 @@ impl From<Affine3A> for Placement {
 
 #[derive(Default)]
 pub(crate) struct Prop {
-    pub pose: Affine3,
     /// The host's own name for it.
     pub tag: u64,
     pub liquid: Option<Arc<Liquid>>,
@@ -48,24 +43,10 @@ pub(crate) struct Prop {
     pub running: Running,
     /// Only for effects that feel it.
     pub motion: Option<Box<Motion>>,
-    /// The world's frame in which it was last stepped or poured into.
-    pub stepped_in: u32,
-    /// For how many frames it has been at rest. After a few, it sleeps.
-    pub still_frames: u8,
-    pub is_unseen: bool,
-    /// Whether it can wait for its turn while it is unseen or small, and how many frames it has waited.
-    pub may_doze: bool,
-    pub missed: u8,
-    /// How many frames apart its turns may be while it is seen.
-    pub stride: u8,
     /// Whether it is in the list of props that need another shape.
     pub is_stale: bool,
-    pub is_carried: bool,
     /// Whether its cloth is simulated.
     pub is_detailed: bool,
-    /// These two are kept out of `motion`, so that placing a crowd follows no pointer.
-    pub on_fixed_clock: bool,
-    pub has_supplied_velocity: bool,
 }
 
 /// The effect that a prop's shape was prepared for.
@@ -100,10 +81,22 @@ impl Motion {
     }
 }
 
+/// Starts fetching a value from memory. A crowd's state is too large for any cache, and a step would mostly wait for it.
+#[inline]
+pub(crate) fn prefetch<T: ?Sized>(value: &T) {
+    let first = std::ptr::from_ref(value).cast::<u8>();
+    for offset in (0..size_of_val(value) + 48).step_by(64) {
+        branches::prefetch_read_data::<u8, 0>(first.wrapping_add(offset));
+    }
+}
+
 impl Prop {
-    /// It is stepped in the next frame, though it slept or dozed.
-    pub fn wake(&mut self) {
-        (self.still_frames, self.may_doze) = (0, false);
+    /// Starts fetching the state that it points to.
+    #[inline]
+    pub fn prefetch(&self) {
+        self.motion.as_deref().into_iter().for_each(prefetch);
+        self.liquid().into_iter().for_each(prefetch);
+        self.deformers.iter().for_each(|instance| prefetch(&**instance));
     }
 
     pub fn movement(&self) -> Movement {

@@ -9,6 +9,12 @@ pub fn axis_lengths(pose: &Affine3A) -> Vec3 {
     (x_axis * x_axis + y_axis * y_axis + z_axis * z_axis).sqrt().into()
 }
 
+/// Of a box with these sides: the mean of the two that are not the longest.
+#[inline]
+pub(crate) fn width_of(sides: Vec3) -> f32 {
+    0.5 * (sides.element_sum() - sides.max_element())
+}
+
 /// The scale that, applied evenly, would change volumes as a transform does.
 pub fn mean_scale(pose: &Affine3A) -> f32 {
     pose.matrix3.determinant().abs().cbrt()

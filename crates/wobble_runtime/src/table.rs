@@ -1,28 +1,23 @@
 //! The texels that hold every prop's record.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use glam::Vec4;
-use smallvec::SmallVec;
-
-use crate::threads::lock;
 
 /// Every prop's record, as the rows of a texture of four floats to a texel.
 #[derive(Default)]
 pub struct Table {
-    /// Each has its own lock, so that props write their records in parallel.
-    rows: Vec<Mutex<Row>>,
+    /// Two to a texel. Atomics let props write their records in parallel, at the cost of plain stores.
+    halves: Vec<AtomicU64>,
+    /// One for each row.
+    changed: Vec<AtomicBool>,
     used: usize,
     /// The greatest height, where a device allows more than the width.
     pub(crate) most_rows: usize,
     /// The starts of free records, by length.
     free: HashMap<usize, Vec<usize>>,
-}
-
-struct Row {
-    texels: Box<[Vec4]>,
-    changed: bool,
 }
 
 /// One record's place in the table. It is within one row, or else starts one.
@@ -47,22 +42,23 @@ impl Table {
 
     /// The height that the texture needs. It grows by doubling, and every row has then changed.
     pub fn height(&self) -> usize {
-        self.rows.len().next_power_of_two()
+        self.changed.len().next_power_of_two()
     }
 
     /// Visits each row that has changed since this was last called, with its number, from the top.
     pub fn take_changed_rows(&self, mut each: impl FnMut(usize, &[Vec4])) {
-        for (index, row) in self.rows.iter().enumerate() {
-            let mut row = lock(row);
-            if std::mem::take(&mut row.changed) {
-                each(index, &row.texels);
-            }
+        let mut texels = [Vec4::ZERO; Self::WIDTH];
+        let rows = self.halves.chunks_exact(2 * Self::WIDTH).zip(&self.changed).enumerate();
+        for (index, (row, _)) in rows.filter(|(_, (_, changed))| changed.swap(false, Relaxed)) {
+            let copies = bytemuck::cast_slice_mut::<Vec4, u64>(&mut texels).iter_mut();
+            copies.zip(row).for_each(|(copy, half)| *copy = half.load(Relaxed));
+            each(index, &texels);
         }
     }
 
     /// Counts every row as changed, for a texture that has been lost.
     pub fn resend(&self) {
-        self.rows.iter().for_each(|row| lock(row).changed = true);
+        self.changed.iter().for_each(|row| row.store(true, Relaxed));
     }
 
     /// A record of zeros, or `None` when the table is as large as the device allows.
@@ -75,14 +71,18 @@ impl Table {
             return None;
         }
         self.used = self.used.max(start + len);
-        self.rows.resize_with(self.used.div_ceil(Self::WIDTH), || {
-            Mutex::new(Row { texels: vec![Vec4::ZERO; Self::WIDTH].into(), changed: true })
-        });
+        self.changed.resize_with(self.used.div_ceil(Self::WIDTH), AtomicBool::default);
+        let halves = 2 * Self::WIDTH * self.changed.len();
+        if halves > self.halves.capacity() {
+            // Doubling would waste too much, and a row at a time would copy too often.
+            self.halves.reserve_exact(halves + halves / 8 - self.halves.len());
+        }
+        self.halves.resize_with(halves, AtomicU64::default);
         if self.height() != height {
             self.resend();
         }
         let slot = Slot { start: start as u32, len: len as u32 };
-        self.edit(&slot, |_, texels| texels.fill(Vec4::ZERO));
+        self.store(&slot, std::iter::repeat(0));
         Some(slot)
     }
 
@@ -90,37 +90,37 @@ impl Table {
         self.free.entry(slot.len as usize).or_default().push(slot.start as usize);
     }
 
-    /// Visits the slot's part of each row, with the number of texels before that part.
     #[inline]
-    fn edit(&self, slot: &Slot, mut edit: impl FnMut(usize, &mut [Vec4])) {
-        let (start, len) = (slot.start as usize, slot.len as usize);
-        for done in (0..len).step_by(Self::WIDTH) {
-            let mut row = lock(&self.rows[(start + done) / Self::WIDTH]);
-            edit(done, &mut row.texels[start % Self::WIDTH..][..(len - done).min(Self::WIDTH)]);
-            row.changed = true;
+    fn halves_of(&self, slot: &Slot) -> &[AtomicU64] {
+        &self.halves[2 * slot.start as usize..][..2 * slot.len()]
+    }
+
+    #[inline]
+    fn store(&self, slot: &Slot, halves: impl Iterator<Item = u64>) {
+        self.halves_of(slot).iter().zip(halves).for_each(|(own, half)| own.store(half, Relaxed));
+        let (start, end) = (slot.start as usize, slot.start as usize + slot.len());
+        for row in &self.changed[start / Self::WIDTH..end.div_ceil(Self::WIDTH)] {
+            // Reading first keeps the threads from fighting over the flag.
+            if !row.load(Relaxed) {
+                row.store(true, Relaxed);
+            }
         }
     }
 
     /// Stores a record as long as its slot, unless it holds something that is not finite. Returns whether it did.
+    #[inline]
     pub(crate) fn write(&self, slot: &Slot, record: &[Vec4]) -> bool {
         // Zero times anything that is not finite is NaN.
         let is_finite = record.iter().map(|texel| *texel * 0.0).sum::<Vec4>() == Vec4::ZERO;
         if is_finite {
-            self.edit(slot, |done, texels| texels.copy_from_slice(&record[done..][..texels.len()]));
+            self.store(slot, bytemuck::cast_slice(record).iter().copied());
         }
         is_finite
     }
 
     /// Copies a record to a slot of the same length.
     pub(crate) fn copy(&self, from: &Slot, to: &Slot) {
-        // Through a buffer, as holding two rows at once could deadlock with another thread.
-        let record: SmallVec<[Vec4; 48]> = {
-            let row = lock(&self.rows[from.start as usize / Self::WIDTH]);
-            SmallVec::from_slice(
-                &row.texels[from.start as usize % Self::WIDTH..][..from.len as usize],
-            )
-        };
-        self.edit(to, |_, texels| texels.copy_from_slice(&record));
+        self.store(to, self.halves_of(from).iter().map(|half| half.load(Relaxed)));
     }
 }
 
@@ -136,7 +136,9 @@ mod tests {
         for broken in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
             table.write(&slot, &[Vec4::ZERO, Vec4::ONE.with_z(broken)]);
         }
-        assert_eq!(lock(&table.rows[0]).texels[..2], [Vec4::ONE; 2]);
+        let mut kept = Vec::new();
+        table.take_changed_rows(|_, texels| kept.extend_from_slice(&texels[..2]));
+        assert_eq!(kept, [Vec4::ONE; 2]);
     }
 
     #[test]

@@ -5,9 +5,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// Calls the function once on each of the host's threads, and returns when all the calls have.
 pub type Threads = fn(&(dyn Fn() + Sync));
 
-/// Props that a thread takes at a time. Fewer than two batches are not worth waking threads for.
-const BATCH: usize = 256;
-
 /// The standard library's threads. Where there are none, as in a browser, it makes one call.
 pub(crate) fn scoped(work: &(dyn Fn() + Sync)) {
     let count = std::thread::available_parallelism().map_or(1, usize::from);
@@ -18,22 +15,17 @@ pub(crate) fn scoped(work: &(dyn Fn() + Sync)) {
     });
 }
 
-/// `are_heavy` says that some items take so long that even a few are worth sharing out.
-pub(crate) fn for_each_batch<K: Sync, T: Send>(
+/// One batch is not worth waking threads for.
+pub(crate) fn for_each_batch<B>(
     threads: Threads,
-    (keys, items): (&[K], &mut [T]),
-    are_heavy: bool,
-    each: impl Fn(&[K], &mut [T]) + Sync,
+    batches: impl ExactSizeIterator<Item = B> + Send,
+    each: impl Fn(B) + Sync,
 ) {
-    let batch = if are_heavy { (items.len() / 16).clamp(4, BATCH) } else { BATCH };
-    if items.len() < 2 * batch {
-        return each(keys, items);
+    if batches.len() < 2 {
+        return batches.for_each(each);
     }
-    let batches = Mutex::new(keys.chunks(batch).zip(items.chunks_mut(batch)));
-    let work = || {
-        let next = || lock(&batches).next();
-        std::iter::from_fn(next).for_each(|(keys, items)| each(keys, items));
-    };
+    let batches = Mutex::new(batches);
+    let work = || std::iter::from_fn(|| lock(&batches).next()).for_each(&each);
     threads(&work);
     // Finishes what a host that never called it has left.
     work();

@@ -3,8 +3,8 @@
 
 use glam::{IVec2, Vec4};
 
-use super::lanes::Vec3x4;
 use super::panel::Panel;
+use crate::lanes::Vec3x4;
 
 /// Stands in where a lane has no cloth. It is a corner of the border, which is worked out from the rest.
 const NO_NODE: u16 = 0;

@@ -3,7 +3,7 @@
 use glam::Vec4;
 
 use super::bands::Place;
-use super::lanes::Vec3x4;
+use crate::lanes::Vec3x4;
 
 /// How far a link past a node may shorten. Sharper folds would lose area when they are smoothed.
 const SHARPEST_BEND: f32 = 0.065;

@@ -10,7 +10,7 @@ use super::constraints::{Bend, Contact, Link, Particle, collide, relax, straight
 use super::hoist::Edge;
 use super::panel::Panel;
 use crate::geometry::{Bounds, Plane, scatter, smoothstep};
-use super::lanes::{Vec3x4, rough_sines};
+use crate::lanes::{Vec3x4, rough_sines};
 
 /// The shortest whole step, in seconds. Cloth that is pulled gently takes steps of up to twice this.
 const STEP: f32 = 1.0 / 240.0;

@@ -7,7 +7,6 @@ mod drape;
 mod find;
 mod hoist;
 mod holds;
-mod lanes;
 mod panel;
 mod sheets;
 

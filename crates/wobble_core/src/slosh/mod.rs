@@ -2,31 +2,16 @@
 
 mod modes;
 mod oscillator;
+mod step;
 
-use std::f32::consts::TAU;
-
-use glam::{Mat3, Vec2, Vec3};
+use glam::Vec3;
 
 use crate::geometry::approach;
-use crate::motion::Movement;
-use crate::spring::SpringStep;
-use oscillator::{Oscillator, WIDEST_SWING, leaning, tilt_from};
+use oscillator::{WIDEST_SWING, leaning};
 
 pub use modes::Modes;
+pub use step::{Drive, step_together};
 
-/// The widest swing is measured from the gravity that was felt over about this many seconds.
-const MEMORY: f32 = 0.08;
-/// The most that the normal leans from its mean, in radians.
-const MOST_LEAN: f32 = 0.4;
-/// Share of a change in the vessel's spin that its walls pass to the surface.
-const WALL_DRAG: f32 = 0.35;
-/// Seconds in which agitation, and a swirl, fall to 1/e.
-const CALMING: f32 = 1.2;
-const SWIRL_LAG: f32 = 0.7;
-/// How much of a wave's circling the liquid under it takes up.
-const CIRCLING: f32 = 4.0;
-/// A swing is exact for any step, until it breaks.
-const BREAKING_STEPS_PER_SECOND: f32 = 240.0;
 /// Frames for which a new vessel's acceleration may stay unknown before it is taken to be none.
 const BLIND_FRAMES: u8 = 3;
 
@@ -175,124 +160,5 @@ impl Slosh {
     /// Churns the liquid, as a stream that lands in it does.
     pub fn stir(&mut self, amount: f32) {
         self.agitation += (1.0 - self.agitation) * approach(amount, 1.0);
-    }
-
-    /// Advances by `dt` seconds, over which the vessel made `movement`.
-    pub fn step(
-        &mut self,
-        movement: Movement,
-        gravity: Vec3,
-        modes: Modes,
-        settings: SloshSettings,
-        dt: f32,
-    ) -> Swing {
-        if dt <= 0.0 {
-            return Swing::default();
-        }
-        let usual = gravity.length().max(0.1);
-        let stiffness =
-            settings.frequency.map_or(modes.stiffness, |hertz| [(TAU * hertz).powi(2) / usual; 2]);
-        let (normal, expected) = (self.normal, self.recent);
-        let earlier =
-            self.accelerations[0].length_squared().max(self.accelerations[1].length_squared());
-        let jolt = self.feel(movement.kick * settings.move_gain, movement.elapsed);
-        let lean = movement.velocity.reject_from_normalized(self.up) * settings.lean * usual;
-        let steady = self.sustained + lean - gravity;
-        self.weight = steady.length();
-        // In free fall there is no way up, and the last one stands.
-        self.up = if self.weight > 1e-3 * usual { steady / self.weight } else { self.up };
-
-        let along = (modes.axis.reject_from_normalized(self.up).try_normalize())
-            .unwrap_or_else(|| self.up.any_orthonormal_vector());
-        let axes = Mat3::from_cols(along, self.up.cross(along), self.up);
-        let to_plane = |vector: Vec3| (axes.transpose() * vector).truncate();
-        let by_axis = Vec3::new(stiffness[0], stiffness[1], stiffness[0]);
-        // Frames cut the corners of a motion, which would make a quick swing too weak.
-        let gain = by_axis
-            * (1.0 + by_axis * (usual * movement.elapsed.powi(2) / 24.0)).min(Vec3::splat(1.1));
-        self.turning += self.normal.cross(axes * (gain * (axes.transpose() * jolt)))
-            + movement.twist * WALL_DRAG * settings.turn_gain;
-        let mut swing = Oscillator {
-            tilt: to_plane(tilt_from(self.up, self.normal)),
-            rate: to_plane(self.turning.cross(self.up)),
-            omega: (by_axis.truncate() * self.weight.max(usual)).sqrt().max(Vec2::splat(1e-3)),
-        };
-        // Which part of a push is a jolt hangs on the frame rate, so where a swing breaks must not hang on that.
-        let recent = self.recent + lean - gravity;
-        let may_break =
-            swing.amplitude() + recent.distance(steady) / self.weight > 0.8 * WIDEST_SWING;
-        let limit = may_break.then(|| Oscillator {
-            tilt: to_plane(tilt_from(self.up, recent.normalize_or(self.up))),
-            rate: Vec2::ZERO,
-            omega: (by_axis.truncate() * recent.length().clamp(usual, self.weight.max(usual)))
-                .sqrt(),
-        });
-        let lost = limit.map_or(0.0, |limit| swing.break_crest(limit).length() / stiffness[0]);
-        let before = swing;
-
-        let steps = if may_break { (dt * BREAKING_STEPS_PER_SECOND).ceil().min(16.0) } else { 1.0 };
-        for _ in 0..steps as u32 {
-            // As for a pendulum, the pull goes by the sine of the angle. But upside down is no place of rest.
-            let pull = self.weight * (1.0 - swing.tilt.length_squared() / 6.5).max(0.4);
-            let spring = |axis: usize| {
-                let omega = (stiffness[axis] * pull).sqrt().max(1e-3);
-                SpringStep::new(omega, settings.damping * swing.omega[axis], dt / steps)
-            };
-            swing.advance([spring(0), spring(1)]);
-            limit.into_iter().for_each(|limit| _ = swing.break_crest(limit));
-        }
-        let in_world = |vector: Vec2| axes * vector.extend(0.0);
-        let (tilt, rate) = (in_world(swing.tilt), in_world(swing.rate));
-        (self.normal, self.turning) = (leaning(self.up, tilt), self.up.cross(rate));
-        self.swing = swing.amplitude().min(WIDEST_SWING);
-        let behind = (self.mean_normal - self.normal) * (4.0 / (4.0 + dt * swing.omega.x));
-        self.mean_normal = (self.normal + behind.clamp_length_max(MOST_LEAN)).normalize();
-
-        let circling = CIRCLING * swing.tilt.clamp_length_max(0.5).perp_dot(swing.rate);
-        let swirl = movement.spin.dot(self.normal) * settings.turn_gain + circling;
-        self.swirl += (swirl - self.swirl) * approach(dt, SWIRL_LAG);
-        let churn = 1.2 * (jolt.length() / (usual * dt) - 0.4).max(0.0)
-            + 3.0 * (self.swing - 0.25).max(0.0);
-        let settle = churn + 1.0 / CALMING;
-        self.agitation += (churn / settle - self.agitation) * approach(dt, 1.0 / settle);
-        if !(self.mean_normal + self.turning + self.recent + self.swirl + self.agitation)
-            .is_finite()
-        {
-            *self = Self::at_rest(gravity);
-            return Swing::default();
-        }
-        Swing {
-            tilts: [in_world(before.tilt), tilt],
-            rates: [in_world(before.rate), rate],
-            jolt,
-            excess: if lost > 0.0 { jolt.clamp_length_max(lost) } else { Vec3::ZERO },
-            lasting: (4.0 * earlier / self.accelerations[0].length_squared()).min(1.0).sqrt(),
-            surge: self.recent * MEMORY,
-            surprise: self.accelerations[0] - expected,
-            normal,
-            push: self.accelerations[0] + lean - gravity,
-        }
-    }
-
-    /// Splits a change of velocity in two. What three frames agree on counts as gravity, and the rest
-    /// is returned as a jolt. A sudden stop then has one effect at any frame rate.
-    fn feel(&mut self, kick: Vec3, elapsed: f32) -> Vec3 {
-        if elapsed <= 0.0 {
-            self.blind_frames = self.blind_frames.saturating_sub(1);
-            return Vec3::ZERO;
-        }
-        let now = kick / elapsed;
-        if std::mem::take(&mut self.blind_frames) > 0 {
-            (self.accelerations, self.sustained, self.recent) = ([now; 2], now, now);
-        }
-        self.recent += (now - self.recent) * (elapsed / (MEMORY + 0.5 * elapsed)).min(1.0);
-        let [last, older] = self.accelerations;
-        let agreed = now.dot(last).min(now.dot(older)) / now.length_squared().max(1e-20);
-        // What is measured is half a frame old, so its trend is carried on.
-        let ahead = now + (now - last) * (0.5 * agreed.clamp(0.0, 1.0));
-        let before = std::mem::replace(&mut self.sustained, ahead * agreed.clamp(0.0, 1.0));
-        self.accelerations = [now, last];
-        // A kick is measured from the middle of one frame to the middle of the next.
-        kick - before.midpoint(self.sustained) * elapsed
     }
 }

@@ -50,6 +50,7 @@ impl Modes {
     }
 
     /// The frequency along each axis, in hertz.
+    #[inline]
     pub fn frequencies(&self, gravity: f32) -> [f32; 2] {
         self.stiffness.map(|stiffness| (stiffness * gravity).sqrt() / TAU)
     }

@@ -53,26 +53,31 @@ impl Lattice {
         (at.x + self.dims.x * (at.y + self.dims.y * at.z)) as usize
     }
 
-    /// A node's index along one axis.
-    pub fn layer(&self, node: usize, axis: usize) -> usize {
-        node / self.stride(axis) % self.dims[axis] as usize
+    /// Undoes [`Self::node`].
+    #[inline]
+    fn at(&self, node: usize) -> UVec3 {
+        let row = node as u32 / self.dims.x;
+        UVec3::new(node as u32 % self.dims.x, row % self.dims.y, row / self.dims.y)
     }
 
+    /// A node's index along one axis.
+    #[inline]
+    pub fn layer(&self, node: usize, axis: usize) -> usize {
+        self.at(node)[axis] as usize
+    }
+
+    #[inline]
     pub fn point(&self, node: usize) -> Vec3 {
-        let at = Vec3::from_array([0, 1, 2].map(|axis| self.layer(node, axis) as f32));
-        self.origin + at * self.cell
+        self.origin + self.at(node).as_vec3() * self.cell
     }
 
     pub fn is_border(&self, node: usize) -> bool {
-        (0..3).any(|axis| [0, self.dims[axis] as usize - 1].contains(&self.layer(node, axis)))
+        self.at(node).cmpeq(UVec3::ZERO).any() || self.at(node).cmpeq(self.dims - 1).any()
     }
 
     /// The middle of some nodes.
     pub fn mean(&self, nodes: &[usize]) -> Vec3 {
-        let sum: UVec3 = nodes
-            .iter()
-            .map(|&node| UVec3::from_array([0, 1, 2].map(|axis| self.layer(node, axis) as u32)))
-            .sum();
+        let sum: UVec3 = nodes.iter().map(|&node| self.at(node)).sum();
         self.origin + sum.as_vec3() / nodes.len().max(1) as f32 * self.cell
     }
 
@@ -87,10 +92,19 @@ impl Lattice {
 
     /// The nodes inside a box that is given in coordinates.
     pub fn within(&self, low: Vec3, high: Vec3) -> impl Iterator<Item = UVec3> + use<> {
-        let start = low.ceil().as_uvec3();
-        let end = (high.floor() + 1.0).as_uvec3().min(self.dims);
-        (start.z..end.z).flat_map(move |z| {
-            (start.y..end.y).flat_map(move |y| (start.x..end.x).map(move |x| UVec3::new(x, y, z)))
+        let (start, end) = (low.ceil().as_uvec3(), (high.floor() + 1.0).as_uvec3().min(self.dims));
+        // Counted by hand, as three nested iterators take several times as long.
+        let mut next = if start.cmplt(end).all() { start } else { end };
+        std::iter::from_fn(move || {
+            let at = Some(next).filter(|at| at.z < end.z)?;
+            next.x += 1;
+            if next.x == end.x {
+                (next.x, next.y) = (start.x, next.y + 1);
+                if next.y == end.y {
+                    (next.y, next.z) = (start.y, next.z + 1);
+                }
+            }
+            Some(at)
         })
     }
 

@@ -1,6 +1,6 @@
 //! The share of a cavity that is below each of a row of parallel planes.
 
-use glam::{DVec4, Vec3};
+use glam::{DVec4, Vec3, Vec3A, Vec3Swizzles};
 
 use crate::mesh::TriMesh;
 
@@ -56,15 +56,16 @@ impl Row {
         heights.iter_mut().for_each(|height| *height = (*height - lowest) * steps_per_offset);
 
         let mut changes = vec![DVec4::ZERO; steps + 2];
-        let after = |height: f64| (height as usize).min(steps) + 1;
+        let after = |height: f64| (height as i32 as usize).min(steps) + 1;
         let cubic =
             |root: f64| DVec4::new(-root * root * root, 3.0 * root * root, -3.0 * root, 1.0);
-        for (triangle, area) in cavity.triangles.iter().zip(areas) {
-            let [a, b, c] = triangle.map(|vertex| f64::from(heights[vertex as usize]));
-            let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-            let middle = a.min(b).max(a.max(b).min(c));
+        for (&[a, b, c], area) in cavity.triangles.iter().zip(areas) {
+            let own = Vec3A::new(heights[a as usize], heights[b as usize], heights[c as usize]);
+            let middle = f64::from(own.min(own.yzx()).max_element());
+            let (low, high) = (f64::from(own.min_element()), f64::from(own.max_element()));
             let weight = -f64::from(area.dot(normal));
-            changes[after(middle)] += DVec4::new(-(a + b + c) / 3.0, 1.0, 0.0, 0.0) * weight;
+            changes[after(middle)] +=
+                DVec4::new(-(low + middle + high) / 3.0, 1.0, 0.0, 0.0) * weight;
             for (from, to, root, sign) in [(low, middle, low, 1.0), (middle, high, high, -1.0)] {
                 if after(from) < after(to) && to - from > 1e-3 {
                     let piece = cubic(root) * (sign * weight / (3.0 * (to - from) * (high - low)));
@@ -80,8 +81,9 @@ impl Row {
             sum.x + level * (sum.y + level * (sum.z + level * sum.w))
         });
         let (volumes, mut most) = (Vec::from_iter(volumes), 0);
+        let per_volume = f64::from(FULL) / volumes[steps];
         let shares = volumes.iter().map(|volume| {
-            most = most.max((volume / volumes[steps] * f64::from(FULL)).round() as u16);
+            most = most.max((volume * per_volume + 0.5) as u16);
             most
         });
         let shares: Box<[u16]> = shares.collect();

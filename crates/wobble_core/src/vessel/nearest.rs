@@ -1,8 +1,9 @@
 //! The nearest point of a mesh, for each node of a lattice. Points are in the lattice's coordinates.
 
-use glam::{UVec3, Vec3};
+use glam::{UVec3, Vec3, Vec3A, Vec4};
 
 use super::lattice::Lattice;
+use crate::lanes::Vec3x4;
 use crate::mesh::{TriMesh, area_vector};
 
 /// A point on a mesh.
@@ -46,22 +47,23 @@ pub(super) fn feet(
 ) -> Vec<Foot> {
     let mut feet = vec![Foot::NOT_FOUND; lattice.len()];
     for (triangle, face) in (0..).zip(mesh.faces()) {
-        let face = face.map(|corner| lattice.coordinates(corner));
-        let Some(normal) = area_vector(face).try_normalize() else {
+        let corner = |index: usize| lattice.coordinates(face[index]);
+        let Some(normal) = area_vector([corner(0), corner(1), corner(2)]).try_normalize() else {
             continue;
         };
-        let (low, high) = (face[0].min(face[1]).min(face[2]), face[0].max(face[1]).max(face[2]));
-        for at in lattice.within(low - reach, high + reach) {
+        let [a, b, c, normal] = [corner(0), corner(1), corner(2), normal].map(Vec3A::from);
+        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+        for at in lattice.within((low - reach).into(), (high + reach).into()) {
             let node = lattice.node(at);
-            let Some(target) = target(node) else {
+            let Some(target) = target(node).map(Vec3A::from) else {
                 continue;
             };
-            let best = feet[node].point.distance_squared(target).min(reach * reach);
-            let height = normal.dot(target - face[0]);
+            let best = target.distance_squared(feet[node].point.into()).min(reach * reach);
+            let height = normal.dot(target - a);
             if (height * height).max(target.distance_squared(target.clamp(low, high))) < best {
-                let offset = nearest_to_origin(face.map(|corner| corner - target), normal);
+                let offset = nearest_to_origin([a - target, b - target, c - target], normal);
                 if offset.length_squared() < best {
-                    feet[node] = Foot { point: target + offset, triangle };
+                    feet[node] = Foot { point: (target + offset).into(), triangle };
                 }
             }
         }
@@ -92,15 +94,15 @@ pub(super) fn spread(lattice: Lattice, feet: &mut [Foot]) {
     }
 }
 
-fn nearest_to_origin([a, b, c]: [Vec3; 3], normal: Vec3) -> Vec3 {
-    let edges = [(a, b), (b, c), (c, a)];
-    if edges.iter().all(|(from, to)| from.cross(*to).dot(normal) > 0.0) {
+#[inline]
+fn nearest_to_origin([a, b, c]: [Vec3A; 3], normal: Vec3A) -> Vec3A {
+    // A lane for each edge.
+    let (from, to) = (Vec3x4::new([a, b, c, a]), Vec3x4::new([b, c, a, b]));
+    if from.cross(to).dot(Vec3x4::splat(normal)).cmpgt(Vec4::ZERO).all() {
         return normal * normal.dot(a);
     }
-    let on_edge = |(from, to): (Vec3, Vec3)| {
-        let along = to - from;
-        from + along * (-from.dot(along) / along.length_squared().max(1e-12)).clamp(0.0, 1.0)
-    };
-    let nearer = |a: Vec3, b: Vec3| if a.length_squared() < b.length_squared() { a } else { b };
-    edges.map(on_edge).into_iter().fold(a, nearer)
+    let along = to - from;
+    let share = -from.dot(along) / along.dot(along).max(Vec4::splat(1e-12));
+    let nearest = from + along * share.clamp(Vec4::ZERO, Vec4::ONE);
+    nearest.lanes()[nearest.dot(nearest).min_position()]
 }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Mat3A, Vec3, Vec3A};
 
 use super::directions::{DirectionGrid, bilinear};
 use super::level::LevelTable;
@@ -79,39 +79,38 @@ impl SectionTable {
 
 /// The sections at `heights` above `center`, summed as fans over the edges of each cut.
 fn cut(cavity: &TriMesh, center: Vec3, normal: Vec3, heights: [f32; FILLS]) -> [Section; FILLS] {
-    let square = |v: Vec3| Mat3::from_cols(v * v.x, v * v.y, v * v.z);
-    let cuts_below: Vec<usize> = (cavity.positions.iter())
-        .map(|&p| heights.partition_point(|&height| height < normal.dot(p - center)))
-        .collect();
-    let mut sums = [NOTHING; FILLS];
-    for &triangle in &cavity.triangles {
-        let counts = triangle.map(|vertex| cuts_below[vertex as usize]);
-        for index in
-            counts[0].min(counts[1]).min(counts[2])..counts[0].max(counts[1]).max(counts[2])
-        {
-            let face = cavity.corners(triangle).map(|p| p - center - normal * heights[index]);
-            let mut ends = [Vec3::ZERO; 2];
-            for (from, to) in [(0, 1), (1, 2), (2, 0)] {
-                if (counts[from] > index) != (counts[to] > index) {
-                    let along = normal.dot(face[from]) / normal.dot(face[from] - face[to]);
-                    let along = if along.is_finite() { along.clamp(0.0, 1.0) } else { 0.0 };
-                    ends[usize::from(counts[to] > index)] = face[from].lerp(face[to], along);
+    let square = |v: Vec3A| Mat3A::from_cols(v * v.x, v * v.y, v * v.z);
+    // Each vertex in the plane of the cuts, its height, and the number of cuts below it.
+    let vertices = Vec::from_iter(cavity.positions.iter().map(|&point| {
+        let height = normal.dot(point - center);
+        let below = heights.partition_point(|&cut| cut < height);
+        (Vec3A::from(point - center - normal * height), height, below)
+    }));
+    let mut sums = [(0.0, Vec3A::ZERO, Mat3A::ZERO); FILLS];
+    for &[a, b, c] in &cavity.triangles {
+        let [a, b, c] = [&vertices[a as usize], &vertices[b as usize], &vertices[c as usize]];
+        for index in a.2.min(b.2).min(c.2)..a.2.max(b.2).max(c.2) {
+            let mut ends = [Vec3A::ZERO; 2];
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                if (from.2 > index) != (to.2 > index) {
+                    let along = (from.1 - heights[index]) / (from.1 - to.1);
+                    ends[usize::from(to.2 > index)] = from.0 + (to.0 - from.0) * along;
                 }
             }
-            let [a, b] = ends;
-            let area = normal.dot(a.cross(b)) * 0.5;
-            sums[index].area += area;
-            sums[index].centroid += (a + b) * (area / 3.0);
-            sums[index].covariance += (square(a) + square(b) + square(a + b)) * (area / 12.0);
+            let ([a, b], sum) = (ends, &mut sums[index]);
+            let area = Vec3A::from(normal).dot(a.cross(b)) * 0.5;
+            sum.0 += area;
+            sum.1 += (a + b) * (area / 3.0);
+            sum.2 += (square(a) + square(b) + square(a + b)) * (area / 12.0);
         }
     }
     std::array::from_fn(|index| {
-        let Section { area, centroid, covariance } = sums[index];
+        let (area, centroid, covariance) = sums[index];
         let per_area = if area > 1e-30 { 1.0 / area } else { 0.0 };
         Section {
             area: area.max(0.0),
-            centroid: center + normal * heights[index] + centroid * per_area,
-            covariance: covariance * per_area - square(centroid * per_area),
+            centroid: center + normal * heights[index] + Vec3::from(centroid * per_area),
+            covariance: (covariance * per_area - square(centroid * per_area)).into(),
         }
     })
 }

@@ -2,8 +2,8 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Affine3A, Mat3, Vec3};
 use proptest::prelude::*;
-use wobble_core::internal::motion::{Sighting, Tracker};
-use wobble_core::internal::slosh::{Modes, Slosh, SloshSettings};
+use wobble_core::internal::motion::{Movement, Sighting, Tracker};
+use wobble_core::internal::slosh::{Drive, Modes, Slosh, SloshSettings, Swing, step_together};
 
 use crate::shapes::*;
 use crate::{assert_within, seeded};
@@ -21,6 +21,10 @@ const BOTTLE: Modes = Modes {
     center: Vec3::ZERO,
 };
 
+fn step_alone(slosh: &mut Slosh, drive: Drive) -> Swing {
+    step_together([None, Some(slosh), None, None], &[Some(drive); 4], GRAVITY)[1]
+}
+
 /// The liquid in each frame of a motion.
 fn carry(
     fps: f32,
@@ -36,7 +40,9 @@ fn carry(
             velocity: None,
             teleported: false,
         };
-        slosh.step(tracker.follow(seen, Vec3::ZERO, 0.3), GRAVITY, BOTTLE, settings, 1.0 / fps);
+        let movement = tracker.follow(seen, Vec3::ZERO, 0.3);
+        let drive = Drive { movement, modes: BOTTLE, settings, dt: 1.0 / fps };
+        step_alone(&mut slosh, drive);
         slosh.clone()
     };
     (0..=(seconds * fps) as u32).map(frame).collect()
@@ -172,5 +178,29 @@ proptest! {
         prop_assert!(frames.iter().all(|slosh| slosh.normal().is_normalized()));
         prop_assert!(frames[(2.0 * fps) as usize].agitation() > 0.5);
         prop_assert!(frames.last().is_some_and(|last| last.agitation() < 0.01 && tilt(last) < 0.1));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn a_surface_does_the_same_alone_as_among_any_others(
+        lanes in prop::array::uniform4((0.0..4f32, prop::sample::select(&[0.0f32, 0.004, 0.017, 0.2]), 0.0..2f32)),
+    ) {
+        let (mut alone, mut together) = ([(); 4].map(|()| Slosh::at_rest(GRAVITY)), [(); 4].map(|()| Slosh::at_rest(GRAVITY)));
+        for frame in 0..40 {
+            let drives = lanes.map(|(violence, dt, damping)| {
+                let kick = Vec3::new(1.1, 2.3, 3.7).map(|rate| (rate * frame as f32).sin()) * violence.powi(4) * dt;
+                let movement = Movement { kick, twist: kick, elapsed: dt, ..Movement::default() };
+                Drive { movement, modes: BOTTLE, settings: SloshSettings { damping, ..WATER }, dt }
+            });
+            let swings = step_together(together.each_mut().map(Some), &drives.map(Some), GRAVITY);
+            for lane in 0..4 {
+                let swing = step_alone(&mut alone[lane], drives[lane]);
+                prop_assert_eq!((swing.tilts, swing.excess), (swings[lane].tilts, swings[lane].excess));
+                prop_assert_eq!((alone[lane].normal(), alone[lane].agitation()), (together[lane].normal(), together[lane].agitation()));
+            }
+        }
     }
 }

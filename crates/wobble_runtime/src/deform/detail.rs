@@ -20,7 +20,7 @@ pub struct Viewer {
     /// Pixels to a metre: at a metre's distance if it has perspective, and otherwise at any.
     magnification: f32,
     has_perspective: bool,
-    pub(crate) is_drawing: bool,
+    is_drawing: bool,
 }
 
 impl Viewer {
@@ -37,6 +37,11 @@ impl Viewer {
     /// A camera that is off says what is near, but not what is out of sight.
     pub fn with_drawing(self, is_drawing: bool) -> Self {
         Self { is_drawing, ..self }
+    }
+
+    /// Whether its camera is on.
+    pub fn is_drawing(&self) -> bool {
+        self.is_drawing
     }
 
     /// The most pixels that any of them has to a metre, on a sphere in the world.
@@ -81,4 +86,10 @@ pub fn choose_level(
     };
     let finest = edges.len().saturating_sub(1);
     (0..finest).find(is_enough).unwrap_or(finest)
+}
+
+/// Whether a thing that is so many `pixels` large is to be drawn as one that is under `limit`.
+#[inline]
+pub fn is_distant(pixels: f32, limit: f32, was_distant: bool) -> bool {
+    pixels * if was_distant { 1.0 } else { HYSTERESIS } < limit
 }

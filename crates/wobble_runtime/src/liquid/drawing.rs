@@ -208,8 +208,7 @@ impl VesselMeshes {
 
     /// Of the cavity: the mean of its two shorter sides.
     pub fn width(&self) -> f32 {
-        let extent = self.bounds().extent();
-        0.5 * (extent.element_sum() - extent.max_element())
+        crate::space::width_of(self.bounds().extent())
     }
 
     /// What the liquid's shaders find the walls in.

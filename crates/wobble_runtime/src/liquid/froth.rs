@@ -35,6 +35,7 @@ impl Froth {
             && layers.iter().all(|(look, _)| look.fizz == 0.0 && look.glow == Vec3::ZERO)
     }
 
+    #[inline]
     pub fn step(&mut self, slosh: &Slosh, top: Substance, frequency: f32, damping: f32, dt: f32) {
         let normal = slosh.normal();
         let turned = self.across + normal.cross(self.across) * (slosh.swirl() * dt);

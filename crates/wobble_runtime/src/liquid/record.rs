@@ -12,7 +12,7 @@ use super::top::{HEAD_TEXELS, TopRecord};
 use super::{LiquidPreset, LiquidState};
 use crate::ingredients::MOST_DRAWN_LAYERS;
 use crate::record::Record;
-use crate::space::axis_lengths;
+use crate::space::{axis_lengths, width_of};
 
 crate::record! {
     /// Points are in metres and the world's axes, measured from the vessel's origin.
@@ -122,7 +122,7 @@ pub(super) fn record(state: &LiquidState) -> Fluid {
         (state.level(), &state.holding.contents.blend, state.holding.cloud);
     let top = state.holding.contents.top();
     let extent = vessel.bounds().extent() * axis_lengths(&state.pose());
-    let width = 0.5 * (extent.element_sum() - extent.max_element());
+    let width = width_of(extent);
     let radius = (state.modes.spread[0] + state.modes.spread[1]).max(0.05 * width);
 
     // A closed vessel that is full has no surface, and one that is nearly empty has no room for waves.

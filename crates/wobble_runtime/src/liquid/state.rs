@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy_color::{ColorToComponents, LinearRgba};
 use glam::{Affine3, Affine3A, Mat3, Vec3, Vec4};
 use wobble_core::internal::motion::Movement;
-use wobble_core::internal::slosh::{Modes, Slosh, SloshSettings, Swing};
+use wobble_core::internal::slosh::{Drive, Modes, Slosh, SloshSettings, Swing};
 use wobble_core::internal::toss::{Breakers, Ejection, Toss};
 use wobble_core::internal::vessel::Vessel;
 use wobble_core::internal::waves::{Basin, HeightField, Relief};
@@ -20,7 +20,7 @@ use super::{Liquid, VesselShape, record};
 use crate::ingredients::{Contents, Pantry};
 use crate::limits::within;
 use crate::record::pack;
-use crate::space::{axis_lengths, mean_scale};
+use crate::space::{axis_lengths, mean_scale, width_of};
 use crate::table::{Slot, Table};
 
 /// Seconds in which a shaken mixture of thin liquids clears to 1/e.
@@ -246,14 +246,9 @@ impl LiquidState {
         self.is_placed
     }
 
-    /// Returns what the plane did, and whether the host has to be told: of a volume that has become a fill, or of a cloud.
-    pub fn step(
-        &mut self,
-        pose: &Affine3A,
-        movement: Movement,
-        gravity: Vec3,
-        dt: f32,
-    ) -> (Swing, bool) {
+    /// The first half of a step. Returns what is to move its plane.
+    #[inline]
+    pub fn begin_step(&mut self, pose: &Affine3A, movement: Movement, dt: f32) -> Drive {
         self.last_pose = self.pose;
         // A vessel that is scaled to nothing waits as it was.
         if pose.translation.is_finite() && pose.matrix3.determinant().is_normal() {
@@ -263,21 +258,26 @@ impl LiquidState {
         if !std::mem::replace(&mut self.is_placed, true) || movement.elapsed == 0.0 {
             self.last_pose = self.pose;
         }
-        let litres = self.litres.take();
-        if let Some(litres) = litres {
+        if let Some(litres) = self.litres {
             self.holding.set_fill((litres / 1000.0 / self.capacity()).min(1.0));
             self.milestones.pass(self.fill(), self.level());
         }
-        let settings = self.slosh_settings();
         self.refresh_modes();
+        Drive { movement, modes: self.modes, settings: self.slosh_settings(), dt }
+    }
+
+    /// The second half, once the plane has made `swing`. Returns whether the host has to be told: of a volume
+    /// that has become a fill, or of a cloud.
+    #[inline]
+    pub fn end_step(&mut self, drive: &Drive, swing: &Swing, gravity: Vec3) -> bool {
+        let &Drive { movement, settings, dt, .. } = drive;
         self.frequency = settings.frequency.unwrap_or(self.modes.frequencies(gravity.length())[0]);
-        let swing = self.slosh.step(movement, gravity, self.modes, settings, dt);
         let drag = 20.0 * settings.damping;
-        if !self.toss.stays_down(&swing, gravity) && dt > 0.0 {
-            self.ejections[0] = self.toss.step(&swing, gravity, self.headroom(), drag, dt);
+        if !self.toss.stays_down(swing, gravity) && dt > 0.0 {
+            self.ejections[0] = self.toss.step(swing, gravity, self.headroom(), drag, dt);
         }
-        if !self.breakers.stay_calm(&swing, gravity) && dt > 0.0 {
-            self.ejections[1] = self.breakers.step(&swing, gravity, self.headroom(), drag, dt);
+        if !self.breakers.stay_calm(swing, gravity) && dt > 0.0 {
+            self.ejections[1] = self.breakers.step(swing, gravity, self.headroom(), drag, dt);
         }
         self.froth.step(
             &self.slosh,
@@ -294,7 +294,7 @@ impl LiquidState {
         self.shake.step(movement);
         self.flows.fade(dt);
         self.milestones.overflowing -= dt;
-        (swing, self.emulsify(settings.damping, dt) | litres.is_some())
+        self.emulsify(settings.damping, dt) | self.litres.take().is_some()
     }
 
     /// Clouds layers that do not mix while they are shaken, and clears them. Returns whether that has changed.
@@ -369,8 +369,7 @@ impl LiquidState {
 
     /// Of the cavity, in metres. Colour and opacity are given for a ray of this length.
     pub fn width(&self) -> f32 {
-        let extent = self.vessel().bounds().extent() * axis_lengths(&self.pose());
-        0.5 * (extent.element_sum() - extent.max_element())
+        width_of(self.vessel().bounds().extent() * axis_lengths(&self.pose()))
     }
 
     /// The middle of the surface, in the vessel's space.

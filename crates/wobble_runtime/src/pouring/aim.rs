@@ -1,6 +1,6 @@
 //! Where a stream is going to land.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use wobble_core::internal::Bounds;
 
 use super::flight::{Arrival, Flight};
@@ -31,7 +31,12 @@ pub struct Landing {
 
 impl Pouring {
     /// The heaviest strand that runs from a prop, or else what would come first from a source, a tap or a lip.
-    fn next_parcel(&self, id: PropId, prop: &Prop, gravity: Vec3) -> Option<Parcel> {
+    fn next_parcel(
+        &self,
+        id: PropId,
+        (prop, pose): (&Prop, Affine3A),
+        gravity: Vec3,
+    ) -> Option<Parcel> {
         let own = self.streams.iter().filter(|stream: &&Stream| stream.source.id == id);
         let spouts = own.flat_map(|stream| &stream.strands).filter_map(|strand| strand.spout);
         let would_leave = || {
@@ -66,7 +71,7 @@ impl Pouring {
             })
         };
         (spouts.max_by(|a, b| a.volume.total_cmp(&b.volume)))
-            .or_else(|| self.nozzles.get(id)?.spout(prop.pose.into()))
+            .or_else(|| self.nozzles.get(id)?.spout(pose))
             .or_else(would_leave)
     }
 
@@ -74,7 +79,7 @@ impl Pouring {
     pub(super) fn aim(&mut self, context: &mut Context) {
         let gravity = context.surroundings.gravity;
         for id in Vec::from_iter(self.aims.keys()) {
-            let next = context.props.get(id).and_then(|prop| self.next_parcel(id, prop, gravity));
+            let next = context.props.posed(id).and_then(|prop| self.next_parcel(id, prop, gravity));
             self.aims[id] = next.and_then(|next| {
                 let mut parcel = Parcel { time_left: LONGEST, age: 0.0, ..next };
                 let path = (0..=12)

@@ -120,11 +120,12 @@ impl Pouring {
             }
         }
         let mut nozzles = std::mem::take(&mut self.nozzles);
-        for (id, nozzle, prop) in
-            nozzles.iter_mut().filter_map(|(id, nozzle)| Some((id, nozzle, context.props.get(id)?)))
+        for (id, nozzle, (prop, pose)) in nozzles
+            .iter_mut()
+            .filter_map(|(id, nozzle)| Some((id, nozzle, context.props.posed(id)?)))
         {
-            nozzle.follow(prop.pose.into(), moment.dt);
-            if let Some(spout) = nozzle.spout(prop.pose.into()).filter(|_| nozzle.rate() > 0.0) {
+            nozzle.follow(pose, moment.dt);
+            if let Some(spout) = nozzle.spout(pose).filter(|_| nozzle.rate() > 0.0) {
                 let stream =
                     start(self, Source { id, port: Port::Nozzle, tag: prop.tag, width: GLASS });
                 self.added += self.streams[stream].gush(nozzle, spout, moment);

@@ -27,7 +27,7 @@ use wobble_core::internal::Bounds;
 
 use crate::event::{Event, PropId};
 use crate::ingredients::Contents;
-use crate::prop::Props;
+use crate::props::Props;
 use crate::surroundings::Surroundings;
 use arrivals::Landings;
 use poured::Body;
@@ -195,8 +195,8 @@ impl Pouring {
 
     fn floor_of(&self, context: &Context) -> Floor {
         let up = (-context.surroundings.gravity).normalize_or(Vec3::Y);
-        let sources = self.nozzles.keys().filter_map(|id| context.props.get(id));
-        let lowest = || sources.map(|prop| prop.pose.translation.dot(up)).reduce(f32::min);
+        let sources = self.nozzles.keys().filter_map(|id| context.props.posed(id));
+        let lowest = || sources.map(|(_, pose)| pose.translation.dot(up.into())).reduce(f32::min);
         self.floor.map_or_else(|| Floor::None(lowest()), Floor::At)
     }
 

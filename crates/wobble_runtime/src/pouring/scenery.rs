@@ -6,7 +6,7 @@ use wobble_core::internal::rays::{BoxTree, Collider};
 
 use crate::event::PropId;
 use crate::liquid::LiquidState;
-use crate::prop::Props;
+use crate::props::Props;
 use crate::space::axis_lengths;
 use crate::surroundings::{ObstacleId, Surroundings};
 
@@ -220,7 +220,7 @@ impl<'a, 'c> Scenery<'a, 'c> {
         let up = (-surroundings.gravity).normalize_or(Vec3::Y);
         let (mut solids, mut lowest) =
             (Vec::new(), if let Floor::None(lowest) = floor { lowest } else { None });
-        for (id, prop) in props.into_iter().flatten() {
+        for (id, prop) in props.into_iter().flat_map(Props::iter) {
             let Some(state) = prop.liquid().filter(|state| state.is_placed()) else {
                 continue;
             };

@@ -68,12 +68,12 @@ impl Clock {
         1 << frames.clamp(1, LONGEST_DOZE as u8 / 2).ilog2()
     }
 
-    /// `place` is any number that differs between neighbours. One that is in sight has a `stride` of its own.
+    /// Each `row` has its own. A prop that is in sight has a `stride` of its own.
     #[inline]
-    pub fn is_turn_of(&self, place: usize, missed: u8, stride: Option<u8>) -> bool {
+    pub fn is_turn_of(&self, row: u8, missed: u8, stride: Option<u8>) -> bool {
         let stride = stride.map_or(LONGEST_DOZE, usize::from).min(self.stride);
         usize::from(missed) + 1 >= stride
-            || place.wrapping_add(self.frame as usize) & (stride - 1) == 0
+            || usize::from(row).wrapping_add(self.frame as usize) & (stride - 1) == 0
     }
 
     pub fn count_dozers(&self, more: usize) {

@@ -7,6 +7,7 @@ use super::World;
 use crate::deform::{Bone, DeformedShape, Viewer};
 use crate::event::PropId;
 use crate::prop::Running;
+use crate::props::Entry;
 use crate::space::axis_lengths;
 use crate::threads::SharedList;
 
@@ -89,7 +90,7 @@ impl World {
         let Detail { skinned, granted, .. } = &mut self.detail;
         skinned.retain(|&id| self.props.get(id).is_some_and(|prop| prop.stack().is_some()));
         for id in skinned.iter().chain(granted.iter().filter(|id| !skinned.contains(id))).copied() {
-            let Some(prop) = self.props.get_mut(id) else {
+            let Some(Entry { prop, pace, .. }) = self.props.entry(id) else {
                 continue;
             };
             let (Running::Deformed(stack), mut has_moved) = (&mut prop.running, false) else {
@@ -110,7 +111,7 @@ impl World {
                 }
             }
             if has_moved {
-                prop.wake();
+                pace.wake();
             }
         }
     }
@@ -127,8 +128,8 @@ impl World {
         *bar = asking.get(BUDGET - 1).map_or(0.0, |last| last.0);
         let fresh = asking.iter().map(|it| it.2).filter(is_fresh).collect();
         let mut mark = |id: PropId, is_detailed: bool| {
-            if let Some(prop) = self.props.get_mut(id) {
-                (prop.is_detailed, prop.may_doze) = (is_detailed, false);
+            if let Some(Entry { prop, pace, .. }) = self.props.entry(id) {
+                (prop.is_detailed, pace.may_doze) = (is_detailed, false);
             }
         };
         granted.drain(..).for_each(|id| mark(id, false));
@@ -142,10 +143,10 @@ impl World {
         unwritten.sort_unstable();
         unwritten.dedup();
         for id in unwritten.drain(..) {
-            if let Some(prop) = self.props.get_mut(id)
-                && let Running::Deformed(stack) = &mut prop.running
+            if let Some(own) = self.props.entry(id)
+                && let (pose, Running::Deformed(stack)) = (own.pose(), &mut own.prop.running)
             {
-                stack.write(&prop.deformers, &prop.pose.into(), &mut self.table);
+                stack.write(&own.prop.deformers, &pose, &mut self.table);
             }
         }
     }

@@ -9,6 +9,7 @@ use crate::event::PropId;
 use crate::liquid::StirredTop;
 use crate::pouring::Poured;
 use crate::prop::Running;
+use crate::props::Entry;
 use crate::table::Table;
 
 /// Which of a vessel's parts stop its openings. Each number has a bit for each of the first 64 parts.
@@ -42,15 +43,16 @@ impl World {
         if is_seen {
             self.catch_up(prop);
         }
-        if let Some(prop) = self.props.get_mut(prop)
-            && std::mem::replace(&mut prop.is_unseen, !is_seen)
+        if let Some(own) = self.props.entry(prop)
+            && std::mem::replace(&mut own.pace.is_unseen, !is_seen)
             && is_seen
         {
+            let (pose, prop) = (own.pose(), own.prop);
             match &mut prop.running {
                 Running::Nothing => {}
                 Running::Liquid(state) => state.write(&self.table),
                 Running::Deformed(stack) => {
-                    _ = stack.write(&prop.deformers, &prop.pose.into(), &mut self.table)
+                    _ = stack.write(&prop.deformers, &pose, &mut self.table)
                 }
             }
         }
@@ -58,16 +60,16 @@ impl World {
 
     /// Has a prop stepped in the next frame though it is out of sight, as for one that carries what may be seen.
     pub fn keep_awake(&mut self, prop: PropId) {
-        self.props.get_mut(prop).into_iter().for_each(|prop| prop.may_doze = false);
+        self.props.entry(prop).into_iter().for_each(|own| own.pace.may_doze = false);
     }
 
     /// Whether each deformed prop keeps last frame's record too, for motion vectors.
     pub fn keep_previous_records(&mut self, keeps: bool) {
         if std::mem::replace(&mut self.keeps_previous, keeps) != keeps {
-            for prop in self.props.values_mut() {
+            for Entry { prop, pace, .. } in self.props.entries() {
                 if let Running::Deformed(stack) = &mut prop.running {
                     stack.keep_previous(keeps, &mut self.table);
-                    prop.wake();
+                    pace.wake();
                 }
             }
         }
@@ -118,14 +120,14 @@ impl World {
     /// What a prop's deformers do now, for ray casts, riders and exports. `pose` stands in for the one
     /// that it was last placed at.
     pub fn deformation(&self, prop: PropId, pose: Option<&Affine3A>) -> Option<Deformation> {
-        let prop = self.props.get(prop)?;
-        prop.stack()?.deformation(&prop.deformers, pose.unwrap_or(&prop.pose.into()))
+        let (prop, placed) = self.props.posed(prop)?;
+        prop.stack()?.deformation(&prop.deformers, pose.unwrap_or(&placed))
     }
 
     /// How far a prop's deformers can take its surface.
     pub fn cover(&self, prop: PropId) -> Option<Cover> {
-        let prop = self.props.get(prop)?;
-        Some(prop.stack()?.cover(&prop.pose.into()))
+        let (prop, pose) = self.props.posed(prop)?;
+        Some(prop.stack()?.cover(&pose))
     }
 
     /// Gives the tag of each prop whose [`Self::cover`] changed in the last step.
@@ -136,16 +138,17 @@ impl World {
 
     /// Each cloth that a prop's [`Flag`] has found, where it is at rest in the world.
     pub fn cloths(&self, prop: PropId) -> Vec<FoundCloth> {
-        let found = self.props.get(prop).and_then(|prop| {
-            Some(prop.stack()?.shape.found::<Flag>()?.findings(&prop.pose.into()))
-        });
+        let found = self
+            .props
+            .posed(prop)
+            .and_then(|(prop, pose)| Some(prop.stack()?.shape.found::<Flag>()?.findings(&pose)));
         found.unwrap_or_default()
     }
 
     /// The ends of the edge that a flag or a wave is held by, in the world.
     pub fn pinned_edge(&self, prop: PropId) -> Option<[Vec3; 2]> {
-        let prop = self.props.get(prop)?;
-        Some(prop.stack()?.shape.pinned_edge()?.map(|end| prop.pose.transform_point3(end)))
+        let (prop, pose) = self.props.posed(prop)?;
+        Some(prop.stack()?.shape.pinned_edge()?.map(|end| pose.transform_point3(end)))
     }
 }
 

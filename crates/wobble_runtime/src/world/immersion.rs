@@ -131,6 +131,9 @@ impl World {
 
     /// Gathers the obstacles and the vessels that are in each cavity, and notes the vessels that are wet.
     fn find_intruders(&mut self, found: &mut BTreeMap<PropId, Intruders>) {
+        if !self.props.paces().iter().any(|pace| pace.is_open) {
+            return;
+        }
         let vessels =
             || self.props.iter().filter_map(|(id, prop)| Some((id, prop.tag, placed(prop)?)));
         let is_basin = |state: &LiquidState| state.is_open() && state.fill() > 0.0;

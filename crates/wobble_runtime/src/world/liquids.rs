@@ -10,13 +10,13 @@ use crate::event::{Event, PropId};
 use crate::limits::within;
 use crate::liquid::to_local;
 use crate::pouring::{Caster, Context, each_once};
+use crate::props::Entry;
 
 impl World {
     /// Starts rings on a liquid's top, from the place over or under a point of the world. A `strength` of 1
     /// is as a pebble, of a size that suits the vessel.
     pub fn splash(&mut self, prop: PropId, point: Vec3, strength: f32) -> Result<(), Error> {
-        let prop = self.props.get_mut(prop).ok_or(Error::NoSuchProp)?;
-        prop.wake();
+        let prop = self.props.woken(prop).ok_or(Error::NoSuchProp)?;
         let state = prop.liquid_mut().ok_or(Error::NoEffect)?;
         let radius = 0.08 * state.width();
         within(strength, 0.0..=10.0)
@@ -41,7 +41,7 @@ impl World {
             return;
         }
         let tree = BoxTree::new(feet.iter().map(|(path, _)| Bounds::of(*path)));
-        for prop in self.props.values_mut() {
+        for Entry { prop, pace, .. } in self.props.entries() {
             let Some(state) =
                 prop.liquid_mut().filter(|state| state.is_placed() && state.fill() > 0.0)
             else {
@@ -69,7 +69,7 @@ impl World {
                 }
             }
             if is_struck {
-                prop.wake();
+                pace.wake();
             }
         }
     }
@@ -79,8 +79,10 @@ impl World {
         let (disturbances, gravity) = (self.disturbances.items(), self.surroundings.gravity);
         let mut round = self.stirring.rank(disturbances, carried);
         for disturbance in disturbances.drain(..) {
-            let Some((is_seen, Some(state))) =
-                self.props.get_mut(disturbance.id).map(|prop| (!prop.is_unseen, prop.liquid_mut()))
+            let Some((is_seen, Some(state))) = self
+                .props
+                .entry(disturbance.id)
+                .map(|own| (!own.pace.is_unseen, own.prop.liquid_mut()))
             else {
                 continue;
             };
@@ -110,13 +112,13 @@ impl World {
         self.pouring.step(Context { props, surroundings, unsettled, events, caster, dt });
         each_once(unsettled, props);
         for id in unsettled.drain(..) {
-            let Some(prop) = props.get_mut(id) else {
+            let Some(Entry { prop, pace, .. }) = props.entry(id) else {
                 continue;
             };
-            prop.wake();
-            let table = Some(&self.table).filter(|_| !prop.is_unseen);
+            pace.wake();
+            let table = Some(&self.table).filter(|_| !pace.is_unseen);
             // A carried vessel has its own step still to come.
-            prop.stepped_in = if prop.is_carried { prop.stepped_in } else { self.clock.frame };
+            pace.stepped_in = if pace.is_carried { pace.stepped_in } else { self.clock.frame };
             if let (tag, Some(state)) = (prop.tag, prop.liquid_mut()) {
                 state.find_surface();
                 let [emptied, filled] = state.milestones.pass(state.fill(), state.level());

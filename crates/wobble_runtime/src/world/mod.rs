@@ -9,6 +9,7 @@ mod serving;
 mod settings;
 mod step;
 mod surround;
+mod turns;
 
 use std::any::Any;
 use std::sync::Weak;
@@ -24,7 +25,8 @@ use crate::ingredients::Pantry;
 use crate::limits::within;
 use crate::liquid::{Buoy, ComputedLiquid, Disturbance, Drift, Stirring, Update, to_local};
 use crate::pouring::Pouring;
-use crate::prop::{Placement, Prop, Props};
+use crate::prop::{Placement, Prop};
+use crate::props::{Entry, Props};
 use crate::surroundings::Surroundings;
 use crate::table::Table;
 use crate::threads::{self, SharedList, Threads};
@@ -127,36 +129,16 @@ impl World {
     /// or is scaled to nothing, makes it wait as it was.
     #[inline]
     pub fn place(&mut self, prop: PropId, placement: impl Into<Placement>) {
-        self.place_at(prop, &placement.into());
-    }
-
-    fn place_at(&mut self, prop: PropId, placement: &Placement) {
-        let Some(prop) = self.props.get_mut(prop) else {
-            return;
-        };
-        let pose = placement.pose.into();
-        let mut has_moved = std::mem::replace(&mut prop.pose, pose) != pose;
-        let is_supplied = placement.velocity.is_some();
-        if (std::mem::replace(&mut prop.has_supplied_velocity, is_supplied) || is_supplied)
-            && let Some(motion) = &mut prop.motion
-        {
-            has_moved |=
-                std::mem::replace(&mut motion.supplied, placement.velocity) != placement.velocity;
-        }
-        prop.on_fixed_clock = placement.on_fixed_clock.unwrap_or(prop.on_fixed_clock);
-        if has_moved {
-            prop.still_frames = 0;
-        }
-        prop.is_carried = placement.is_carried;
+        let placement = placement.into();
+        self.props.place(prop, &placement);
         self.may_have_carried |= placement.is_carried;
     }
 
     /// Says that a prop's move in this frame is a jump, so that nothing sloshes. A jump too large to
     /// be motion needs no mark.
     pub fn teleport(&mut self, prop: PropId) {
-        if let Some(prop) = self.props.get_mut(prop) {
+        if let Some(prop) = self.props.woken(prop) {
             prop.motion.iter_mut().for_each(|motion| motion.teleported = true);
-            prop.wake();
         }
     }
 
@@ -170,8 +152,8 @@ impl World {
         direction: Option<Vec3>,
         strength: f32,
     ) -> Result<Option<Event>, Error> {
-        let own = self.props.get(prop).ok_or(Error::NoSuchProp)?;
-        let (tag, pose) = (own.tag, Affine3A::from(own.pose));
+        let (own, pose) = self.props.posed(prop).ok_or(Error::NoSuchProp)?;
+        let tag = own.tag;
         let middle = own.stack().map_or(Vec3::ZERO, |stack| stack.shape.bounds.center());
         let jiggle = self.state_mut::<Jelly>(prop).ok_or(Error::NoEffect)?;
         let center = to_local(&pose, point);
@@ -187,7 +169,7 @@ impl World {
 
     /// Holds a jelly with a finger, or with `None` lets go.
     pub fn grip(&mut self, prop: PropId, grip: Option<&Grip>) -> Result<(), Error> {
-        let pose = Affine3A::from(self.props.get(prop).ok_or(Error::NoSuchProp)?.pose);
+        let (_, pose) = self.props.posed(prop).ok_or(Error::NoSuchProp)?;
         self.state_mut::<Jelly>(prop)
             .ok_or(Error::NoEffect)?
             .grip(grip.map(|grip| (grip, to_local(&pose, grip.point))));
@@ -196,9 +178,7 @@ impl World {
 
     /// The state of one of a prop's deformers, for a game that drives its own. The prop wakes.
     pub fn state_mut<D: Deformer>(&mut self, prop: PropId) -> Option<&mut D::State> {
-        let prop = self.props.get_mut(prop)?;
-        prop.wake();
-        prop.deformers.iter_mut().find_map(|instance| instance.state_mut::<D>())
+        self.props.woken(prop)?.deformers.iter_mut().find_map(|instance| instance.state_mut::<D>())
     }
 
     /// What has happened since this was last called. Events that are left are dropped after one more step.
@@ -218,8 +198,9 @@ impl World {
     }
 
     /// Brings a copy of [`Self::liquid`] up to date, and returns whether it changed in the last step.
+    #[inline]
     pub fn refresh_liquid(&self, prop: PropId, copy: &mut ComputedLiquid) -> bool {
-        let changed = self.props.get(prop).filter(|prop| prop.stepped_in == self.clock.frame);
+        let changed = self.props.stepped_in(prop, self.clock.frame);
         changed.and_then(Prop::liquid).map(|state| copy.follow(state)).is_some()
     }
 
@@ -246,10 +227,11 @@ impl World {
         radius: f32,
         buoy: Option<&Buoy>,
     ) -> Option<Affine3A> {
-        let (prop, gravity) = (self.props.get_mut(vessel)?, self.surroundings.gravity);
+        let (entry, gravity) = (self.props.entry(vessel)?, self.surroundings.gravity);
         let (carried_to, was_dry) =
-            (prop.is_carried.then_some(Affine3A::from(prop.pose)), drift.displaced() == 0.0);
-        prop.may_doze = false;
+            (entry.pace.is_carried.then_some(entry.pose()), drift.displaced() == 0.0);
+        let Entry { pace, prop, .. } = entry;
+        pace.may_doze = false;
         let state = prop.liquid_mut()?;
         let pose = drift.step(state, own, (radius, buoy), gravity, self.clock.dt);
         let from_last_step = state.pose().inverse() * pose;
@@ -257,7 +239,7 @@ impl World {
             self.immersion.floats.push((vessel, drift.displaced()));
             if was_dry && drift.falling() > 0.05 {
                 state.splash(pose.translation.into(), radius, radius * drift.falling().min(1.0));
-                prop.wake();
+                pace.wake();
             }
         }
         // A carried vessel has been moved on since its last step.
@@ -266,7 +248,7 @@ impl World {
 
     /// Whether a prop was last placed as riding or floating on another.
     pub fn is_carried(&self, prop: PropId) -> bool {
-        self.props.get(prop).is_some_and(|prop| prop.is_carried)
+        self.props.pace(prop).is_some_and(|pace| pace.is_carried)
     }
 
     /// Sets the wind's clock back to 0 and forgets what was poured, so that new props play as in a new world.

@@ -21,11 +21,12 @@ impl World {
         if !self.pantry.describe(ingredients) {
             return;
         }
-        for prop in self.props.values_mut() {
-            prop.liquid_mut()
+        for own in self.props.entries() {
+            own.prop
+                .liquid_mut()
                 .into_iter()
                 .for_each(|state| state.holding.describe_again(&self.pantry));
-            prop.wake();
+            own.pace.wake();
         }
         for nozzle in self.pouring.nozzles.values_mut() {
             nozzle.blend = self.pantry.pure(&nozzle.settings.ingredient);

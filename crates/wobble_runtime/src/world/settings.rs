@@ -10,7 +10,9 @@ use crate::event::PropId;
 use crate::liquid::{Liquid, LiquidRecipe, LiquidSource, LiquidState, Tier};
 use crate::pouring::Nozzle;
 use crate::prop::Running;
+use crate::props::Entry;
 use crate::recipe::{Family, Found, Recipe, Shape};
+use crate::table::Table;
 
 /// Settings that a prop can have one of: a [`Liquid`], a [`LiquidSource`], any [`Deformer`], or a [`Refinement`].
 pub trait Effect: Sized {
@@ -37,8 +39,8 @@ fn undescribed(world: &World, name: &str) -> Option<String> {
 
 impl<D: Deformer> Effect for D {
     fn worked_out_in(world: &World, prop: PropId) -> Option<Self> {
-        let prop = world.props.get(prop)?;
-        prop.stack()?.worked_out(&prop.deformers, &prop.pose.into())
+        let (prop, pose) = world.props.posed(prop)?;
+        prop.stack()?.worked_out(&prop.deformers, &pose)
     }
 
     fn assign(settings: Option<&Self>, world: &mut World, prop: PropId) -> Result<bool, Error> {
@@ -171,8 +173,7 @@ impl World {
 
     /// Wakes a prop that has been changed.
     pub(super) fn touch(&mut self, prop: PropId, is_stale: bool) -> Result<(), Error> {
-        let own = self.props.get_mut(prop).ok_or(Error::NoSuchProp)?;
-        own.wake();
+        let own = self.props.woken(prop).ok_or(Error::NoSuchProp)?;
         if is_stale && !std::mem::replace(&mut own.is_stale, true) {
             self.news.stale.push(prop);
         }
@@ -216,8 +217,8 @@ impl World {
     /// Starts a prop's effects on a prepared shape, or moves them to it with their state. Returns the
     /// address of its record in the table, which its meshes hand to their shaders.
     pub fn set_shape(&mut self, prop: PropId, shape: &Shape) -> Result<u32, Error> {
-        let id = prop;
-        let (prop, table) = (self.props.get_mut(prop).ok_or(Error::NoSuchProp)?, &mut self.table);
+        let Entry { id: &id, prop, pace, .. } = self.props.entry(prop).ok_or(Error::NoSuchProp)?;
+        let table = &mut self.table;
         let (address, feels_motion) = match (&shape.0, &mut prop.running) {
             (Found::Vessel(shape), Running::Liquid(state)) => {
                 state.reshape(shape.clone(), table).ok_or(Error::TableFull)?;
@@ -250,7 +251,8 @@ impl World {
             }
         };
         prop.motion = feels_motion.then(|| prop.motion.take().unwrap_or_default());
-        prop.wake();
+        pace.row = (address as usize / Table::WIDTH) as u8;
+        pace.wake();
         Ok(address)
     }
 

@@ -7,7 +7,6 @@ use wobble_core::internal::rays::BoxTree;
 use super::World;
 use crate::limits::{finite_or, within};
 use crate::pouring::USUAL_DRYING;
-use crate::prop::Prop;
 use crate::surroundings::{
     EARTH_GRAVITY, Obstacle, ObstacleId, ObstacleShape, Wind, WindSource, WindSourceId,
 };
@@ -17,7 +16,7 @@ impl World {
     pub fn set_gravity(&mut self, gravity: Vec3) {
         let gravity = finite_or(gravity, EARTH_GRAVITY);
         if std::mem::replace(&mut self.surroundings.gravity, gravity) != gravity {
-            self.props.values_mut().for_each(Prop::wake);
+            self.props.entries().for_each(|own| own.pace.wake());
         }
     }
 
@@ -64,13 +63,13 @@ impl World {
         else {
             return;
         };
-        for prop in self.props.values_mut().filter(|prop| prop.still_frames > 0) {
+        for own in self.props.entries().filter(|own| own.pace.still_frames > 0) {
             let shape =
-                prop.stack().map(|stack| &stack.shape).filter(|shape| shape.feels_obstacles());
+                own.prop.stack().map(|stack| &stack.shape).filter(|shape| shape.feels_obstacles());
             if shape.is_some_and(|shape| {
-                moved.touching(Bounds::of(shape.bounds.corners(prop.pose.into()))).next().is_some()
+                moved.touching(Bounds::of(shape.bounds.corners(own.pose()))).next().is_some()
             }) {
-                prop.wake();
+                own.pace.wake();
             }
         }
     }
@@ -119,9 +118,9 @@ impl World {
             .is_some_and(|gone| !gone.surfaces.is_empty())
         {
             self.props
-                .values_mut()
-                .filter(|prop| prop.stack().is_some_and(|stack| stack.extra.is_some()))
-                .for_each(Prop::wake);
+                .entries()
+                .filter(|own| own.prop.stack().is_some_and(|stack| stack.extra.is_some()))
+                .for_each(|own| own.pace.wake());
         }
     }
 }

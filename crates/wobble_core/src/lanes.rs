@@ -2,10 +2,12 @@
 
 use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
 
-use glam::{Affine3A, Mat3A, Mat4, Vec3A, Vec4, Vec4Swizzles};
+use glam::{Affine3A, BVec4A, Mat3A, Mat4, Vec3A, Vec4, Vec4Swizzles};
+
+use crate::geometry::approach;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Vec3x4 {
+pub(crate) struct Vec3x4 {
     pub x: Vec4,
     pub y: Vec4,
     pub z: Vec4,
@@ -46,6 +48,31 @@ impl Vec3x4 {
     #[inline]
     pub fn map(self, each: impl Fn(Vec4) -> Vec4) -> Self {
         Self { x: each(self.x), y: each(self.y), z: each(self.z) }
+    }
+
+    #[inline]
+    pub fn select(mask: BVec4A, chosen: Self, other: Self) -> Self {
+        Self {
+            x: Vec4::select(mask, chosen.x, other.x),
+            y: Vec4::select(mask, chosen.y, other.y),
+            z: Vec4::select(mask, chosen.z, other.z),
+        }
+    }
+
+    /// Puts what `exact` gives in each lane where this form does not `hold`.
+    #[inline]
+    pub fn unless(self, holds: BVec4A, exact: impl Fn(usize) -> Vec3A) -> Self {
+        if holds.all() {
+            return self;
+        }
+        let own = self.lanes();
+        Self::new([0, 1, 2, 3].map(|lane| if holds.test(lane) { own[lane] } else { exact(lane) }))
+    }
+
+    /// The part of it that is square to a unit vector.
+    #[inline]
+    pub fn reject(self, unit: Self) -> Self {
+        self - unit * self.dot(unit)
     }
 
     /// Each lane takes the next one's vector, and the last takes the first's.
@@ -105,10 +132,25 @@ impl Vec3x4 {
 
 /// [`rough_sine`](crate::geometry::rough_sine) of each lane.
 #[inline]
-pub(super) fn rough_sines(radians: Vec4) -> Vec4 {
+pub(crate) fn rough_sines(radians: Vec4) -> Vec4 {
     let turns = radians * (0.5 * std::f32::consts::FRAC_1_PI) - 0.25;
     let zigzag = 1.0 - 4.0 * (turns - turns.round()).abs();
     zigzag * (1.5 - 0.5 * zigzag * zigzag)
+}
+
+/// [`approach`] of each lane, from the ratio of its two times.
+#[inline]
+pub(crate) fn approaches(x: Vec4) -> Vec4 {
+    let square = x * x;
+    let mut shares = x
+        * ((1.0 - 0.5 * x)
+            + square
+                * ((1.0 / 6.0 - x * (1.0 / 24.0)) + square * (1.0 / 120.0 - x * (1.0 / 720.0))));
+    let are_long = x.cmpgt(Vec4::splat(0.35));
+    if are_long.any() {
+        shares = Vec4::select(are_long, x.map(|x| approach(x, 1.0)), shares);
+    }
+    shares
 }
 
 impl Add for Vec3x4 {
@@ -186,6 +228,9 @@ mod tests {
             check(wide_a.clamp_length_max(Vec4::splat(1.7)), &|lane| a[lane].clamp_length_max(1.7));
             check(wide_a.transformed(&pose), &|lane| pose.transform_point3a(a[lane]));
             check((wide_a * 9.0).map(rough_sines), &|lane| (a[lane] * 9.0).map(rough_sine));
+            check((wide_a * 0.5).map(|x| approaches(x.abs())), &|lane| {
+                (a[lane] * 0.5).map(|x| approach(x.abs(), 1.0))
+            });
             check(wide_a.next(), &|lane| a[(lane + 1) % 4]);
             check(wide_a.previous(), &|lane| a[(lane + 3) % 4]);
         }

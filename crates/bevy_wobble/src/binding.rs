@@ -25,14 +25,13 @@ use crate::prop::{
     Upload, Versions, WorldPoses, gather,
 };
 use crate::runtime::{Link, Runtime};
-use crate::schedule::BindSystems;
+use crate::schedule::{BindSystems, Binding};
 use crate::sight::InSight;
 use crate::traced::is_clear;
 use crate::warnings::{warn_of_failure, warn_once};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Shapes<Uploaded>>()
-        .add_systems(PostUpdate, bind.in_set(BindSystems::Attach));
+    app.init_resource::<Shapes<Uploaded>>().add_systems(Binding, bind.in_set(BindSystems::Attach));
 }
 
 /// A prepared shape, with the assets that draw it.

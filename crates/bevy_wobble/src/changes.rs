@@ -4,6 +4,9 @@ use bevy::ecs::change_detection::{ContiguousRef, Tick};
 use bevy::ecs::system::{SystemChangeTick, SystemParam};
 use bevy::prelude::*;
 
+/// The ticks that are tested at once.
+const RUN: usize = 64;
+
 /// What the `Changed` and `Added` filters find. It reads whole columns of ticks, which is several
 /// times quicker when little has changed.
 #[derive(SystemParam)]
@@ -35,12 +38,13 @@ impl<C: Component> Changes<'_, '_, C> {
         let now = self.system.this_run().get();
         let since = now.wrapping_sub(self.system.last_run().get());
         for (entities, column) in columns {
-            let (ticks, mut row) = (ticks(&column), 0);
-            while row < ticks.len() {
-                if now.wrapping_sub(ticks[row].get()) < since {
-                    each(entities[row], &column[row]);
+            let is_newer = |tick: &Tick| now.wrapping_sub(tick.get()) < since;
+            for (run, ticks) in ticks(&column).chunks(RUN).enumerate() {
+                // With no early way out, this becomes vector instructions.
+                if ticks.iter().fold(false, |any, tick| any | is_newer(tick)) {
+                    let newer = (run * RUN..).zip(ticks).filter(|(_, tick)| is_newer(tick));
+                    newer.for_each(|(row, _)| each(entities[row], &column[row]));
                 }
-                row += 1;
             }
         }
     }

@@ -14,7 +14,7 @@ use bevy::render::texture::GpuImage;
 use bevy::render::{Render, RenderApp, RenderSystems};
 use bevy::shader::ShaderDefVal;
 
-use crate::schedule::{BindSystems, StepSystems};
+use crate::schedule::{BindSystems, Binding, StepSystems, Stepping};
 use crate::table::{self, TableGrew};
 
 pub(crate) type Extended<E> = ExtendedMaterial<StandardMaterial, E>;
@@ -29,7 +29,7 @@ pub(crate) trait Derived: Material<Data: Eq + Hash + Clone> {
 
 pub(crate) trait Adaptation: MaterialExtension<Data: Eq + Hash + Copy> + PartialEq {
     /// The base that this extension wants, given the user's.
-    fn adapt(&self, source: StandardMaterial) -> StandardMaterial;
+    fn adapt(&mut self, source: StandardMaterial) -> StandardMaterial;
 }
 
 impl<E: Adaptation> Derived for Extended<E> {
@@ -56,7 +56,7 @@ pub(crate) fn material_plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut Ap
 pub(crate) fn derived_plugin<M: Derived>(app: &mut App) {
     material_plugin::<M>(app);
     app.insert_resource(Derivatives::<M>(HashMap::new()))
-        .add_systems(PostUpdate, follow_sources::<M>.in_set(BindSystems::FollowMaterials));
+        .add_systems(Binding, follow_sources::<M>.in_set(BindSystems::FollowMaterials));
 }
 
 /// The material components that [`table_reader_plugin`] has been added for.
@@ -82,7 +82,7 @@ pub fn table_reader_plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) 
             materials.iter_mut().for_each(drop);
         }
     };
-    app.add_systems(PostUpdate, rebind.in_set(StepSystems::Upload).after(table::grow));
+    app.add_systems(Stepping, rebind.in_set(StepSystems::Upload).after(table::grow));
     if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
         // Bevy prepares images and materials in no set order; this empty system gives them one.
         let images_first = (|| {})

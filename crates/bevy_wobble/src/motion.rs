@@ -16,7 +16,7 @@ use crate::holder::{HeldBy, Holds};
 use crate::prop::Prop;
 use crate::ray_casts::{self, RayCaster};
 use crate::runtime::{Link, Runtime};
-use crate::schedule::StepSystems;
+use crate::schedule::{StepSystems, Stepping};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<FixedSteps>()
@@ -25,7 +25,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(FixedFirst, note_fixed_step)
         .add_systems(FixedLast, note_fixed_step)
         .add_systems(
-            PostUpdate,
+            Stepping,
             (
                 (advance, ray_casts::step.run_if(resource_exists::<RayCaster>))
                     .chain()

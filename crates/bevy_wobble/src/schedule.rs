@@ -1,6 +1,9 @@
 //! When Wobble's systems run.
 
 use bevy::asset::AssetEventSystems;
+use bevy::camera::CameraUpdateSystems;
+use bevy::camera::visibility::VisibilitySystems;
+use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::mesh::mark_3d_meshes_as_changed_if_their_assets_changed;
 use bevy::prelude::*;
 
@@ -14,7 +17,16 @@ pub enum WobbleSystems {
     Step,
 }
 
-/// The parts of [`WobbleSystems::Bind`], in order.
+/// What [`WobbleSystems::Bind`] runs. Its systems take turns with the runtime, and most have nothing to do in
+/// a frame, so handing each to a thread would cost more than all their work.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Binding;
+
+/// What [`WobbleSystems::Step`] runs, likewise.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Stepping;
+
+/// The parts of [`Binding`], in order.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum BindSystems {
     Describe,
@@ -24,7 +36,7 @@ pub(crate) enum BindSystems {
     FollowMaterials,
 }
 
-/// The parts of [`WobbleSystems::Step`], in order.
+/// The parts of [`Stepping`], in order.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum StepSystems {
     Surround,
@@ -46,33 +58,49 @@ pub(crate) enum StepSystems {
 pub(crate) fn plugin(app: &mut App) {
     use BindSystems::*;
     use StepSystems::*;
+    let mut schedules = [Schedule::new(Binding), Schedule::new(Stepping)];
+    schedules[0]
+        .configure_sets((Describe, ReadSettings, WatchMeshes, Attach, FollowMaterials).chain());
+    schedules[1].configure_sets(
+        (
+            Surround,
+            Sources,
+            Touch,
+            Floor,
+            Advance,
+            Float,
+            Ride,
+            PlaceCarried,
+            FloatInCarried,
+            AdvanceCarried,
+            Report,
+            Upload,
+        )
+            .chain(),
+    );
+    for mut schedule in schedules {
+        schedule.set_executor(SingleThreadedExecutor::new());
+        app.add_schedule(schedule);
+    }
     app.configure_sets(
         PostUpdate,
         (
             WobbleSystems::Bind.before(TransformSystems::Propagate).before(WobbleSystems::Step),
             WobbleSystems::Step
                 .after(TransformSystems::Propagate)
+                .after(CameraUpdateSystems)
+                .before(VisibilitySystems::CalculateBounds)
                 .before(AssetEventSystems)
                 .before(mark_3d_meshes_as_changed_if_their_assets_changed),
-            (Describe, ReadSettings, WatchMeshes, Attach, FollowMaterials)
-                .chain()
-                .in_set(WobbleSystems::Bind),
-            (
-                Surround,
-                Sources,
-                Touch,
-                Floor,
-                Advance,
-                Float,
-                Ride,
-                PlaceCarried,
-                FloatInCarried,
-                AdvanceCarried,
-                Report,
-                Upload,
-            )
-                .chain()
-                .in_set(WobbleSystems::Step),
         ),
-    );
+    )
+    .add_systems(PostUpdate, (bind.in_set(WobbleSystems::Bind), step.in_set(WobbleSystems::Step)));
+}
+
+fn bind(world: &mut World) {
+    world.run_schedule(Binding);
+}
+
+fn step(world: &mut World) {
+    world.run_schedule(Stepping);
 }

@@ -15,13 +15,13 @@ use wobble_runtime::{
 use crate::meshes::{bare_part, bounds_of};
 use crate::prop::Helper;
 use crate::runtime::Runtime;
-use crate::schedule::StepSystems;
+use crate::schedule::{StepSystems, Stepping};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<WobbleGravity>()
         .init_resource::<Wind>()
         .register_type::<Obstacle>()
-        .add_systems(PostUpdate, surround.in_set(StepSystems::Surround));
+        .add_systems(Stepping, surround.in_set(StepSystems::Surround));
 }
 
 /// The gravity that liquids and flags feel, in m/s².

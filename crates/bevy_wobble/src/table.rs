@@ -12,7 +12,7 @@ use bevy::render::texture::GpuImage;
 use bevy::render::{Extract, Render, RenderApp, RenderSystems};
 
 use crate::runtime::Runtime;
-use crate::schedule::StepSystems;
+use crate::schedule::{StepSystems, Stepping};
 
 /// The texture of records. Bind it at 100, as `texture_2d<f32>` that is not filterable.
 pub const TABLE: Handle<Image> = uuid_handle!("5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c3b0");
@@ -36,7 +36,7 @@ struct Pending {
 pub(crate) fn plugin(app: &mut App) {
     replace_texture(&mut app.world_mut().resource_mut(), 1);
     app.add_systems(PreStartup, fit_to_device);
-    app.add_message::<TableGrew>().add_systems(PostUpdate, grow.in_set(StepSystems::Upload));
+    app.add_message::<TableGrew>().add_systems(Stepping, grow.in_set(StepSystems::Upload));
     if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
         render_app.init_resource::<Pending>().add_systems(ExtractSchedule, extract).add_systems(
             Render,

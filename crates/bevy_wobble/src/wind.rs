@@ -7,11 +7,11 @@ use wobble_runtime::{WindSource, WindSourceId};
 
 use crate::prop::require;
 use crate::runtime::Runtime;
-use crate::schedule::StepSystems;
+use crate::schedule::{StepSystems, Stepping};
 
 pub(crate) fn plugin(app: &mut App) {
     require::<WindSource, Transform>(app);
-    app.register_type::<WindSource>().add_systems(PostUpdate, blow.in_set(StepSystems::Sources));
+    app.register_type::<WindSource>().add_systems(Stepping, blow.in_set(StepSystems::Sources));
 }
 
 /// Reads the air, as cloth and plants felt it in the last step.

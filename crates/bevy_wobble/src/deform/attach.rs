@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use bevy::light::TransmittedShadowReceiver;
 use bevy::mesh::morph::{MeshMorphWeights, MorphAttributes};
 use bevy::mesh::skinning::SkinnedMesh;
 use bevy::mesh::{Indices, MeshTag, PrimitiveTopology, VertexAttributeValues as Values};
@@ -12,6 +11,7 @@ use wobble_runtime::Bounds;
 use wobble_runtime::deform::{DeformedPart, PreparedMesh, Sides};
 use wobble_runtime::optics::LensParts;
 
+use super::bounds::FittedAt;
 use super::detail::{Detail, Levels};
 use super::material::Deforming;
 use crate::attributes::{MOST_ATTRIBUTES, mesh_attribute};
@@ -43,8 +43,6 @@ pub(crate) struct PieceOf {
     pub(crate) levels: Arc<Levels>,
     /// In the mesh's space.
     pub(super) at_rest: Bounds,
-    /// The scale that its box was fitted at.
-    pub(super) scale: Vec3,
 }
 
 /// The meshes that copies of one deformed shape share. `None` for a part that no deformer moves.
@@ -140,6 +138,7 @@ impl DeformedAssets {
                         sides: assets.sides,
                         translucency: assets.translucency,
                         is_core,
+                        glows: false,
                     },
                 )
             };
@@ -149,25 +148,22 @@ impl DeformedAssets {
                 let is_posed = own.contains::<SkinnedMesh>() || own.contains::<MeshMorphWeights>();
                 let skin = Traced::jelly(world, lens, !is_posed);
                 let skin = derive(world, source, skin);
-                replacements.replace::<_, (PieceOf, Detail)>(world, prop, part, Some(skin), mesh);
+                replacements.replace::<_, (PieceOf, FittedAt, Detail)>(
+                    world,
+                    prop,
+                    part,
+                    Some(skin),
+                    mesh,
+                );
             } else {
                 // A game's own kind of material is left in place, to read the record itself.
                 let skin = part.material.as_ref().map(|source| material(world, source, false));
-                if assets.translucency.x > 0.0
-                    && world.get::<TransmittedShadowReceiver>(part.entity).is_none()
-                {
-                    // Without this, cloth in the shade would glow too.
-                    replacements.replace::<_, (PieceOf, Detail, TransmittedShadowReceiver)>(
-                        world, prop, part, skin, mesh,
-                    );
-                    world.entity_mut(part.entity).insert(TransmittedShadowReceiver);
-                } else {
-                    replacements.replace::<_, (PieceOf, Detail)>(world, prop, part, skin, mesh);
-                }
+                replacements
+                    .replace::<_, (PieceOf, FittedAt, Detail)>(world, prop, part, skin, mesh);
             }
             let marks = |levels: &Arc<Levels>| {
                 let (levels, at_rest) = (levels.clone(), assets.bounds);
-                (PieceOf { prop, levels, at_rest, scale: Vec3::ZERO }, Shows::prop(prop))
+                (PieceOf { prop, levels, at_rest }, FittedAt::default(), Shows::prop(prop))
             };
             insert_some(
                 world.entity_mut(part.entity).insert(marks(&assets.skin)),

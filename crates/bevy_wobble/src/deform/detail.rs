@@ -65,11 +65,10 @@ pub(super) fn find_viewers(
 
 pub(super) fn choose(
     runtime: Res<Runtime>,
-    cameras: Query<&Camera, With<Camera3d>>,
     mut meshes: Query<(&mut Detail, &mut Mesh3d, &mut Replaced, &GlobalTransform, &Aabb)>,
 ) {
     let viewers = runtime.viewers();
-    if viewers.is_empty() || !cameras.iter().any(|camera| camera.is_active) {
+    if !viewers.iter().any(Viewer::is_drawing) {
         return;
     }
     meshes.par_iter_mut().for_each(|(mut detail, mut mesh, mut replaced, pose, aabb)| {

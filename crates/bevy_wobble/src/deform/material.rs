@@ -6,15 +6,15 @@ use bevy::prelude::*;
 use bevy::render::render_resource::{
     AsBindGroup, Face, RenderPipelineDescriptor, SpecializedMeshPipelineError,
 };
-use bevy::shader::ShaderRef;
+use bevy::shader::{ShaderDefVal, ShaderRef};
 use wobble_runtime::deform::Sides;
 
 use crate::attributes::specialize;
 use crate::materials::{Adaptation, define, is_solid};
 use crate::shaders;
 
-#[derive(Asset, AsBindGroup, TypePath, Clone, PartialEq)]
-#[bind_group_data(IsCore)]
+#[derive(Asset, AsBindGroup, TypePath, Clone)]
+#[bind_group_data(Variant)]
 pub(super) struct Deforming {
     #[texture(100, sample_type = "float", filterable = false)]
     pub table: Handle<Image>,
@@ -23,29 +23,38 @@ pub(super) struct Deforming {
     pub translucency: Vec2,
     /// Whether it is the glow under a shell.
     pub is_core: bool,
+    /// Whether `translucency` applies to the user's material as that is now.
+    pub glows: bool,
+}
+
+impl PartialEq for Deforming {
+    fn eq(&self, other: &Self) -> bool {
+        let given = |it: &Self| (it.sides, it.translucency, it.is_core);
+        given(self) == given(other)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct IsCore(bool);
+pub(super) struct Variant {
+    is_core: bool,
+    glows: bool,
+}
 
-impl From<&Deforming> for IsCore {
-    fn from(material: &Deforming) -> Self {
-        Self(material.is_core)
+impl From<&Deforming> for Variant {
+    fn from(&Deforming { is_core, glows, .. }: &Deforming) -> Self {
+        Self { is_core, glows }
     }
 }
 
 impl Adaptation for Deforming {
-    fn adapt(&self, source: StandardMaterial) -> StandardMaterial {
+    fn adapt(&mut self, mut source: StandardMaterial) -> StandardMaterial {
         // A material that says how light passes through it is left as it is.
         let is_opaque = is_solid(&source) && source.diffuse_transmission == 0.0 && !source.unlit;
-        let source = match self.translucency {
-            Vec2 { x: share, y: thickness } if share > 0.0 && is_opaque => StandardMaterial {
-                diffuse_transmission: share,
-                thickness: 1.5 * thickness,
-                ..source
-            },
-            _ => source,
-        };
+        self.glows = is_opaque && self.translucency.x > 0.0 && !self.is_core;
+        if self.glows {
+            source.diffuse_transmission = self.translucency.x;
+            source.thickness = 1.5 * self.translucency.y;
+        }
         match self.sides {
             _ if self.is_core => {
                 StandardMaterial { unlit: true, cull_mode: source.cull_mode, ..default() }
@@ -82,7 +91,15 @@ impl MaterialExtension for Deforming {
         layout: &MeshVertexBufferLayoutRef,
         key: MaterialExtensionKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
-        define(descriptor, "WOBBLE_CORE", key.bind_group_data.0);
+        define(descriptor, "WOBBLE_CORE", key.bind_group_data.is_core);
+        let is_lit = !descriptor.vertex.shader_defs.contains(&"PREPASS_PIPELINE".into());
+        let glowing = descriptor.fragment.as_mut().filter(|_| is_lit && key.bind_group_data.glows);
+        if let Some(stage) = glowing {
+            stage.shader = shaders::CLOTH;
+            stage.shader_defs.retain(|definition| {
+                !matches!(definition, ShaderDefVal::Bool(name, _) if name.starts_with("STANDARD_MATERIAL_DIFFUSE_"))
+            });
+        }
         specialize(descriptor, layout)
     }
 }

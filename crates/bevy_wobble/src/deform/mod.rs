@@ -13,7 +13,6 @@ mod rider;
 mod shader;
 mod surfaces;
 
-use bevy::camera::CameraUpdateSystems;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::picking::PickingSystems;
 use bevy::picking::backend::PointerHits;
@@ -28,7 +27,7 @@ use crate::carry::Carried;
 use crate::materials::{Extended, derived_plugin, table_reader_plugin};
 use crate::prop::{effect_plugin, require, settings_plugin};
 use crate::runtime::Runtime;
-use crate::schedule::StepSystems;
+use crate::schedule::{StepSystems, Stepping, WobbleSystems};
 
 pub(crate) use attach::{Deformed, DeformedAssets, PieceOf};
 pub use poke::{Poke, Poked};
@@ -59,26 +58,21 @@ pub(crate) fn plugin(app: &mut App) {
             ),
         )
         .add_systems(
-            PostUpdate,
+            Stepping,
             (
-                (
-                    detail::find_viewers.after(CameraUpdateSystems),
-                    bones::pose,
-                    grip::hold,
-                    grip::follow_pointer,
-                )
+                (detail::find_viewers, bones::pose, grip::hold, grip::follow_pointer)
                     .chain()
                     .in_set(StepSystems::Touch),
                 rider::ride.run_if(any_with_component::<Rider>).in_set(StepSystems::Ride),
-                detail::choose
-                    .in_set(StepSystems::Upload)
-                    .after(CameraUpdateSystems)
-                    .before(VisibilitySystems::CalculateBounds),
-                bounds::cover_motion
-                    .after(StepSystems::Upload)
-                    .after(VisibilitySystems::CalculateBounds)
-                    .before(VisibilitySystems::CheckVisibility),
+                detail::choose.in_set(StepSystems::Upload),
             ),
+        )
+        .add_systems(
+            PostUpdate,
+            bounds::cover_motion
+                .after(WobbleSystems::Step)
+                .after(VisibilitySystems::CalculateBounds)
+                .before(VisibilitySystems::CheckVisibility),
         );
 }
 

@@ -4,9 +4,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use bevy::camera::CameraUpdateSystems;
 use bevy::camera::primitives::Aabb;
-use bevy::camera::visibility::VisibilitySystems;
 use bevy::core_pipeline::core_3d::Transparent3d;
 use bevy::prelude::*;
 use bevy::render::render_phase::ViewSortedRenderPhases;
@@ -17,13 +15,13 @@ use bevy::render::sync_world::{MainEntity, MainEntityHashSet};
 use bevy::render::{Extract, Render, RenderApp, RenderSystems};
 use bevy::shader::ShaderDefVal;
 use bevy::utils::Parallel;
-use wobble_runtime::deform::Viewer;
+use wobble_runtime::deform::{Viewer, is_distant};
 use wobble_runtime::liquid::DISTANT_WIDTH;
 
 use super::tops::{self, Tops};
 use crate::materials::define;
 use crate::runtime::Runtime;
-use crate::schedule::StepSystems;
+use crate::schedule::{StepSystems, Stepping};
 use crate::shaders;
 use crate::traced::{Arrange, Variants};
 
@@ -34,9 +32,7 @@ pub(super) fn plugin(app: &mut App) {
     let swap = swap.after(Arrange).before(tops::swap).in_set(RenderSystems::PhaseSort);
     render_app.init_resource::<Near>().add_systems(ExtractSchedule, extract);
     render_app.add_systems(Render, swap);
-    let systems = choose.after(CameraUpdateSystems);
-    let systems = systems.in_set(StepSystems::Upload).before(VisibilitySystems::CalculateBounds);
-    app.init_resource::<Near>().add_systems(PostUpdate, systems);
+    app.init_resource::<Near>().add_systems(Stepping, choose.in_set(StepSystems::Upload));
 }
 
 /// On a mesh of liquid or of glass: its vessel's width, in the mesh's own units.
@@ -80,7 +76,8 @@ fn choose(
             found.borrow_local_mut().push(entity.into());
         }
         if let Some((Bodies(forms), mut mesh)) = levels {
-            let wanted = if pixels < forms.pixels { &forms.coarse } else { &forms.fine };
+            let is_coarse = is_distant(pixels, forms.pixels, mesh.0 == forms.coarse);
+            let wanted = if is_coarse { &forms.coarse } else { &forms.fine };
             if mesh.0 != *wanted {
                 mesh.0 = wanted.clone();
             }

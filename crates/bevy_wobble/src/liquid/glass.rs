@@ -109,7 +109,7 @@ impl Glass {
 }
 
 impl Adaptation for Glass {
-    fn adapt(&self, source: StandardMaterial) -> StandardMaterial {
+    fn adapt(&mut self, source: StandardMaterial) -> StandardMaterial {
         StandardMaterial {
             alpha_mode: if self.draws_labels {
                 AlphaMode::Mask(0.0)

@@ -20,7 +20,9 @@ type Materials = Vec<Option<(AssetId<StandardMaterial>, Option<(AssetId<Image>, 
 
 /// For each mesh, and each version of its texture.
 #[derive(Default)]
-pub(super) struct LabelMeshes(Mutex<HashMap<(AssetId<Mesh>, AssetId<Image>, u32), Handle<Mesh>>>);
+pub(super) struct LabelMeshes(
+    Mutex<HashMap<(AssetId<Mesh>, AssetId<Image>, u32), Option<Handle<Mesh>>>>,
+);
 
 impl LabelMeshes {
     /// A part without the triangles that are all glass. `None` if its labels could move, as those of
@@ -33,7 +35,7 @@ impl LabelMeshes {
         let key = (part.mesh.id(), texture, world.resource::<Versions>().of(texture));
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(mesh) = known.get(&key) {
-            return Some(mesh.clone());
+            return mesh.clone();
         }
         let whole = part.copy_mesh(world).ok()?;
         (whole.primitive_topology() == default()).then_some(())?;
@@ -42,10 +44,12 @@ impl LabelMeshes {
         let kept = labelled_triangles((&triangles(&whole), &uvs), image.size_f32(), move |uv| {
             PlainLook::is_label(read(uv), glass)
         });
-        (!kept.is_empty()).then_some(())?;
-        let mesh = whole.with_inserted_indices(Indices::U32(kept.into_flattened()));
+        let mesh = (!kept.is_empty()).then(|| {
+            let mesh = whole.with_inserted_indices(Indices::U32(kept.into_flattened()));
+            world.resource_mut::<Assets<Mesh>>().add(mesh)
+        });
         known.retain(|old, _| (old.0, old.1) != (key.0, key.1));
-        Some(known.entry(key).or_insert(world.resource_mut::<Assets<Mesh>>().add(mesh)).clone())
+        known.entry(key).or_insert(mesh).clone()
     }
 }
 

@@ -26,7 +26,7 @@ use crate::holder::{PlacedBy, place_helpers};
 use crate::materials::{Extended, derived_plugin, material_plugin, table_reader_plugin};
 use crate::prop::{effect_plugin, require, settings_plugin};
 use crate::runtime::{Link, Runtime};
-use crate::schedule::{BindSystems, StepSystems};
+use crate::schedule::{BindSystems, Binding, StepSystems, Stepping};
 
 pub use aim::{Aim, Landing};
 pub(crate) use attach::LiquidAssets;
@@ -60,12 +60,17 @@ pub(crate) fn plugin(app: &mut App) {
             material_plugin::<stream_material::StreamMaterial>,
         ))
         .add_systems(
-            PostUpdate,
+            Binding,
             (
                 pouring::describe
                     .run_if(resource_exists_and_changed::<Ingredients>)
                     .in_set(BindSystems::Describe),
                 stoppers::follow.in_set(BindSystems::WatchMeshes),
+            ),
+        )
+        .add_systems(
+            Stepping,
+            (
                 (pouring::set_floor, aim::ask).chain().in_set(StepSystems::Floor),
                 (
                     floating::float::<false>.in_set(StepSystems::Float),

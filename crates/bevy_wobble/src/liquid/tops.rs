@@ -12,7 +12,7 @@ use wobble_runtime::liquid::{StirredTop, TopShader};
 
 use crate::materials::define;
 use crate::runtime::Runtime;
-use crate::schedule::StepSystems;
+use crate::schedule::{StepSystems, Stepping};
 use crate::sight::Shows;
 use crate::traced::{Arrange, Variants};
 
@@ -25,7 +25,7 @@ pub(super) fn plugin(app: &mut App) {
         (restore.before(Arrange), swap.after(Arrange)).in_set(RenderSystems::PhaseSort),
     );
     let choose = choose.in_set(StepSystems::Upload).before(crate::table::grow);
-    app.init_resource::<Tops>().add_systems(PostUpdate, choose);
+    app.init_resource::<Tops>().add_systems(Stepping, choose);
 }
 
 /// The meshes whose liquid is more than a plane.

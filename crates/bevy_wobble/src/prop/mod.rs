@@ -13,7 +13,7 @@ use bevy::math::Affine3A;
 use bevy::prelude::*;
 
 use crate::runtime::Link;
-use crate::schedule::BindSystems;
+use crate::schedule::{BindSystems, Binding};
 
 pub(crate) use helper::{Helper, Shadowless, imitate};
 pub(crate) use parts::{Part, WorldPoses, gather};
@@ -24,7 +24,7 @@ pub(crate) use watch::Versions;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Stale>().init_resource::<Versions>().add_systems(
-        PostUpdate,
+        Binding,
         (
             (watch::watch_meshes, watch::watch_assets, watch::watch_scale)
                 .chain()

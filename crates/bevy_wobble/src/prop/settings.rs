@@ -7,7 +7,7 @@ use wobble_runtime::Effect;
 use super::Prop;
 use crate::changes::Changes;
 use crate::runtime::{Link, Runtime};
-use crate::schedule::BindSystems;
+use crate::schedule::{BindSystems, Binding};
 use crate::warnings::Warnings;
 
 /// Gives the systems of the settings an order, as they all write to the runtime.
@@ -39,10 +39,9 @@ pub(crate) fn require<C: Component, R: Component + Default>(app: &mut App) {
 pub(crate) fn settings_plugin<C: Effect + Component + Reflectable>(app: &mut App) {
     let last = *app.world_mut().get_resource_or_init::<Turn>();
     let turn = Turn(last.0 + 1);
-    app.insert_resource(turn).register_type::<C>().add_systems(
-        PostUpdate,
-        read::<C>.in_set(turn).after(last).in_set(BindSystems::ReadSettings),
-    );
+    app.insert_resource(turn)
+        .register_type::<C>()
+        .add_systems(Binding, read::<C>.in_set(turn).after(last).in_set(BindSystems::ReadSettings));
 }
 
 fn read<C: Effect + Component + Reflectable>(

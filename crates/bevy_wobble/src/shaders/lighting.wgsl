@@ -43,6 +43,12 @@ fn clustered_id(index: u32) -> u32 {
     return clustered_forward::get_clusterable_object_id(shaded.ranges.first_point_light_index_offset + index - lights.n_directional_lights);
 }
 
+fn spot_axis(id: u32) -> vec3<f32> {
+    let level = clustered_lights.data[id].light_custom_data.xy;
+    let points_down = (clustered_lights.data[id].flags & mesh_view_types::POINT_LIGHT_FLAGS_SPOT_LIGHT_Y_NEGATIVE) != 0u;
+    return vec3(level.x, sqrt(saturate(1.0 - dot(level, level))) * select(1.0, -1.0, points_down), level.y);
+}
+
 // White that faces along `normal`, with no shine.
 fn matt(point: vec3<f32>, normal: vec3<f32>) -> lighting::LightingInput {
     var input: lighting::LightingInput;
@@ -71,9 +77,7 @@ fn lamp_at(index: u32, point: vec3<f32>) -> Lamp {
     var share = lighting::getDistanceAttenuation(dot(offset, offset), (*light).color_inverse_square_range.w);
     if ((*light).flags & mesh_view_types::POINT_LIGHT_FLAGS_SPOT_LIGHT_BIT) != 0u {
         let cone = (*light).light_custom_data;
-        let points_down = ((*light).flags & mesh_view_types::POINT_LIGHT_FLAGS_SPOT_LIGHT_Y_NEGATIVE) != 0u;
-        let axis = vec3(cone.x, sqrt(saturate(1.0 - dot(cone.xy, cone.xy))) * select(1.0, -1.0, points_down), cone.y);
-        let in_cone = saturate(cone.w - dot(axis, toward) * cone.z);
+        let in_cone = saturate(cone.w - dot(spot_axis(clustered_id(index)), toward) * cone.z);
         share *= in_cone * in_cone;
     }
     return Lamp(toward, length(offset), (*light).color_inverse_square_range.rgb * (share * white));

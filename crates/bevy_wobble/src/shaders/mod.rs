@@ -32,13 +32,15 @@ entries! {
     STREAM = "stream" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c30e",
     STREAM_SHADOW = "stream_shadow" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c30f",
     TRACED_SHADOW = "traced_shadow" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c310",
+    CLOTH = "cloth" "5b1f3c0e-7a42-4c1d-9e55-0d6a8f21c311",
 }
 
 /// The modules that define what the runtime's ask of an adapter.
-const HOOKS: [(&str, &str); 6] = [
+const HOOKS: [(&str, &str); 7] = [
     ("table", include_str!("table.wgsl")),
     ("variant", include_str!("variant.wgsl")),
     ("lighting", include_str!("lighting.wgsl")),
+    ("shadow_taps", include_str!("shadow_taps.wgsl")),
     ("lens", include_str!("lens.wgsl")),
     ("screen", include_str!("screen.wgsl")),
     ("beams", include_str!("beams.wgsl")),

@@ -20,7 +20,7 @@ use bevy::render::render_phase::sort_phase_system;
 use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderSystems};
 
 use crate::materials::{derived_plugin, table_reader_plugin};
-use crate::schedule::StepSystems;
+use crate::schedule::{StepSystems, Stepping};
 
 pub(crate) use layers::DRAW_FIRST;
 pub(crate) use material::{LensAssets, Traced, is_clear, upload};
@@ -40,10 +40,7 @@ pub(crate) fn plugin(app: &mut App) {
     if app.get_sub_app(RenderApp).is_none() {
         return;
     }
-    app.add_systems(
-        PostUpdate,
-        backdrop::fit.in_set(StepSystems::Upload).after(crate::table::grow),
-    );
+    app.add_systems(Stepping, backdrop::fit.in_set(StepSystems::Upload).after(crate::table::grow));
     app.sub_app_mut(RenderApp)
         .init_resource::<bodies::Bodies>()
         .init_resource::<layers::Layers>()

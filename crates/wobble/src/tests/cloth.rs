@@ -11,14 +11,26 @@ use super::*;
 #[test]
 fn cloth_glows_against_the_light_but_not_in_the_shade() {
     let mut easel = Easel::new();
-    let [opaque, thin, shaded] = [(0.0, ""), (0.5, ""), (0.5, "[[object]]\nshape = 'cube'\nposition = [0, 0, -2]\nscale = [4, 4, 0.1]")].map(|(share, more)| {
-        let sheet = format!("[[object]]\nshape = 'plane'\nmaterial.color = '#ff0000'\nflag = {{ pin = 'top', translucency = {share} }}");
-        easel.show(&format!("{DARK}{FRONT}[wind]\nvelocity = [0, 0, 0]\n{sheet}\n{more}"));
-        let sun = DirectionalLight { illuminance: 3000.0, shadow_maps_enabled: true, ..default() };
-        easel.world().spawn((crate::stage::OnShow, sun, Transform::default().looking_to(Vec3::Z, Vec3::Y)));
-        easel.at(0.1).light(0.0, 0.0).x
-    });
-    assert!(thin > opaque + 0.1 && shaded < opaque + 0.02, "{opaque} {thin} {shaded}");
+    let screen = "[[object]]\nshape = 'cube'\nposition = [-2, 0, -1]\nscale = [4, 4, 0.1]";
+    for lamp in ["sun", "point", "spot"] {
+        let [opaque, thin] = [0.0, 0.5].map(|share| {
+            let sheet = format!("[[object]]\nshape = 'plane'\nmaterial.color = '#ff0000'\nflag = {{ pin = 'top', translucency = {share} }}");
+            easel.show(&format!("{DARK}{FRONT}[wind]\nvelocity = [0, 0, 0]\n{sheet}\n{screen}"));
+            let place = Transform::from_xyz(0.0, 0.5, -3.0).looking_to(Vec3::Z, Vec3::Y);
+            let (mut entity, shadow_maps_enabled) = (easel.world().spawn((crate::stage::OnShow, place)), true);
+            match lamp {
+                "sun" => entity.insert(DirectionalLight { illuminance: 3000.0, shadow_maps_enabled, ..default() }),
+                "point" => entity.insert(PointLight { intensity: 4e5, shadow_maps_enabled, ..default() }),
+                _ => entity.insert(SpotLight { intensity: 4e5, shadow_maps_enabled, ..default() }),
+            };
+            let picture = easel.at(0.1);
+            [0.15, -0.15].map(|x| picture.light(x, 0.0).x)
+        });
+        assert!(
+            thin[0] > opaque[0] + 0.1 && thin[1] < opaque[1] + 0.02,
+            "{lamp}: {opaque:?} {thin:?}"
+        );
+    }
 }
 
 #[test]

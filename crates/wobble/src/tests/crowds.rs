@@ -87,9 +87,12 @@ fn a_vessel_does_not_pop_as_it_becomes_distant() {
         assert!(2 * far < near, "{shape}: {far} and {near}");
         for _ in 0..12 {
             let middle = f32::midpoint(scales[0], scales[1]);
+            // It changes later on the way back, so each size is come at from afar.
+            draw(1.0);
             scales[usize::from(draw(middle).0 == near)] = middle;
         }
-        let [far, near] = scales.map(|scale| draw(scale).1);
+        let [_, (fewer, far), (more, near)] = [1.0, scales[0], scales[1]].map(&mut draw);
+        assert!(fewer < more && draw(0.95 * scales[0]).0 == more, "{shape}");
         let (red, jumps) = (near.share(is_red), near.colors().zip(far.colors()));
         let jumps = jumps.filter(|(near, far)| !near.abs_diff_eq(*far, 0.2)).count();
         assert_near(far.share(is_red) / red, 1.0, 0.08);

@@ -1,7 +1,7 @@
 //! The light of one lamp through one body, as a grid of rays. Where they land is its shadow and caustic.
 
 use glam::{Affine3A, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
-use wobble_core::internal::Bounds;
+use wobble_core::internal::{Bounds, smoothstep};
 
 use super::Footprint;
 use crate::record::{Record, pack};
@@ -48,6 +48,8 @@ crate::record! {
         /// With `floor`, the plane that rays are taken to land on, measured from the middle.
         floor_level: f32,
         floor: Vec3,
+        /// How many times as wide as the beam its light may land.
+        spread: f32,
     }
 }
 
@@ -137,6 +139,8 @@ impl Beam {
                     / PIXELS_PER_RAY;
                 record.side =
                     (1 << (rays as u32).clamp(*SIDES.start(), *SIDES.end()).ilog2()) as f32;
+                // What a small body throws wide is too faint to be worth all the pixels that it covers.
+                record.spread = 1.3 + 0.7 * smoothstep(32.0, 96.0, rays);
                 if rays >= 1.0
                     && seen(Bounds { min: Vec3::splat(-2.0), max: Vec3::splat(2.0) }, &shadow)
                         .is_on_screen
@@ -200,6 +204,7 @@ fn aim(caster: &Caster, lamp: &Lamp) -> Option<BeamRecord> {
             along: along * extent(along) * margin,
             floor_level: -extent(floor),
             floor,
+            spread: 0.0,
         },
     )
 }

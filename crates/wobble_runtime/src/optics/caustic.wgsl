@@ -60,7 +60,7 @@ fn splat_light(from_middle: vec2<f32>, color: vec3<f32>) -> vec3<f32> {
 // A corner of the box that a beam's shadow can fall in, in the world. `corner` is 0 or 1 each way.
 fn shadow_corner(beam: BeamRecord, corner: vec3<f32>) -> vec3<f32> {
     let behind = mix(-beam.radius, beam.reach, corner.z);
-    let aside = beam.across * (4.0 * corner.x - 2.0) + beam.along * (4.0 * corner.y - 2.0);
+    let aside = (beam.across * (2.0 * corner.x - 1.0) + beam.along * (2.0 * corner.y - 1.0)) * beam.spread;
     return beam.origin + beam.middle + aside * max(1.0 + behind * beam.nearness, 0.0) - beam.toward * behind;
 }
 
@@ -83,13 +83,14 @@ fn passed_to(beam: BeamRecord, point: vec3<f32>) -> vec3<f32> {
     let shown = smoothstep(0.03, 0.09, at.z / beam.radius - met) * (1.0 - smoothstep(0.6, 1.0, at.z / beam.reach));
     // A focus is rolled off, as a real lamp has a size.
     let light = landed / (1.0 + 0.16 * max(landed - 1.0, vec3(0.0)));
-    return 1.0 + (light + tint - fate.w) * shown * f32(all(abs(at.xy) < vec2(2.0)));
+    let inside = saturate((beam.spread - max(abs(at.x), abs(at.y))) / 0.25);
+    return 1.0 + (light + tint - fate.w) * shown * inside;
 }
 
 // What the picture is multiplied by there, where it shows a surface with this normal.
 fn shadow_on(beam: BeamRecord, point: vec3<f32>, normal: vec3<f32>, passed: vec3<f32>) -> vec3<f32> {
     let toward = normalize(beam.toward + (beam.origin + beam.middle - point) * beam.nearness);
-    let share = share_from(toward, point, normal);
+    let share = share_from(toward, point, normal, select(1e9, 0.0, beam.side > 32.0));
     // Some of the light from all round comes through the body too, and takes its hue.
     let hue = (passed + 0.15) / (max(max(passed.r, passed.g), passed.b) + 0.15);
     return max(1.0 + share * (passed - 1.0), vec3(0.0)) * mix(vec3(1.0), hue, 0.7 * share);

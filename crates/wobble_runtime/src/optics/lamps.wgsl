@@ -71,16 +71,3 @@ fn lamplight(lit: Lit) -> vec3<f32> {
     }
     return light + tamed(glints);
 }
-
-// The share of a matt surface's light that comes from the lamp in the direction `toward`.
-fn share_from(toward: vec3<f32>, point: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
-    var total = ambient(normal) + 1e-6;
-    var own = vec3(0.0);
-    for (var index = 0u; index < lamp_count(); index++) {
-        let lamp = lamp_at(index, point);
-        let light = lamp.color * saturate(dot(normal, lamp.toward)) * lamp_reaches(index, point, normal);
-        total += light;
-        own += select(vec3(0.0), light, dot(lamp.toward, toward) > 0.9995);
-    }
-    return own / total;
-}

@@ -3,6 +3,8 @@
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4Swizzles};
 use wobble_core::internal::Bounds;
 
+use crate::space::width_of;
+
 /// A body that is fewer pixels wide does not refract, and reads no copy. `look_through` in `sight.wgsl` fades that in above this.
 const FEW_PIXELS: f32 = 10.0;
 /// Each costs a pass over the screen.
@@ -45,7 +47,7 @@ impl Footprint {
             low,
             high,
             distance: -middle.z,
-            width: 0.5 * (sides.element_sum() - sides.max_element()),
+            width: width_of(sides),
             pixels_per_metre: 0.5 * pixels.y * clip_from_view.y_axis.y.abs() / nearness,
             is_on_screen: low.cmplt(0.5 * pixels).all() && high.cmpgt(-0.5 * pixels).all(),
         }

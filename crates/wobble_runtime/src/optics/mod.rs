@@ -30,6 +30,7 @@ pub fn wgsl() -> Vec<(&'static str, String)> {
         ("path", include_str!("path.wgsl")),
         ("top", include_str!("top.wgsl")),
         ("lamps", include_str!("lamps.wgsl")),
+        ("matt", include_str!("matt.wgsl")),
         ("froth", include_str!("froth.wgsl")),
         ("soak", include_str!("soak.wgsl")),
         ("glimpse", include_str!("glimpse.wgsl")),

@@ -179,10 +179,10 @@ fn look_through(
 
     // Reflections of the picture are a detail, and a rough surface's are too blurred to be worth it.
     let around = surroundings(path, lit, origin, eye, inside, vec2(detail * saturate(1.0 - 6.0 * lit.first.spread), refraction));
-    // Blending dims all colours alike, so light that is scattered makes up the rest of the tint.
+    // Blending dims all colours alike, so scattered light makes up the rest of the tint, as if a mid grey were behind.
     let through = lit.onward.tint;
     let clear = min(min(through.r, through.g), through.b);
-    lit.albedo = filtered.passage.albedo + (through - clear) * mix(0.9, 0.1, refraction);
+    lit.albedo = filtered.passage.albedo + (through - clear) * mix(0.45, 0.1, refraction);
     lit.onward.tint *= f32(path.is_bent) * (refraction - around.in_picture);
     let light = lamplight(lit) + tamed(around.light) + filtered.passage.glow;
     // Where nothing was drawn in a clear picture, clear glass leaves it so.

@@ -60,6 +60,7 @@ pub fn material_per_object() {
     live.assert_moves();
     let work = format!("1,000 waves, {}", pixels(props::LENGTH, height));
     table::times(&work, own.frame, "a material for each", other.frame, Target::Faster(8.0));
+    table::times("Their CPU side", own.cpu, "a material for each", other.cpu, Target::None);
 }
 
 pub fn rewritten_meshes() {

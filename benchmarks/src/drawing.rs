@@ -31,4 +31,10 @@ pub fn crowd(thousands: u32, kind: Kind) {
     let longest = if live.is_software() { 1.5 } else { 1.2 };
     let frame = (own.frame, other.frame, Target::AtMost(longest));
     table::frame_and_cpu(&work, "plain", frame, (own.cpu, other.cpu, Target::AtMost(most)));
+    if kind == Kind::LiquidInGlass {
+        let mut materials = plain.world_mut().resource_mut::<Assets<StandardMaterial>>();
+        materials.iter_mut().for_each(|(_, material)| material.alpha_mode = AlphaMode::Blend);
+        let [own, other] = race([&mut live, &mut plain], frames);
+        table::times(&format!("{work}: CPU"), own.cpu, "blended", other.cpu, Target::None);
+    }
 }

@@ -3,15 +3,18 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use bevy::math::{Affine3A, Vec3};
+use bevy::math::Affine3A;
+use bevy::prelude::*;
+use bevy_wobble::{EffectStatus, Liquid, Quality};
 use parry3d::mass_properties::MassProperties;
 use parry3d::math::Vector;
 use parry3d::query::SplitResult;
 use parry3d::shape::TriMeshFlags;
 use wobble_core::internal::mesh::{TriMesh, revolve};
-use wobble_core::internal::vessel::{Glass, Vessel, VesselHints, WallFields};
+use wobble_core::internal::vessel::{Vessel, VesselHints};
 
 use crate::props;
+use crate::rig::Rig;
 use crate::table::{self, Target, median};
 
 const TOLERANCE: f32 = 0.005;
@@ -111,7 +114,7 @@ pub fn preparing() {
             start.elapsed()
         };
         let (time, bytes) = (median((0..5).map(timed)), vessel(&mesh).bytes());
-        let work = format!("Preparing a mug of {} triangles", mesh.triangles.len());
+        let work = format!("The cavity and levels of a mug of {} triangles", mesh.triangles.len());
         let aim = format!("{} ms and 1 MB", limit.as_millis());
         table::figure(
             &work,
@@ -119,29 +122,40 @@ pub fn preparing() {
             &aim,
             time <= limit && bytes <= 1_000_000,
         );
-        for (name, stretch) in [("round", 1.0), ("oval", 1.4)] {
+        let ways = [
+            ("cheap", 1.0, Quality::Cheap),
+            ("round", 1.0, Quality::Full),
+            ("oval", 1.4, Quality::Full),
+        ];
+        for (name, stretch, quality) in ways {
             let mesh = mesh.transformed(Affine3A::from_scale(Vec3::new(stretch, 1.0, 1.0)));
-            let glass = Glass::creased(&mesh);
-            let prepare = || WallFields::new(&glass, Some(&vessel(&mesh)));
-            let timed = |_| {
-                let start = Instant::now();
-                black_box(prepare());
-                start.elapsed()
-            };
-            let time = median((0..3).map(timed));
-            // A node of each of two fields is four 16-bit floats.
-            let figure = format!(
-                "{}, {} kB on the GPU",
-                table::text(time),
-                16 * prepare().outer.len() / 1000
-            );
-            let aim = format!("{} ms", limit.as_millis());
+            let runs = [(); 3].map(|()| until_ready(&mesh, quality));
+            let [time, stall] = [0, 1].map(|column| median(runs.map(|run| run[column])));
+            let figure = format!("{}; the longest frame {}", table::text(time), table::text(stall));
+            let aim = format!("{} ms, and no frame over 16", limit.as_millis());
+            let is_met = time <= limit && stall.as_millis() < 16;
             table::figure(
-                &format!("With its walls' fields, if it is {name}"),
+                &format!("From spawning until it is ready, {name}"),
                 &figure,
                 &aim,
-                time <= limit,
+                is_met,
             );
         }
     }
+}
+
+/// How long a vessel takes to get its liquid and all that draws it, and the longest frame in that time.
+fn until_ready(mesh: &TriMesh, quality: Quality) -> [Duration; 2] {
+    let mut rig = Rig::server(true);
+    let mesh = Mesh3d(rig.add(props::smooth(mesh.clone())));
+    let material = MeshMaterial3d::<StandardMaterial>(rig.add(Color::WHITE));
+    rig.warm_up();
+    let (start, mut longest) = (Instant::now(), Duration::ZERO);
+    let mug = rig.world_mut().spawn((mesh, material, Liquid::default().with_quality(quality))).id();
+    while rig.world().get(mug) == Some(&EffectStatus::Preparing) {
+        longest = longest.max(rig.frame().cpu);
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    assert_eq!(rig.world().get(mug), Some(&EffectStatus::Ready));
+    [start.elapsed(), longest]
 }

@@ -58,6 +58,18 @@ impl Kind {
         }
     }
 
+    pub fn settings_bytes(self) -> usize {
+        match self {
+            Self::Wave => size_of::<Wave>(),
+            Self::Flag => size_of::<Flag>(),
+            Self::Pulse => size_of::<Pulse>(),
+            Self::Jelly => size_of::<Jelly>(),
+            Self::Twist => size_of::<Twist>(),
+            Self::Foliage => size_of::<Foliage>(),
+            Self::Liquid | Self::LiquidInGlass => size_of::<Liquid>(),
+        }
+    }
+
     pub fn give(self, entity: &mut EntityWorldMut) {
         let cheap = Liquid::default().with_quality(Quality::Cheap);
         // The meshes are to be those of the plain scene, so none is refined.

@@ -16,7 +16,7 @@ const CHEAP: &str = "liquid = { quality = \"cheap\", color = \"#b01030\" }";
 pub const MODELS: [(&str, &str, &str); 13] = [
     ("wine glasses of cheap liquid", "containers/kenney_wine_glass.decoded.glb", CHEAP),
     ("thick mugs of cheap liquid", "containers/basemesh_mug.obj", CHEAP),
-    ("thick mugs that spill", "containers/basemesh_mug.obj", CHEAP),
+    ("thick mugs, swayed fast", "containers/basemesh_mug.obj", CHEAP),
     ("flasks of cheap liquid", "containers/quaternius_potion1_empty.glb", CHEAP),
     ("labelled bottles of cheap liquid", "containers/kaykit_bottle_A.glb", CHEAP),
     ("goal flags", "flags/quaternius_goal_flag.glb", "flag = {}"),
@@ -37,7 +37,7 @@ pub fn model((name, model, effect): (&str, &str, &str)) {
     let Some(folder) = std::env::var_os("WOBBLE_MODELS").map(PathBuf::from) else {
         return eprintln!("warning: set WOBBLE_MODELS to the public test models, for the {name}");
     };
-    let beat = if name.ends_with("that spill") { 1.0 / 3.0 } else { 1.0 };
+    let beat = if name.ends_with("swayed fast") { 1.0 / 3.0 } else { 1.0 };
     let report = bench(&crowd(&folder.join(model), effect, UVec2::new(20, 10), beat));
     let most = if report["software"] == true { 2.0 } else { 1.15 };
     rows(&format!("200 {name}"), &report, Target::AtMost(most), Target::AtMost(1.25));

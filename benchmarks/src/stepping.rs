@@ -108,7 +108,8 @@ pub fn memory() {
             (HEAP.stats().allocations - before) / 20
         });
         let figure = format!(
-            "{each:.0} B each, or {at_once:.0} B if spawned at once; {} allocations a frame in all",
+            "{each:.0} B each, or {at_once:.0} B if spawned at once; its settings are {} B; {} allocations a frame in all",
+            kind.settings_bytes(),
             own.saturating_sub(other)
         );
         table::figure(

@@ -82,13 +82,13 @@ impl ClothAxes {
 
 impl Flutter {
     /// Advances by `dt` seconds in `air`, the wind less the flag's own velocity. The first step
-    /// puts the cloth straight where the air would hold it.
+    /// puts the cloth straight where the air would hold it. One that `is_heaped` was modelled in folds.
     pub(super) fn step(
         &mut self,
         body: &Body<Cloth>,
-        air: Vec3,
-        gravity: Vec3,
+        (air, gravity): (Vec3, Vec3),
         settings: FlagSettings,
+        is_heaped: bool,
         dt: f32,
     ) {
         let (cloth, axes) = (body.shape, ClothAxes::new(body.shape, body.linear));
@@ -107,7 +107,9 @@ impl Flutter {
         // Cloth that hangs from a bar has to be lifted whole, and leans as far as its simulation does.
         let hanging = down.reject_from_normalized(axes.pin).length();
         let pull = weather.air.normalize_or_zero() * lift + down * (1.0 - lift);
-        let pull = if hanging > 1e-3 { pull.lerp(weather.hang(), hanging) } else { pull };
+        // Bending would stretch a heap, which has no simulation to keep up with.
+        let hang = if is_heaped { down.lerp(weather.hang(), 0.1) } else { weather.hang() };
+        let pull = pull.lerp(hang, hanging);
         let across = Vec2::new(pull.dot(axes.fly), pull.dot(axes.side));
         let toward = across + Vec2::from_angle(self.heading) * 0.01;
         let mut target = self.heading + Vec2::from_angle(self.heading).angle_to(toward);
@@ -117,7 +119,7 @@ impl Flutter {
             target -= TAU.copysign(target);
         }
         // Such cloth gathers to one side only once a wind along the bar can buckle it.
-        let aside = weather.hang().dot(axes.pin);
+        let aside = hang.dot(axes.pin);
         let gathered = 0.55 * smoothstep(0.5, 1.0, aside.abs()).copysign(aside);
         let droop = (down.dot(axes.pin) * (1.0 - lift)).lerp(gathered, hanging);
         if first {

@@ -87,7 +87,10 @@ impl Deformer for Flag {
         let (rigging, settings, gravity) = (body.shape, self.settings(), frame.gravity());
         let air = frame.wind_at(body.origin + body.linear * body.bounds.center()) - frame.velocity;
         match &rigging.flag {
-            Some(flag) => state.flutter.step(&body.with(flag), air, gravity, settings, frame.dt),
+            Some(flag) => {
+                let (body, is_heaped) = (&body.with(flag), rigging.size <= 0.0);
+                state.flutter.step(body, (air, gravity), settings, is_heaped, frame.dt);
+            }
             None => {
                 let length = rigging.length * body.scale.max_element();
                 state.drift.step(settings.weather(air, gravity), length, frame.dt);

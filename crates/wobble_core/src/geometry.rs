@@ -2,6 +2,7 @@ use glam::{Affine3A, Vec3};
 
 /// The points where `normal · p = offset`. "Below" is the side away from the normal.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Plane {
     /// Need not have unit length; heights scale with it.
     pub normal: Vec3,
@@ -31,6 +32,7 @@ impl Plane {
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Bounds {
     /// The lowest corner.
     pub min: Vec3,

@@ -34,6 +34,7 @@ impl BoxTree {
 
 /// Points that are spread through a solid. Each stands for an equal share of its volume.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Bulk {
     /// There are none if it has no volume.
     pub points: Vec<Vec3>,
@@ -43,10 +44,13 @@ pub struct Bulk {
 
 /// A mesh that rays can be cast at, from either side.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Collider {
     pub(crate) mesh: TriMesh,
     /// Built by the first ray, as most meshes never meet one.
+    #[cfg_attr(feature = "transfer", serde(skip))]
     tree: OnceLock<BoxTree>,
+    #[cfg_attr(feature = "transfer", serde(skip))]
     pub(crate) bulk: OnceLock<Bulk>,
     bounds: Bounds,
     /// −1 if it is inside out, and otherwise 1.

@@ -7,6 +7,7 @@ use crate::mesh::principal_axes;
 
 /// The points within `radius` of a box that is centred on the origin of its own space.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct RoundedBox {
     /// From its own space to that of the points that it was fitted to.
     pub pose: Affine3A,

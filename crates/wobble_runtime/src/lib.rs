@@ -28,6 +28,7 @@
 mod builders;
 mod color;
 pub mod deform;
+#[macro_use]
 pub mod deformers;
 mod error;
 mod event;
@@ -37,6 +38,7 @@ pub mod liquid;
 mod mask;
 pub mod optics;
 mod part;
+mod phrase;
 mod pouring;
 mod prelude;
 mod prop;
@@ -48,6 +50,8 @@ mod space;
 mod surroundings;
 mod table;
 mod threads;
+#[cfg(feature = "transfer")]
+mod transfer;
 mod versioned;
 mod world;
 

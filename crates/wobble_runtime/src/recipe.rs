@@ -27,9 +27,11 @@ pub(crate) enum Family {
 
 /// What the runtime has found in a model. Clones share it.
 #[derive(Clone)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Shape(pub(crate) Found);
 
 #[derive(Clone)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Found {
     Vessel(Arc<VesselShape>),
     Deformed(Arc<DeformedShape>),
@@ -57,7 +59,7 @@ pub enum Meshes {
 impl Shape {
     /// Something that the user should hear of what was found.
     pub fn warning(&self) -> Option<&'static str> {
-        if let Found::Deformed(shape) = &self.0 { shape.warning } else { None }
+        if let Found::Deformed(shape) = &self.0 { Some(shape.warning?.0) } else { None }
     }
 }
 

@@ -9,8 +9,6 @@ use crate::liquid::LiquidSource;
 use crate::surroundings::WindSource;
 use crate::versioned::parse_versioned;
 
-const VERSION: u32 = 1;
-
 /// The objects of a scene file. The keys that stage them are the studio's, and are passed over.
 #[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
@@ -24,13 +22,15 @@ pub struct SavedScene {
 }
 
 /// One object of a scene file.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct SavedObject {
+    #[schemars(skip)]
     name: String,
+    /// The node, mesh or material that takes the effects. Default: all of it.
     part: Option<String>,
-    /// `Some(false)` if its coarse triangles are to be left whole.
+    /// With `false`, its coarse triangles are left whole, and cannot bend.
     pub refine: Option<bool>,
     /// Whether it stops liquid, cloth and jelly, and foliage gives way to it.
     pub obstacle: bool,
@@ -52,9 +52,12 @@ pub struct EffectsOnly {
 }
 
 impl SavedScene {
+    /// The newest version of the format.
+    pub const VERSION: u32 = 1;
+
     /// Reads a scene file's text. Its masks' textures and paintings are still to be loaded.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        parse_versioned::<EffectsOnly>(text, VERSION).map_err(Error::File)?;
+        parse_versioned::<EffectsOnly>(text, Self::VERSION).map_err(Error::File)?;
         let mut scene: Self =
             toml::from_str(text).map_err(|error| Error::File(error.to_string()))?;
         for SavedObject { part, effects, .. } in &mut scene.objects {

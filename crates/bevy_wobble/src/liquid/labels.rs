@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use bevy::mesh::Indices;
 use bevy::prelude::*;
 use bevy::render::render_resource::TextureFormat;
-use wobble_runtime::liquid::{PartPlan, PlainLook, VesselLook, VesselMeshes, labelled_triangles};
+use wobble_runtime::liquid::{PartPlan, PlainLook, VesselMeshes, labelled_triangles};
 use wobble_runtime::optics::Wrap;
 
 use super::glass::texture_reader;
@@ -91,16 +91,10 @@ impl Labels {
         let readers: Vec<_> =
             parts.iter().map(|part| texture_reader(world, material(part)?)).collect();
         let texel = |part: usize, uv: Vec2| readers[part].as_ref().map(|read| read(uv));
-        let usual: Vec<Vec4> =
-            (0..parts.len()).map(|part| vessel.glass_color(part, |uv| texel(part, uv))).collect();
-        let picture = self.wrap.paint(|part, uv| {
-            let (material, texel) = (material(&parts[part])?, texel(part, uv).unwrap_or(Vec3::ONE));
-            let is_label = match plans[part].in_hull {
-                true => usual[part].w > 0.0 && PlainLook::is_label(texel, usual[part].xyz()),
-                false => plans[part].look == VesselLook::Keep && is_solid(material),
-            };
-            is_label.then(|| texel * material.base_color.to_linear().to_vec3())
-        });
+        let look = |part: usize| {
+            material(&parts[part]).map(|it| (it.base_color.to_linear().to_vec3(), is_solid(it)))
+        };
+        let picture = vessel.paint_labels(&self.wrap, plans, look, texel);
         drop(readers);
         let image = picture.map(|picture| upload(world, picture, TextureFormat::Rgba8Unorm));
         *painted = Some((materials, image.clone()));

@@ -4,6 +4,7 @@ use bevy::camera::primitives::Aabb;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 
+use crate::meshes::bounds_of;
 use crate::prop::{Part, Prop};
 use crate::runtime::{Link, Runtime};
 
@@ -56,13 +57,8 @@ pub(super) fn follow(
             let ((pose, rest, hidden), (wall, wall_rest, wall_hidden)) =
                 (state(mesh)?, state(prop.wall?)?);
             let moved = rest.inverse() * wall_rest * wall.inverse() * pose;
-            let (center, size) = bounds
-                .get(mesh)
-                .map_or((Vec3A::ZERO, 0.0), |it| (it.center, it.half_extents.min_element()));
-            Some(
-                hidden > wall_hidden
-                    || moved.transform_point3a(center).distance(center) > size.max(1e-3),
-            )
+            let bounds = bounds_of(&bounds.get(mesh).copied().unwrap_or_default());
+            Some(hidden > wall_hidden || wobble_runtime::Stoppers::has_left(bounds, &moved))
         };
         let unseated = stoppers.0.iter().filter(|(_, mesh)| is_unseated(*mesh) == Some(true));
         runtime.unseat_stoppers(**link, unseated.fold(0, |all, (bit, _)| all | bit));

@@ -111,15 +111,9 @@ fn morphed(vertex: Vertex, last_frame: bool) -> Local {
 // The deformed vertex in the world. Its `du` is the mesh's tangent, if the mesh has one.
 fn deformed(record: u32, model: mat4x4<f32>, local: Local, baked: Inputs) -> SurfacePoint {
     let axes = deform_record::mesh_axes(mat3x3(model[0].xyz, model[1].xyz, model[2].xyz));
-    let normal = normalize(axes.slopes * local.normal);
-    var du = cross(cross(normal, axes.vectors * local.tangent), normal);
-    if dot(du, du) < 1e-24 {
-        du = cross(normal, select(vec3(1.0, 0.0, 0.0), vec3(0.0, 1.0, 0.0), abs(normal.x) > 0.7));
-    }
-    du = normalize(du);
     // The origins cancel first, which keeps precision far from the world's.
     let origin = deform_record::read_prop_header(record).origin;
-    let rest = SurfacePoint(axes.vectors * local.position + (model[3].xyz - origin), du, cross(normal, du));
+    let rest = deform_record::point_at_rest(axes, model[3].xyz - origin, local.position, local.normal, local.tangent);
     let point = deform_stack::apply(record, axes, rest, baked);
     return SurfacePoint(origin + point.position, point.du, point.dv);
 }

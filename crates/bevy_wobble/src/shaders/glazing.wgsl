@@ -1,6 +1,7 @@
 // The camera and its fog, for the pixels of glass and liquid.
 
-#import bevy_pbr::{mesh_view_bindings::view, pbr_functions, pbr_types}
+#import bevy_pbr::{mesh_view_bindings::view, pbr_functions}
+#import wobble::finishing::finish
 
 fn is_orthographic() -> bool {
     return view.clip_from_view[3].w == 1.0;
@@ -18,20 +19,7 @@ fn pixel_size(depth: f32) -> f32 {
     return 2.0 / (nearness * abs(view.clip_from_view[1][1]) * view.viewport.w);
 }
 
-// Fog and tone mapping for the light of a point, beside a share `through` of what has had them already.
-fn finish(point: vec3<f32>, pixel: vec4<f32>, light: vec3<f32>, through: vec3<f32>) -> vec3<f32> {
-    var pbr = pbr_types::pbr_input_new();
-    pbr.material.flags = pbr_types::STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
-    pbr.frag_coord = pixel;
-    pbr.world_position = vec4(point, 1.0);
-    var finished = pbr_functions::main_pass_post_lighting_processing(pbr, vec4(light, 1.0)).rgb;
-#ifdef DISTANCE_FOG
-    finished -= pbr_functions::main_pass_post_lighting_processing(pbr, vec4(0.0, 0.0, 0.0, 1.0)).rgb * through;
-#endif
-    return finished;
-}
-
-// The same for a premultiplied colour.
+// Fog and tone mapping for a premultiplied colour.
 fn finish_blended(point: vec3<f32>, pixel: vec4<f32>, color: vec4<f32>) -> vec4<f32> {
     return vec4(max(finish(point, pixel, color.rgb, vec3(1.0 - color.a)), vec3(0.0)), color.a);
 }

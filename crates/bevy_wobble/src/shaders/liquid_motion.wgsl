@@ -23,7 +23,7 @@ fn vertex(@builtin(instance_index) instance: u32, @location(0) position: vec3<f3
 #ifdef WOBBLE_TRACED
     let origin = model[3].xyz;
 #else
-    let origin = cavity::origin(instance);
+    let origin = cavity::vessel_origin(instance);
 #endif
     return Varyings(
         view.clip_from_world * now,

@@ -14,7 +14,7 @@ fn vertex(@builtin(instance_index) instance: u32, @location(0) position: vec3<f3
     let model = mesh_functions::get_world_from_local(instance);
     let record = mesh_functions::get_tag(instance);
     let liquid = liquid_record::read_fluid(record);
-    let point = (model * vec4(position, 0.0)).xyz + (model[3].xyz - cavity::origin(instance));
+    let point = (model * vec4(position, 0.0)).xyz + (model[3].xyz - cavity::vessel_origin(instance));
     let darkness = fluid::shade_of_liquid(liquid, liquid_record::read_fluid_layers(record, 0u), false);
     var out: Varyings;
     out.position = position_world_to_clip((model * vec4(position, 1.0)).xyz);

@@ -36,7 +36,7 @@ entries! {
 }
 
 /// The modules that define what the runtime's ask of an adapter.
-const HOOKS: [(&str, &str); 7] = [
+const HOOKS: [(&str, &str); 9] = [
     ("table", include_str!("table.wgsl")),
     ("variant", include_str!("variant.wgsl")),
     ("lighting", include_str!("lighting.wgsl")),
@@ -44,6 +44,8 @@ const HOOKS: [(&str, &str); 7] = [
     ("lens", include_str!("lens.wgsl")),
     ("screen", include_str!("screen.wgsl")),
     ("beams", include_str!("beams.wgsl")),
+    ("cavity", include_str!("cavity.wgsl")),
+    ("finishing", include_str!("finishing.wgsl")),
 ];
 
 /// The modules that other shaders import, by name, which this keeps loaded.
@@ -58,7 +60,6 @@ pub(crate) fn plugin(app: &mut App) {
             .insert(handle, Shader::from_wgsl(*source, format!("wobble/{name}.wgsl")));
     }
     let own = [
-        ("cavity", include_str!("cavity.wgsl")),
         ("glazing", include_str!("glazing.wgsl")),
         ("vessel_io", include_str!("vessel_io.wgsl")),
         ("traced_pixel", include_str!("traced_pixel.wgsl")),

@@ -15,8 +15,7 @@ fn vertex(in: Vertex) -> Varyings {
     let inverse = mesh_functions::get_local_from_world(in.instance_index);
     let to_mesh = mat3x3(inverse[0].xyz, inverse[1].xyz, inverse[2].xyz);
     let point = (model * vec4(in.position, 0.0)).xyz;
-    // A little farther than the glass, so that a label which lies on it is in front.
-    let back = glazing::sight_to(model[3].xyz + point) * (0.003 * trace::body_of(lens::own_lens(), to_mesh, vec3(0.0)).width);
+    let back = glazing::sight_to(model[3].xyz + point) * (trace::HULL_SETBACK * trace::body_of(lens::own_lens(), to_mesh, vec3(0.0)).width);
     var out = vessel_io::varyings_of(in.instance_index, to_mesh, point, normalize(in.normal * to_mesh) * length(in.normal));
     out.position = screen::clip_of(model[3].xyz + point + back);
     return out;

@@ -42,9 +42,5 @@ fn shade(own: LensRecord, body: Body, liquid: Fluid, entry: Entry, position: vec
         count += 1.0;
     }
 #endif
-    // Fog and tone mapping are for the part of the pixel that is drawn.
-    let whole = 1.0 / max(sum.coverage, 1e-4);
-    let light = glazing::finish(point, position, sum.light * whole, (sum.through + sum.coverage - sum.hides) * whole);
-    let color = vec4(max(light * sum.coverage + sum.behind, vec3(0.0)), sum.hides);
-    return Shaded(color, vec4(entry.origin + sum.wet_point, f32(sum.is_wet)));
+    return Shaded(sight::color_seen(sum, point, position), vec4(entry.origin + sum.wet_point, f32(sum.is_wet)));
 }

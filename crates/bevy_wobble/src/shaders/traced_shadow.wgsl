@@ -1,7 +1,7 @@
 // Refracting liquid, glass and jelly in shadow maps: their present shape, and paler the clearer they are.
 
 #import bevy_pbr::{mesh_functions, prepass_io::VertexOutput}
-#import wobble::{fluid, lens, liquid_record}
+#import wobble::{fluid, lens, liquid_record, soak}
 
 fn darkness(in: VertexOutput, is_front: bool) -> f32 {
 #ifdef WOBBLE_OUTWARD
@@ -9,13 +9,10 @@ fn darkness(in: VertexOutput, is_front: bool) -> f32 {
 #else
     let record = mesh_functions::get_tag(in.instance_index);
     let liquid = liquid_record::read_fluid(record);
-    let layer = liquid_record::read_fluid_layers(record, 0u);
     let point = in.world_position.xyz - mesh_functions::get_world_from_local(in.instance_index)[3].xyz;
     // Only the side away from the light, or the glass would shade its own liquid.
     let is_far = is_front != (liquid.handedness > 0.0);
-    let glass = select(0.0, fluid::SHADE_OF_GLASS, lens::GLAZED && !lens::HAS_DEPTH);
-    let is_under = fluid::height_above_plane(liquid, point) < 0.0;
-    return f32(is_far) * max(f32(is_under) * fluid::shade_of_liquid(liquid, layer, lens::HAS_DEPTH), glass);
+    return f32(is_far) * soak::shade_of_vessel(liquid, point, lens::GLAZED, lens::HAS_DEPTH);
 #endif
 }
 

@@ -1,4 +1,4 @@
-// Which variant of a liquid's shader this is, as the runtime's `top.wgsl` and `glimpse.wgsl` ask.
+// Which variant of a liquid's shader this is, as the runtime's `top.wgsl`, `glimpse.wgsl` and `cheap.wgsl` ask.
 
 #ifdef WOBBLE_WAVY
 const WAVY: bool = true;
@@ -16,4 +16,16 @@ const THROWN: bool = false;
 const DISTANT: bool = true;
 #else
 const DISTANT: bool = false;
+#endif
+
+#ifdef WOBBLE_MESHED
+const MESHED: bool = true;
+#else
+const MESHED: bool = false;
+#endif
+
+#ifdef WOBBLE_FLAT
+const FLAT: bool = true;
+#else
+const FLAT: bool = false;
 #endif

@@ -13,7 +13,7 @@ use wobble_runtime::{Effects, USUAL_DRYING};
 use super::{Action, Shape};
 
 /// The newest version of the format.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = wobble_runtime::SavedScene::VERSION;
 
 /// A Wobble scene. Lengths are metres, angles are degrees, and Y is up.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

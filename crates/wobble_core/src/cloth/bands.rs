@@ -11,6 +11,7 @@ const NO_NODE: u16 = 0;
 
 /// Where the neighbours of four nodes are.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Place {
     bunch: u16,
     /// 1 if each is in the next band, and −1 if in the one before.
@@ -37,6 +38,7 @@ impl Place {
 
 /// Four nodes, at the same place in each band.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Bunch {
     pub nodes: [u16; 4],
     /// 1 for each that is cloth and is not held, and otherwise 0.
@@ -51,6 +53,7 @@ pub(super) struct Bunch {
 
 /// Four links, from the nodes of one bunch.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Span {
     pub from: u16,
     /// The node that a link passes, if it passes one.
@@ -61,6 +64,7 @@ pub(super) struct Span {
 }
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Bands {
     pub bunches: Vec<Bunch>,
     /// Along the threads, across each cell, and past a node. Neighbours in each list share no node.

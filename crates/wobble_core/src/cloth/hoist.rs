@@ -10,6 +10,7 @@ const ROWS: usize = 96;
 /// An edge of the cloth. Left is toward −X, or toward −Z for cloth that faces along X.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub enum Edge {
     #[default]
     Left,
@@ -29,6 +30,7 @@ pub struct ClothHints {
 
 /// Where cloth is pinned and which way it lies, in the object's space.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cloth {
     /// Which edge is pinned.
     pub edge: Edge,

@@ -14,6 +14,7 @@ const SLACK: f32 = 1.014;
 
 /// Nodes lie in rows, with a border all round that only carries the surface on, for smooth interpolation.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Panel {
     /// Across and up, without the border.
     pub cells: IVec2,

@@ -5,6 +5,7 @@ use crate::geometry::Plane;
 
 /// The volume that a closed mesh bounds, and how it is spread.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Solid {
     /// Negative if the mesh is inside out.
     pub volume: f32,

@@ -41,6 +41,7 @@ const MOST_SHELLS: usize = 64;
 ///
 /// Every index must be in range.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct TriMesh {
     /// One for each vertex.
     pub positions: Vec<Vec3>,

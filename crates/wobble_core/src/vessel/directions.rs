@@ -11,6 +11,7 @@ use crate::mesh::{Solid, TriMesh, area_vector};
 /// The cube lives in the space where the cavity's covariance is the identity. Every vessel is
 /// about as round as it can be there, so one grid suits a test tube and a tray.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct DirectionGrid {
     side: usize,
     /// Between nodes, before they are crowded.

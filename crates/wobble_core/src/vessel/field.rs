@@ -10,6 +10,7 @@ const NODES: usize = 36_000;
 
 /// A signed distance field of a cavity, negative inside.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct DistanceField {
     lattice: Lattice,
     texels: Vec<[u8; 4]>,

@@ -10,6 +10,7 @@ const LONGEST_SIDE: f32 = 160.0;
 const JITTER: Vec3 = Vec3::new(0.337_13, 0.414_21, 0.271_83);
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Lattice {
     pub origin: Vec3,
     pub cell: f32,

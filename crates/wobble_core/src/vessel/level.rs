@@ -22,6 +22,7 @@ const MOST_ROWS: usize = 12_000;
 const MOST_WORK: usize = 100_000_000;
 /// The directions between four rows.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 struct Cell {
     rows: [u16; 4],
     /// The first of the four cells that it is split into, or 0.
@@ -29,6 +30,7 @@ struct Cell {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct LevelTable {
     grid: DirectionGrid,
     center: Vec3,

@@ -11,6 +11,7 @@ pub(super) const GUESSES: usize = 24;
 pub(super) const FULL: f32 = u16::MAX as f32;
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Row {
     pub normal: Vec3,
     pub lowest: f32,

@@ -83,6 +83,7 @@ pub struct VesselHints {
 
 /// A cavity with its tables. Build it once for each shape.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Vessel {
     solid: Solid,
     bounds: Bounds,

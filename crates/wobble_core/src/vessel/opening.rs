@@ -9,6 +9,7 @@ const RIM_POINTS: usize = 96;
 
 /// A place on the lip of a mouth.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct RimPoint {
     /// Where liquid leaves the cavity.
     pub inner: Vec3,
@@ -18,6 +19,7 @@ pub struct RimPoint {
 
 /// How an opening came to be known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub enum Origin {
     /// It is a gap in the model.
     Gap,
@@ -33,6 +35,7 @@ pub enum Origin {
 
 /// A flat mouth of a vessel, at the height where it spills.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Opening {
     /// Where it is from.
     pub origin: Origin,

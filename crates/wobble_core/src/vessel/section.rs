@@ -13,6 +13,7 @@ const FILLS: usize = 17;
 
 /// Where a plane cuts a cavity.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Section {
     /// The area of the cut.
     pub area: f32,
@@ -25,6 +26,7 @@ pub struct Section {
 const NOTHING: Section = Section { area: 0.0, centroid: Vec3::ZERO, covariance: Mat3::ZERO };
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct SectionTable {
     grid: DirectionGrid,
     rows: Vec<[Section; FILLS]>,

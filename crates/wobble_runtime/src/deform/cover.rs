@@ -5,6 +5,7 @@ use wobble_core::internal::Bounds;
 
 /// The points within a distance of a line, in the prop's space.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Capsule {
     pub ends: [Vec3; 2],
     /// The distance is this vector's length in the world, so that it follows an uneven scale.

@@ -40,3 +40,5 @@ pub(crate) use refined::{Cracked, RefinedPart};
 pub(crate) use skeleton::{Skeleton, Weights};
 pub(crate) use stack::Stack;
 pub(crate) use surface::{PartSurvey, Survey, length_step, span_along, wavelength_step};
+#[cfg(feature = "transfer")]
+pub(crate) use {kind::Found, prepare::PreparedLayer};

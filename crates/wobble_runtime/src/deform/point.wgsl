@@ -35,6 +35,18 @@ fn mesh_axes(axes: mat3x3<f32>) -> MeshAxes {
     return MeshAxes(axes, cofactors * (1.0 / dot(axes[0], cofactors[0])));
 }
 
+// A vertex before any deformer. `offset` is from the prop's origin to the mesh's, and the rest is in the mesh's space.
+// Its `du` is the tangent, unless that is zero.
+fn point_at_rest(axes: MeshAxes, offset: vec3<f32>, position: vec3<f32>, normal: vec3<f32>, tangent: vec3<f32>) -> SurfacePoint {
+    let facing = normalize(axes.slopes * normal);
+    var du = cross(cross(facing, axes.vectors * tangent), facing);
+    if dot(du, du) < 1e-24 {
+        du = cross(facing, select(vec3(1.0, 0.0, 0.0), vec3(0.0, 1.0, 0.0), abs(facing.x) > 0.7));
+    }
+    du = normalize(du);
+    return SurfacePoint(axes.vectors * position + offset, du, cross(facing, du));
+}
+
 // Takes a vertex's attributes as the mesh stores them. A mask is its gradient and then its value.
 fn deform_vertex(
     axes: MeshAxes,

@@ -16,6 +16,7 @@ use super::wgsl::HEADER_TEXELS;
 use super::{Bone, Cracked, Kind, Model, RefinedPart, Skeleton, Survey};
 use crate::mask::Mask;
 use crate::part::Part;
+use crate::phrase::Phrase;
 use crate::space::mean_scale;
 use wobble_core::internal::mesh::TriMesh;
 
@@ -41,6 +42,7 @@ pub(crate) struct DeformRecipe {
     pub proportions: Vec3,
 }
 
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct DeformedShape {
     /// Of the parts that move, in the prop's space.
     pub bounds: Bounds,
@@ -51,10 +53,10 @@ pub(crate) struct DeformedShape {
     pub bones: Vec<(Bone, Affine3A)>,
     /// In the prop's units. 0 if it has no finer level of motion.
     pub detail_size: f32,
-    pub warning: Option<&'static str>,
+    pub warning: Option<Phrase>,
 }
 
-pub(super) struct PreparedLayer {
+pub(crate) struct PreparedLayer {
     pub kind: Kind,
     pub found: Found,
     /// Its first texel in a prop's record.
@@ -281,7 +283,8 @@ impl DeformRecipe {
             refined.iter().flat_map(|part| &part.outward).map(|outward| outward.extend(0.0));
         let mut attributes =
             vec![Baked { attribute: Attribute::Outward, values: outward.collect(), turns: true }];
-        let (bones, warning) = (Vec::new(), surveys.iter().find_map(|survey| survey.warning));
+        let (bones, warning) =
+            (Vec::new(), surveys.iter().find_map(|survey| survey.warning.map(Phrase)));
         let mut shape = DeformedShape {
             bounds,
             layers: Vec::new(),

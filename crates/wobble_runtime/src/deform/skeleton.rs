@@ -12,6 +12,7 @@ use crate::part::Part;
 /// What moves some of a part: one of its joints, or else its own node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Bone {
     /// Its place among the parts that the shape was prepared from.
     pub part: usize,

@@ -8,7 +8,7 @@ use wobble_core::internal::vessel::DistanceField;
 
 use super::prepare::{Hull, Role};
 use super::{Liquid, LiquidPreset, Quality, Surface, VesselLook, VesselShape, glass};
-use crate::optics::{LensParts, ShadedMesh};
+use crate::optics::{LensParts, Picture, ShadedMesh, Wrap};
 
 /// Squares along each side of a meshed top.
 const GRID: u32 = 36;
@@ -142,9 +142,12 @@ pub struct CavityField<'a> {
 
 /// What to draw for a prepared vessel, in the prop's space.
 #[derive(Clone)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct VesselMeshes {
     pub(crate) shape: Arc<VesselShape>,
+    #[cfg_attr(feature = "transfer", serde(skip))]
     shell: Option<ShadedMesh>,
+    #[cfg_attr(feature = "transfer", serde(skip))]
     lens: Option<Box<LensParts>>,
 }
 
@@ -282,5 +285,27 @@ impl VesselMeshes {
     pub fn glass_color(&self, part: usize, color_at: impl Fn(Vec2) -> Option<Vec3>) -> Vec4 {
         let probes = self.shape.parts.get(part).into_iter().flat_map(|part| &part.probes);
         glass::usual_color(&probes.filter_map(|&uv| color_at(uv)).collect::<Vec<Vec3>>())
+    }
+
+    /// [`Wrap::paint`], for parts with these plans. `material_of` gives a part's linear base colour and whether it
+    /// is opaque, and `texel_at` its texture's colour at a UV.
+    pub fn paint_labels(
+        &self,
+        wrap: &Wrap,
+        plans: &[PartPlan],
+        material_of: impl Fn(usize) -> Option<(Vec3, bool)>,
+        texel_at: impl Fn(usize, Vec2) -> Option<Vec3>,
+    ) -> Option<Picture> {
+        let usual = |part: usize| self.glass_color(part, |uv| texel_at(part, uv));
+        let usual: Vec<Vec4> = (0..plans.len()).map(usual).collect();
+        wrap.paint(|part, uv| {
+            let (plan, (color, is_opaque)) = (plans.get(part)?, material_of(part)?);
+            let texel = texel_at(part, uv).unwrap_or(Vec3::ONE);
+            let is_label = match plan.in_hull {
+                true => usual[part].w > 0.0 && glass::is_label(texel, usual[part].truncate()),
+                false => plan.look == VesselLook::Keep && is_opaque,
+            };
+            is_label.then(|| texel * color)
+        })
     }
 }

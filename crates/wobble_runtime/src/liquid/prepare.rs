@@ -32,6 +32,7 @@ pub(crate) struct LiquidRecipe {
 
 /// What one mesh of the model is to the liquid.
 #[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Role {
     Wall,
     /// Liquid that the artist modelled, which ours replaces.
@@ -41,12 +42,14 @@ pub(super) enum Role {
 
 /// The glass that rays can be followed through.
 #[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Hull {
     None,
     Walls,
     Shell,
 }
 
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct VesselPart {
     pub role: Role,
     /// UVs that are spread evenly over it.
@@ -57,6 +60,7 @@ pub(super) struct VesselPart {
     pub is_thick: bool,
 }
 
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct VesselShape {
     pub vessel: Vessel,
     pub(super) parts: Vec<VesselPart>,

@@ -5,8 +5,6 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::Deserialize;
 
-const VERSION: u32 = 1;
-
 /// Dabs of a round brush, in the entity's own space. They need no UVs, and outlast a change of mesh.
 ///
 /// It parses from, and prints as, the text of a `.paint.toml` file.
@@ -14,6 +12,9 @@ const VERSION: u32 = 1;
 pub struct Painting(Arc<Vec<[f32; 6]>>);
 
 impl Painting {
+    /// The newest version of the format.
+    pub const VERSION: u32 = 1;
+
     /// Paints toward `value`, from 0 to 1, in a sphere that fades over the outer `softness` of it.
     pub fn dab(&mut self, center: Vec3, radius: f32, softness: f32, value: f32) {
         Arc::make_mut(&mut self.0).push([center.x, center.y, center.z, radius, softness, value]);
@@ -28,7 +29,7 @@ impl Painting {
 impl fmt::Display for Painting {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "# A mask painted in Wobble. A dab is x, y, z, radius, softness and value.")?;
-        writeln!(out, "version = {VERSION}\ndabs = [")?;
+        writeln!(out, "version = {}\ndabs = [", Self::VERSION)?;
         self.0.iter().try_for_each(|dab| writeln!(out, "    {dab:?},"))?;
         writeln!(out, "]")
     }
@@ -48,7 +49,7 @@ impl FromStr for Painting {
             dabs: Vec<[f32; 6]>,
         }
         let file: File =
-            crate::versioned::parse_versioned(text, VERSION).map_err(ParsePaintingError)?;
+            crate::versioned::parse_versioned(text, Self::VERSION).map_err(ParsePaintingError)?;
         Ok(Self(file.dabs.into()))
     }
 }

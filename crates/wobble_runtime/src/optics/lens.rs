@@ -12,6 +12,7 @@ use crate::record::{Record, pack};
 
 crate::record! {
     /// Lengths are in cells of the walls' fields, in whose space the body stands along Y.
+    #[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
     pub(super) struct LensRecord {
         /// With the next two, the rows that take a point of the mesh into that space.
         row_x: Vec3,
@@ -62,6 +63,7 @@ pub struct Picture {
 
 /// What rays need to know of a body's shape.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Lens {
     from_model: Affine3A,
     record: LensRecord,

@@ -34,6 +34,8 @@ pub fn wgsl() -> Vec<(&'static str, String)> {
         ("froth", include_str!("froth.wgsl")),
         ("soak", include_str!("soak.wgsl")),
         ("glimpse", include_str!("glimpse.wgsl")),
+        ("shore", include_str!("shore.wgsl")),
+        ("cheap", include_str!("cheap.wgsl")),
         ("poured", include_str!("poured.wgsl")),
         ("trace", include_str!("trace.wgsl")),
         ("backdrop", include_str!("backdrop.wgsl")),

@@ -1,4 +1,8 @@
-// What the eye sees in one pixel of a refracting body.
+// What the eye sees in one pixel of a refracting body. The adapter defines:
+//
+//     fn finish(point: vec3<f32>, pixel: vec4<f32>, light: vec3<f32>, through: vec3<f32>) -> vec3<f32>
+//
+// That is the engine's fog and tone mapping for the light of a point, beside a share `through` of what has had them.
 
 // A pixel's colour is `light`, with the engine's fog and tone mapping, plus `behind`, which has had them.
 struct Seen {
@@ -204,4 +208,11 @@ fn look_through(
         coverage,
         is_uneven(path, (light + around.behind) * coverage, eye),
     );
+}
+
+// As a premultiplied colour. Fog and tone mapping are for the part of the pixel that is drawn.
+fn color_seen(seen: Seen, point: vec3<f32>, pixel: vec4<f32>) -> vec4<f32> {
+    let whole = 1.0 / max(seen.coverage, 1e-4);
+    let light = finish(point, pixel, seen.light * whole, (seen.through + seen.coverage - seen.hides) * whole);
+    return vec4(max(light * seen.coverage + seen.behind, vec3(0.0)), seen.hides);
 }

@@ -106,3 +106,9 @@ fn soak(front: Passage, fluid: Fluid, path: Path, sight: vec3<f32>, pixel: f32, 
         1.0 - foam.cover,
     );
 }
+
+// The share of a shadow map's pixels that a vessel covers at a point of its wall.
+fn shade_of_vessel(fluid: Fluid, point: vec3<f32>, has_glass: bool, has_caustic: bool) -> f32 {
+    let liquid = shade_of_liquid(fluid, read_fluid_layers(fluid.address, 0u), has_caustic);
+    return max(f32(height_above_plane(fluid, point) < 0.0) * liquid, select(0.0, SHADE_OF_GLASS, has_glass && !has_caustic));
+}

@@ -15,6 +15,9 @@ const IN_LIQUID: u32 = 3u;
 // Farther than any wall.
 const FAR_OFF: f32 = 1e9;
 
+// A hull is drawn this share of its width farther off than its glass, so that a label which lies on that is in front.
+const HULL_SETBACK: f32 = 0.003;
+
 // A lens, where it stands.
 struct Body {
     // From the world's axes to the fields' space, and where the body's origin is in that.
@@ -76,15 +79,15 @@ fn wall_in_world(body: Body, wall: vec4<f32>) -> vec4<f32> {
 }
 
 // The three surfaces that a ray can cross, each as its gradient and how far a point is beyond it.
-struct Probe {
+struct Boundaries {
     outer: vec4<f32>,
     inner: vec4<f32>,
     top: vec4<f32>,
 }
 
-fn probe(lens: LensRecord, body: Body, fluid: Fluid, point: vec3<f32>) -> Probe {
+fn boundaries_at(lens: LensRecord, body: Body, fluid: Fluid, point: vec3<f32>) -> Boundaries {
     let cells = in_cells(body, point);
-    var here = Probe(vec4(0.0), vec4(0.0, 0.0, 0.0, FAR_OFF), vec4(0.0, 0.0, 0.0, FAR_OFF));
+    var here = Boundaries(vec4(0.0), vec4(0.0, 0.0, 0.0, FAR_OFF), vec4(0.0, 0.0, 0.0, FAR_OFF));
     if HOLLOW {
         here.inner = wall_in_world(body, wall_in_cells(lens, cells, lens.inner_row));
         here.top = select(here.top, top_at(fluid, point, here.inner), fluid.layer_count > 0.0);
@@ -99,12 +102,12 @@ fn probe(lens: LensRecord, body: Body, fluid: Fluid, point: vec3<f32>) -> Probe 
     return here;
 }
 
-fn in_cavity(here: Probe) -> u32 {
+fn in_cavity(here: Boundaries) -> u32 {
     return select(OVER_LIQUID, IN_LIQUID, here.top.w < 0.0);
 }
 
 // What lies just inside the outer surface.
-fn within(here: Probe) -> u32 {
+fn within(here: Boundaries) -> u32 {
     return select(in_cavity(here), IN_GLASS, GLAZED && here.inner.w > 0.0);
 }
 
@@ -133,13 +136,13 @@ fn to_box(lens: LensRecord, body: Body, point: vec3<f32>, heading: vec3<f32>) ->
 // Where a medium ends along a ray.
 struct Crossing {
     reach: f32,
-    there: Probe,
+    there: Boundaries,
     // 1 for the surface that ends it, in the order of `sides_of`. All 0 if the ray gets away.
     which: vec3<f32>,
 }
 
 // Newton's method on whichever surface comes first, kept between the last points on either side.
-fn march(lens: LensRecord, body: Body, fluid: Fluid, start: vec3<f32>, ray: vec3<f32>, medium: u32, here: Probe) -> Crossing {
+fn march(lens: LensRecord, body: Body, fluid: Fluid, start: vec3<f32>, ray: vec3<f32>, medium: u32, here: Boundaries) -> Crossing {
     let sides = sides_of(medium);
     let tolerance = 0.002 * body.width;
     let limit = select(FAR_OFF, to_box(lens, body, start, ray), medium == IN_AIR);
@@ -166,7 +169,7 @@ fn march(lens: LensRecord, body: Body, fluid: Fluid, start: vec3<f32>, ray: vec3
             found.which = vec3(0.0);
             break;
         }
-        found.there = probe(lens, body, fluid, start + ray * found.reach);
+        found.there = boundaries_at(lens, body, fluid, start + ray * found.reach);
     }
     return found;
 }
@@ -193,7 +196,7 @@ fn note_reflection(path: ptr<function, Path>, mirrored: Branch, is_first: bool, 
 fn trace(lens: LensRecord, body: Body, fluid: Fluid, start: vec3<f32>, heading: vec3<f32>, skin: vec3<f32>, most: i32) -> Path {
     var point = start;
     var ray = heading;
-    var here = probe(lens, body, fluid, point);
+    var here = boundaries_at(lens, body, fluid, point);
     var medium = IN_AIR;
     var next = select(within(here), IN_AIR, here.outer.w > 0.0);
     var normal = -heading;
@@ -211,7 +214,7 @@ fn trace(lens: LensRecord, body: Body, fluid: Fluid, start: vec3<f32>, heading: 
         // A smooth field lies a little off a coarse mesh.
         let shift = -here.outer.xyz * clamp(here.outer.w, -0.05 * body.width, 0.05 * body.width);
         point += shift;
-        here = Probe(vec4(here.outer.xyz, 0.0), here.inner + vec4(0.0, 0.0, 0.0, dot(here.inner.xyz, shift)), here.top);
+        here = Boundaries(vec4(here.outer.xyz, 0.0), here.inner + vec4(0.0, 0.0, 0.0, dot(here.inner.xyz, shift)), here.top);
         next = select(in_cavity(here), IN_GLASS, GLAZED && dot(skin, skin) < 2.0);
         normal = normalize(skin) * select(1.0, -1.0, dot(skin, heading) > 0.3);
     }

@@ -17,9 +17,11 @@ const REACH: f32 = 0.04;
 
 /// The points of a prop's parts that lie on its glass.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Wrap(Vec<Patch>);
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 struct Patch {
     texel: u16,
     part: u16,

@@ -11,6 +11,7 @@ use wobble_core::internal::{Bounds, Plane, RoundedBox};
 
 use super::Flag;
 use crate::deform::{Bone, Model, Surface, Weights};
+use crate::phrase::Phrase;
 
 /// The nodes of a model's largest cloth, and of a character's, as those come in crowds. Smaller ones have fewer.
 const NODES: f32 = 116.0;
@@ -23,8 +24,10 @@ const HELD: f32 = 0.01;
 
 /// What a [`Flag`] finds in a model. All of it is in the prop's space.
 #[derive(Default)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rigging {
     /// Tells it from every other.
+    #[cfg_attr(feature = "transfer", serde(skip, default = "next_serial"))]
     pub(super) serial: u64,
     /// If there is one cloth and it has one straight hold, that as the formula takes it.
     pub(super) flag: Option<Cloth>,
@@ -39,6 +42,7 @@ pub struct Rigging {
     pub(super) size: f32,
 }
 
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct RiggedCloth {
     pub panel: Panel,
     /// What moves each node in the model.
@@ -53,9 +57,10 @@ pub(super) struct RiggedCloth {
     pub thickness: f32,
     /// For tools.
     held: Vec<Vec3>,
-    hold: &'static str,
+    hold: Phrase,
 }
 
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Limb {
     pub solid: RoundedBox,
     pub bone: u16,
@@ -75,10 +80,15 @@ pub struct FoundCloth {
     pub triangles: Vec<[Vec3; 3]>,
 }
 
+fn next_serial() -> u64 {
+    static SERIALS: AtomicU64 = AtomicU64::new(1);
+    SERIALS.fetch_add(1, Ordering::Relaxed)
+}
+
 impl Rigging {
     pub(crate) fn findings(&self, pose: &Affine3A) -> Vec<FoundCloth> {
         let found = |cloth: &RiggedCloth| FoundCloth {
-            hold: cloth.hold,
+            hold: cloth.hold.0,
             pins: cloth.held.iter().map(|&point| pose.transform_point3(point)).collect(),
             triangles: cloth
                 .panel
@@ -92,14 +102,12 @@ impl Rigging {
     /// Bakes four numbers for each point: its place on its cloth's grid; that cloth's index, plus up to a half as the
     /// point is free to follow it; and for a formula, how far it stands off a flag's middle, or else how far it may drift.
     pub(super) fn new(settings: &Flag, tailoring: &Tailoring, surface: &mut Surface) -> Self {
-        static SERIALS: AtomicU64 = AtomicU64::new(1);
         let (model, stretch) = (surface.model, surface.model.proportions);
         let points = Vec::from_iter(surface.points().iter().map(|&point| point * stretch));
         let fabric_of =
             |(&point, &moves): (&Vec3, &f32)| tailoring.fabric_at(point).filter(|_| moves > 0.0);
         let owners = Vec::from_iter(points.iter().zip(&surface.moves).map(fabric_of));
-        let mut rigging =
-            Self { serial: SERIALS.fetch_add(1, Ordering::Relaxed), ..Self::default() };
+        let mut rigging = Self { serial: next_serial(), ..Self::default() };
         surface.moves = owners.iter().map(|owner| f32::from(owner.is_some())).collect();
         (surface.baked[0], surface.bakes_numbers) = (vec![Vec4::ZERO; points.len()], true);
 
@@ -222,14 +230,14 @@ impl RiggedCloth {
         Self {
             anchor: named.map_or((found, false), |bone| (skeleton.index(bone), true)),
             held: panel.pins().map(|pin| panel.rest[pin]).collect(),
-            hold: match panel.edge {
+            hold: Phrase(match panel.edge {
                 Some(Edge::Left) => "left",
                 Some(Edge::Right) => "right",
                 Some(Edge::Top) => "top",
                 Some(Edge::Bottom) => "bottom",
                 None if panel.is_taut => "several sides",
                 None => "points",
-            },
+            }),
             thickness: fabric.thickness / cell,
             wall: None,
             panel,

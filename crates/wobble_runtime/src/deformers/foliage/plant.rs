@@ -24,6 +24,7 @@ const MOST_STRAIN: f32 = 0.18;
 
 /// In the prop's space.
 #[derive(Default)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Plant {
     /// The length of its longest stem.
     pub(super) height: f32,

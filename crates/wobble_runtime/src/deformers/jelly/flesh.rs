@@ -13,6 +13,7 @@ pub(super) const MOST_LOBES: usize = 4;
 
 /// All of it is in the prop's space.
 #[derive(Default)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Flesh {
     /// If the body is bent, each point with how far straightening moves it.
     straightened: Vec<(Vec3, Vec3)>,
@@ -23,6 +24,7 @@ pub struct Flesh {
 }
 
 /// The masked flesh of one bone, such as a belly or an ear.
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Lobe {
     pub bone: u16,
     pub bounds: Bounds,

@@ -6,6 +6,7 @@ use crate::deform::{SurfacePoint, Vertex};
 
 /// The axis of a twist, in the prop's space.
 #[derive(Default)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct TwistAxis {
     /// Its point at the end of the part that stays.
     pub(super) start: Vec3,

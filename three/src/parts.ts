@@ -93,7 +93,7 @@ export function partsOf(
     const end = Math.min(start + count, (geometry.index ?? geometry.attributes.position).count);
     const groups = Array.isArray(mesh.material) ? geometry.groups : [{ start, count, materialIndex: 0 }];
     return groups.flatMap((group): Part[] => {
-      const material = [mesh.material].flat().at(group.materialIndex ?? 0);
+      const material: Surface | undefined = [mesh.material].flat().at(group.materialIndex ?? 0);
       if (!material) return [];
       const first = Math.max(group.start, start);
       const names = [...lineage(root, mesh).flatMap(namesOf), meshNames.get(geometry), material.name];

@@ -232,7 +232,7 @@ export class Prop extends EventDispatcher<WobbleEvents> implements Instance {
   glow(mayShine: boolean): boolean {
     const { attached, context, copies } = this.binding;
     const drawing = attached?.drawing;
-    const isLit = mayShine && drawing instanceof VesselDrawing && drawing.plan.refracts && !this.binding.instanced;
+    const isLit = mayShine && drawing instanceof VesselDrawing && drawing.refracts && !this.binding.instanced;
     const glow = isLit ? (context.runtime.glow(copies, 0) as Glow | undefined) : undefined;
     if (!glow) this.#lamp?.removeFromParent();
     else if (isLit) {

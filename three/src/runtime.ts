@@ -60,10 +60,15 @@ export interface Picture {
   bytes: Uint8Array;
 }
 
-export interface Lens {
-  walls: Picture;
-  isTurned: boolean;
-  bounds: Corners;
+/** As in the runtime's `passes.rs`. */
+export interface Pass {
+  program: string;
+  part: number;
+  mesh: string;
+  switches: string[];
+  numbers: Float32Array;
+  stain?: Float32Array;
+  showsBacks: boolean;
 }
 
 export interface ShadedMesh {
@@ -80,12 +85,9 @@ export interface Forms {
 }
 
 export interface VesselMeshes {
-  body: Forms;
-  hull?: Forms;
-  meshed?: ShadedMesh;
-  shell?: ShadedMesh;
-  lens?: Lens;
-  field?: { texels: Uint8Array; size: Uint32Array; map: Float32Array };
+  meshes: Record<string, Forms>;
+  walls?: Picture;
+  field?: { texels: Uint8Array; size: Uint32Array };
   width: number;
 }
 
@@ -95,6 +97,8 @@ export interface PreparedMesh {
   /** A joint and its weight, four times for each vertex. */
   skin: Float32Array;
   attributes: [name: string, values: Float32Array][];
+  /** The statements that deform it. */
+  deforming: string[];
   edges: Float32Array;
   levels: Uint32Array[];
   /** Three of the part's own vertices for each, and how much each of those counts. */
@@ -107,10 +111,10 @@ export interface DeformedPart {
   core?: PreparedMesh;
   sides: "given" | "one" | "both";
   translucency: number;
-  thickness: number;
   bounds: Corners;
   dropsColors: boolean;
-  lens?: Lens;
+  passes: Pass[];
+  walls?: Picture;
 }
 
 export interface Prepared {
@@ -120,25 +124,11 @@ export interface Prepared {
   warning?: string;
 }
 
-export interface PartPlan {
-  look: "keep" | "hidden" | "glass";
-  holds: boolean;
-  carriesLiquid: boolean;
-  inHull: boolean;
-  /** The glass's colour in the texture, and 1 if that also has labels. */
-  glass: Float32Array;
-  vertexColor: Float32Array;
-}
-
 export interface VesselPlan {
-  refracts: boolean;
-  glazed: boolean;
-  lined: boolean;
-  flat: boolean;
-  meshed: boolean;
-  onSkin: boolean;
+  holder: number;
+  kept: boolean[];
+  passes: Pass[];
   labels?: Picture;
-  parts: PartPlan[];
 }
 
 export interface Stoppers {

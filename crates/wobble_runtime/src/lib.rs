@@ -39,6 +39,8 @@ mod mask;
 pub mod optics;
 mod part;
 mod phrase;
+#[doc(hidden)]
+pub mod portable;
 mod pouring;
 mod prelude;
 mod prop;

@@ -7,15 +7,6 @@ use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::deform::{Capsule, Deformer, Found, Kind, PreparedLayer};
-use crate::liquid::VesselMeshes;
-use crate::recipe::{self, Shape};
-
-/// Its shape is not sent with it, as the two share their tables.
-impl From<&VesselMeshes> for Shape {
-    fn from(vessel: &VesselMeshes) -> Self {
-        Self(recipe::Found::Vessel(vessel.shape.clone()))
-    }
-}
 
 /// A [`PreparedLayer`], with what its deformer found as bytes, since only its name tells the type.
 #[derive(Serialize, Deserialize)]

@@ -3,17 +3,17 @@
 //! `wobble_generate FOLDER` writes those. `wobble_generate FOLDER SCHEMA` writes the playground's rules for whole scene
 //! files, from what `wobble schema` has printed.
 
-mod schema;
-mod shaders;
-mod tokens;
+mod types;
 
 use std::error::Error;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
+use wobble_runtime::portable::{MOST_INSTANCED_TRIANGLES, PROGRAMS};
 use wobble_runtime::{Effects, Painting, SavedScene, Table};
 
-use schema::Detail;
+use wobble_translate::schema::{self, Detail};
+use wobble_translate::shaders::Library;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut paths = std::env::args_os().skip(1).map(PathBuf::from);
@@ -31,15 +31,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     let module = |items: Value| format!("export default {items:#} as Record<string, string>;\n");
-    let library = shaders::Library::new()?;
+    let library = Library::default();
     write("wgsl.ts", module(library.wgsl().into()))?;
     write("glsl.ts", module(library.glsl()?.into()))?;
 
     let definitions = schema::definitions();
-    write("settings.ts", schema::types(&definitions))?;
+    write("settings.ts", types::types(&definitions))?;
     let facts = json!({
         "definitions": schema::rules(&definitions, Detail::Bare),
         "deformers": Effects::DEFORMERS,
+        "programs": PROGRAMS,
+        "mostInstancedTriangles": MOST_INSTANCED_TRIANGLES,
         "tableWidth": Table::WIDTH,
         "sceneVersion": SavedScene::VERSION,
         "paintingVersion": Painting::VERSION,

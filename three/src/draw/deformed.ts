@@ -3,6 +3,7 @@
 import { BackSide, Box3, DoubleSide, FrontSide, Matrix4, Vector3 } from "three";
 
 import { failure } from "../errors.js";
+import { mostInstancedTriangles } from "../generated/facts.js";
 import { isInstanced, isSolid, type Part, type Surface } from "../parts.js";
 import type { DeformedPart, Model, PreparedMesh } from "../runtime.js";
 import type { Shaded } from "./backend.js";
@@ -11,12 +12,7 @@ import { Drawing, type Subject } from "./drawing.js";
 import { preparedGeometry } from "./geometry.js";
 import type { Helper } from "./helper.js";
 import { Glazing } from "./look.js";
-import * as programs from "./programs.js";
-
-/** All instances have one level of detail, so a near one must not give them more triangles than this between them. */
-const MOST_INSTANCED_TRIANGLES = 500_000;
-/** As a share of its size: how far behind itself cloth casts its shadow, beyond its thickness. */
-const CLOTH_BIAS = 0.012;
+import { Constants, programOf, type Shading } from "./programs.js";
 
 /** A mesh that is drawn deformed. */
 export interface Piece {
@@ -43,47 +39,40 @@ export class DeformedDrawing extends Drawing {
     }
     subject.parts.forEach((part, index) => {
       const own = deformed[index];
-      if (own) this.#addPart(part, index, own, model);
+      if (own) this.#addPart(part, own, model);
     });
     this.replace(moved);
   }
 
-  #addPart(part: Part, index: number, own: DeformedPart, model: Model): void {
-    const addPiece = (name: string, mesh: PreparedMesh, shaded: Shaded, glaze?: () => Shaded): Helper => {
-      const geometry = this.look.once(`${name} ${index} vertices`, () => preparedGeometry(mesh, part.geometry));
-      const helper = this.add(part, geometry, shaded);
-      this.pieces.push({ part, helper, mesh, bounds: own.bounds, level: mesh.levels.length - 1, glaze });
-      return helper;
-    };
-    const { lens, core } = own;
-    const colors = own.dropsColors ? { vertexColors: false } : {};
-    if (lens) {
-      const glazing = this.look.once(`glazing ${index}`, () => new Glazing(model, index));
-      const glaze = (): Shaded => {
-        const { isFrosted, constants } = glazing.follow(part.material, [1, 1, 1]);
-        return this.look.shaded(`jelly ${index} ${isFrosted}`, () => [
-          standIn(part.material, own.dropsColors ? ["map"] : ["map", "vertexColors"], {}),
-          {
-            program: programs.jelly(namesIn(own.skin), { TURNED: lens.isTurned, FROSTED: isFrosted }),
-            constants,
-            textures: { walls: this.look.picture(`walls ${index}`, lens.walls) },
-          },
-        ]);
+  #addPart(part: Part, own: DeformedPart, model: Model): void {
+    for (const pass of own.passes) {
+      const [name, mesh] = [`${pass.mesh} ${pass.part}`, (pass.mesh === "core" && own.core) || own.skin];
+      const { walls } = own;
+      const glaze =
+        walls &&
+        ((): Shaded => {
+          const { isFrosted, constants } = this.look
+            .once(`${name} glazing`, () => new Glazing(model, pass))
+            .follow(part.material);
+          return this.look.shaded(`${name} ${isFrosted}`, () => [
+            standIn(part.material, own.dropsColors ? ["map"] : ["map", "vertexColors"], {}),
+            {
+              program: programOf(pass, { FROSTED: isFrosted }, mesh.deforming),
+              constants,
+              textures: { walls: this.look.picture(`${name} walls`, walls) },
+            },
+          ]);
+        });
+      const shaded = (): [Surface, Shading] => {
+        const shading = { program: programOf(pass, {}, mesh.deforming), constants: new Constants(pass.numbers) };
+        return mesh === own.core
+          ? [standIn(part.material, ["side"], { transparent: false }), shading]
+          : skinOf(part, own, shading);
       };
-      addPiece("skin", own.skin, glaze(), glaze).refracts = true;
-    } else {
-      addPiece(
-        "skin",
-        own.skin,
-        this.look.shaded(`skin ${index}`, () => skinOf(part, own, colors)),
-      );
-    }
-    if (core) {
-      const shaded = this.look.shaded(`core ${index}`, () => [
-        standIn(part.material, ["side"], { transparent: false }),
-        { program: programs.core(namesIn(core)), constants: new programs.Constants() },
-      ]);
-      addPiece("core", core, shaded);
+      const geometry = this.look.once(`${name} vertices`, () => preparedGeometry(mesh, part.geometry));
+      const helper = this.add(part, geometry, glaze?.() ?? this.look.shaded(name, shaded));
+      helper.refracts = Boolean(walls);
+      this.pieces.push({ part, helper, mesh, bounds: own.bounds, level: mesh.levels.length - 1, glaze });
     }
   }
 
@@ -111,30 +100,21 @@ export class DeformedDrawing extends Drawing {
       if (piece.glaze) helper.show(piece.glaze());
       if (mesh.levels.length === 1) continue;
       piece.level = this.subject.context.runtime.choose_level(mesh.edges, piece.level, ...this.nearest(helper));
-      while (piece.level > 0 && helper.count * mesh.levels[piece.level].length > 3 * MOST_INSTANCED_TRIANGLES)
+      while (piece.level > 0 && helper.count * mesh.levels[piece.level].length > 3 * mostInstancedTriangles)
         piece.level--;
       this.showLevel(helper, piece.level);
     }
   }
 }
 
-function namesIn(mesh: PreparedMesh): string[] {
-  return mesh.attributes.map(([name]) => name);
-}
-
-function skinOf({ material }: Part, own: DeformedPart, changes: Partial<Surface>): [Surface, programs.Shading] {
+function skinOf({ material }: Part, own: DeformedPart, shading: Shading): [Surface, Shading] {
   // The back of a see-through body would show through its front.
   const isTwoSided = own.sides === "both" && isSolid(material);
   const side = isTwoSided ? DoubleSide : own.sides === "one" && material.side !== BackSide ? FrontSide : undefined;
   const isStandard = material.isMeshStandardMaterial ?? "isMeshStandardNodeMaterial" in material;
-  const glows = own.translucency > 0 && isSolid(material) && isStandard;
-  const size = growth.fromArray(own.bounds, 3).distanceTo(grown.min.fromArray(own.bounds));
-  const extras = [0, own.translucency, 1.5 * own.thickness + CLOTH_BIAS * size];
+  shading.program.glows = own.translucency > 0 && isSolid(material) && isStandard;
   return [
-    derive(material, side === undefined ? changes : { ...changes, side }),
-    {
-      program: programs.deformed(namesIn(own.skin), own.translucency > 0 || own.sides !== "given", glows),
-      constants: new programs.Constants().set(programs.Constants.EXTRAS, extras),
-    },
+    derive(material, { ...(own.dropsColors && { vertexColors: false }), ...(side !== undefined && { side }) }),
+    shading,
   ];
 }

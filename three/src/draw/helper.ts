@@ -15,7 +15,7 @@ import {
 } from "three";
 
 import { isInstanced, isSkinned } from "../parts.js";
-import type { Renderer, Shaded } from "./backend.js";
+import type { Shaded } from "./backend.js";
 import { follow } from "./derive.js";
 import type { Stage } from "./stage.js";
 

@@ -12,7 +12,7 @@ import {
 } from "three";
 
 import type { Surface } from "../parts.js";
-import type { Model, Picture } from "../runtime.js";
+import type { Model, Pass, Picture } from "../runtime.js";
 import type { Disposable } from "../shared.js";
 import type { Shaded } from "./backend.js";
 import { Constants, type Shading } from "./programs.js";
@@ -70,11 +70,12 @@ export class Glazing {
 
   constructor(
     private readonly model: Model,
-    private readonly lens: number,
+    private readonly pass: Pass,
   ) {}
 
-  /** `stain` is what the material's colour is multiplied by. */
-  follow(material: Partial<Surface>, stain: ArrayLike<number>, frost?: number): this {
+  follow(own: Surface, frost?: number): this {
+    const { part, numbers, stain = [1, 1, 1] } = this.pass;
+    const material: Partial<Surface> = this.pass.stain ? own : {};
     const glow = material.emissiveMap ? 0 : (material.emissiveIntensity ?? 0);
     const surface = {
       color: Float32Array.from(material.color ?? [1, 1, 1], (share, index) => share * stain[index]),
@@ -88,8 +89,8 @@ export class Glazing {
     };
     const given = [...Object.values(surface), frost].join();
     if (given !== this.#given) {
-      const look = this.model.lens_texels(this.lens, surface, frost) as { texels: Float32Array; isFrosted: boolean };
-      this.constants.set(Constants.SHAPE, look.texels);
+      const look = this.model.glaze(part, numbers, surface, frost) as { numbers: Float32Array; isFrosted: boolean };
+      this.constants.set(look.numbers);
       [this.isFrosted, this.#given] = [look.isFrosted, given];
     }
     return this;

@@ -17,11 +17,11 @@ import type { Poured, Runtime } from "../runtime.js";
 import { standIn } from "./derive.js";
 import { Helper } from "./helper.js";
 import { Look } from "./look.js";
-import * as programs from "./programs.js";
+import { Constants, programOf, RECORD } from "./programs.js";
 import type { Stage } from "./stage.js";
 
 interface Pass {
-  pixel: string;
+  program: string;
   /** Vessels are drawn at 0. */
   order: number;
   changes?: Partial<Surface>;
@@ -38,15 +38,15 @@ const MULTIPLY = {
 
 /** It darkens the ground, and then adds its own light. */
 const PUDDLE: Pass[] = [
-  { pixel: "wb_tint_pixel()", order: -4, changes: MULTIPLY },
-  { pixel: "wb_gloss_pixel()", order: -3 },
+  { program: "tint", order: -4, changes: MULTIPLY },
+  { program: "gloss", order: -3 },
 ];
 
 /** Outside a vessel it is drawn half before the vessels and half after. Inside one, the vessel's rays find its depth. */
 const STREAM: Pass[] = [
-  { pixel: "wb_stream_pixel(false)", order: -2 },
-  { pixel: "wb_stream_pixel(true)", order: -1, changes: { depthWrite: true } },
-  { pixel: "wb_stream_pixel(false)", order: 1, castsShadow: true },
+  { program: "stream", order: -2 },
+  { program: "inner_stream", order: -1, changes: { depthWrite: true } },
+  { program: "stream", order: 1, castsShadow: true },
 ];
 
 interface Drawn {
@@ -88,10 +88,10 @@ export class PouredDrawing {
     const [geometry, offset] = [new BufferGeometry(), new Matrix4()];
     // It lies in the world, and outlasts its vessel.
     const root = source ? lineage(null, source).pop() : this.#all.values().next().value?.helpers[0].parent;
-    const helpers = (isPuddle ? PUDDLE : STREAM).map(({ pixel, order, changes, castsShadow }) => {
-      const shaded = this.#look.shaded(pixel, () => [
+    const helpers = (isPuddle ? PUDDLE : STREAM).map(({ program, order, changes, castsShadow }) => {
+      const shaded = this.#look.shaded(program, () => [
         standIn(undefined, [], { depthWrite: false, ...changes }),
-        { program: programs.poured(pixel), constants: new programs.Constants() },
+        { program: programOf({ program }), constants: new Constants() },
       ]);
       const own = Object.assign(new Object3D(), { renderOrder: order, frustumCulled: false, receiveShadow: true });
       own.castShadow = Boolean(castsShadow && source?.castShadow);
@@ -130,7 +130,7 @@ function reshape(drawn: Drawn, mesh: NonNullable<Poured["mesh"]>): void {
     columns.forEach(([name, { length }]) =>
       geometry.setAttribute(name, new BufferAttribute(new Float32Array(2 * length), length / count)),
     );
-    geometry.setAttribute(programs.RECORD, new InstancedBufferAttribute(new Float32Array(2), 2));
+    geometry.setAttribute(RECORD, new InstancedBufferAttribute(new Float32Array(2), 2));
     geometry.setIndex(new BufferAttribute(new Uint32Array(2 * triangles.length), 1));
     drawn.helpers.forEach((helper) => (helper.geometry = geometry));
   }

@@ -4,7 +4,7 @@ import { BackSide, Data3DTexture, DoubleSide, FrontSide, Matrix4, Vector3 } from
 
 import { bindPose, isMorphed, isSkinned, isSolid, type Part, type Surface } from "../parts.js";
 import { colorReader } from "../pixels.js";
-import type { Forms, Model, PartPlan, VesselMeshes, VesselPlan } from "../runtime.js";
+import type { Model, Pass, VesselMeshes, VesselPlan } from "../runtime.js";
 import type { Checked } from "../settings.js";
 import type { Shaded } from "./backend.js";
 import { derive, standIn } from "./derive.js";
@@ -12,16 +12,17 @@ import { Drawing, type Subject } from "./drawing.js";
 import { shadedGeometry } from "./geometry.js";
 import { type Anchor, type Helper, restBox } from "./helper.js";
 import { Glazing } from "./look.js";
-import * as programs from "./programs.js";
-import { Constants } from "./programs.js";
+import { Constants, programOf } from "./programs.js";
 
 /** The keys of the user's material that give glass its colour. */
 const COLORING: (keyof Surface)[] = ["color", "map", "vertexColors"];
 
+const STIRRED = { WAVY: "varies", THROWN: "varies" } as const;
+
 const [eye, nearest, inverse] = [new Vector3(), new Vector3(), new Matrix4()];
 
 export class VesselDrawing extends Drawing {
-  readonly plan: VesselPlan;
+  readonly #plan: VesselPlan;
   /** The part that the liquid goes with. */
   readonly holder: Part;
   override readonly anchor: Anchor;
@@ -39,28 +40,30 @@ export class VesselDrawing extends Drawing {
   ) {
     super(subject);
     const { parts } = subject;
-    const plan = (this.plan = this.look.once("plan", () => this.#plan(model, settings)));
-    this.holder =
-      parts[
-        Math.max(
-          plan.parts.findIndex((own) => own.holds),
-          0,
-        )
-      ];
+    const plan = (this.#plan = this.look.once("plan", () => this.#makePlan(model, settings)));
+    this.holder = parts[plan.holder];
     this.anchor = anchorOf(this.holder);
-    if (plan.refracts) this.#addHull(model, settings.given.liquid?.frost ?? undefined);
-    else if (!plan.onSkin) this.#addWalls();
-    if (meshes.shell && !plan.glazed && settings.given.liquid?.vessel !== "hidden") {
-      const shell = [meshes.shell];
-      this.add(
-        this.holder,
-        this.look.once("shell", () => shadedGeometry(shell)),
-        this.#glass("clear"),
-        this.anchor,
-      );
+    for (const pass of plan.passes) {
+      if (pass.program === "hull") this.#addHull(pass, model, settings.given.liquid?.frost ?? undefined);
+      else if (pass.program === "walls" || pass.program === "skin") this.#addCheap(pass);
+      else this.#addCovering(pass);
     }
-    this.#replaced = parts.filter((part, index) => this.#addPart(part, index, plan.parts[index]));
+    this.#replaced = parts.filter((part, index) => {
+      // three.js draws what transmits before what is blended, and the liquid must still show in it.
+      const hidesLiquid = plan.kept[index] && Boolean(part.material.transmission);
+      if (hidesLiquid)
+        this.add(
+          part,
+          this.geometryOf(index),
+          this.look.once(`kept ${index}`, () => derive(part.material, { depthWrite: false })),
+        );
+      return hidesLiquid || !plan.kept[index];
+    });
     this.replace(this.#replaced);
+  }
+
+  get refracts(): boolean {
+    return this.meshes.walls !== undefined;
   }
 
   /** Stops drawing the corks and lids that the settings have taken off. */
@@ -70,7 +73,7 @@ export class VesselDrawing extends Drawing {
     this.replace([...this.#replaced, ...hidden.map((index) => this.subject.parts[index])]);
   }
 
-  #plan(model: Model, settings: Checked): VesselPlan {
+  #makePlan(model: Model, settings: Checked): VesselPlan {
     const { parts, context, name } = this.subject;
     const maps = new Set(parts.flatMap(({ material }) => material.map ?? []));
     const readers = new Map([...maps].map((map) => [map, colorReader(map)]));
@@ -78,8 +81,10 @@ export class VesselDrawing extends Drawing {
       const fix = "load it uncompressed, or make those parts meshes of their own";
       context.warnings.say(name, `its texture cannot be read, so any label or cork in it is drawn as glass; ${fix}`);
     }
-    const facts = parts.map(({ names, material, mesh, geometry }) => ({
+    const facts = parts.map(({ names, material, mesh, geometry, rest }) => ({
       names,
+      matrix: new Float32Array(rest.elements),
+      showsVertexColors: material.vertexColors,
       color: Float32Array.from(material.color ?? [1, 1, 1]),
       isOpaque: isSolid(material),
       isTextured: Boolean(material.map),
@@ -93,74 +98,41 @@ export class VesselDrawing extends Drawing {
     return model.plan(settings.runtime, facts, texelAt) as VesselPlan;
   }
 
-  /** Returns whether the user's own mesh is not to draw it. */
-  #addPart(part: Part, index: number, plan: PartPlan): boolean {
-    const { material } = part;
-    const add = (shaded: Shaded | Surface): Helper => this.add(part, this.geometryOf(index), shaded);
-    if (plan.look === "keep") {
-      // three.js draws what transmits before what is blended, and the liquid must still show in it.
-      if (material.transmission) add(this.look.once(`kept ${index}`, () => derive(material, { depthWrite: false })));
-      return Boolean(material.transmission);
-    }
-    const isGlass = plan.look === "glass";
-    const constants = (): Constants => new Constants().set(Constants.GLASS, isGlass ? plan.glass : []);
-    if (isGlass && plan.glass[3] > 0) {
-      // Rays find the backs of the labels on a hull.
-      const solid = { transparent: false, depthWrite: true, side: plan.inHull ? material.side : DoubleSide };
-      const changes = material.transmission ? { ...solid, transmission: 0 } : solid;
-      add(
-        this.look.shaded(`labels ${index}`, () => [
-          derive(material, changes),
-          { program: programs.labels, constants: constants() },
-        ]),
-      );
-    }
-    if (plan.carriesLiquid) {
-      const shaded = (isDistant: boolean, isStirred: boolean): Shaded =>
-        this.look.shaded(`skin ${index} ${isDistant} ${isStirred}`, () => [
-          standIn(material, COLORING, { depthWrite: false }),
-          {
-            program: programs.skin({ DISTANT: isDistant }, isStirred),
-            ...this.#cavity(
-              constants()
-                .set(Constants.VESSEL, part.rest.clone().invert().elements)
-                .set(Constants.EXTRAS, [Number(isGlass)]),
-            ),
-          },
-        ]);
-      this.#followCheap(add(shaded(false, false)), shaded, this.meshes.width / part.rest.getMaxScaleOnAxis());
-    } else if (isGlass && !plan.inHull) {
-      add(this.#glass(`glass ${index}`, material, constants()));
-    }
-    return true;
+  /** Glass, or its labels. */
+  #addCovering(pass: Pass): void {
+    const { material } = this.subject.parts[pass.part];
+    const solid = { transparent: false, depthWrite: true, side: pass.showsBacks ? DoubleSide : material.side };
+    const shaded = this.look.shaded(nameOf(pass), () => [
+      pass.program === "labels"
+        ? derive(material, material.transmission ? { ...solid, transmission: 0 } : solid)
+        : standIn(pass.stain && material, COLORING, { depthWrite: false, side: DoubleSide }),
+      { program: programOf(pass), constants: new Constants(pass.numbers) },
+    ]);
+    this.#addMesh(pass, shaded);
   }
 
-  #glass(name: string, material?: Surface, constants = new Constants()): Shaded {
-    const changes = { depthWrite: false, side: DoubleSide };
-    return this.look.shaded(name, () => [standIn(material, COLORING, changes), { program: programs.glass, constants }]);
-  }
-
-  #cavity(constants: Constants): Omit<programs.Shading, "program"> {
-    const { texels, size, map } = this.meshes.field ?? { size: [1, 1, 1], map: [] };
+  #addCheap(pass: Pass): void {
+    const [{ material, rest }, isOnSkin] = [this.subject.parts[pass.part], pass.program === "skin"];
+    const { texels, size = [1, 1, 1] } = this.meshes.field ?? {};
     const field = this.look.texture("field", () => new Data3DTexture(texels, size[0], size[1], size[2]));
-    return { constants: constants.set(Constants.SHAPE, map), textures: { field } };
-  }
-
-  #addWalls(): void {
-    const { meshed, flat } = this.plan;
     const shaded = (isDistant: boolean, isStirred: boolean): Shaded =>
-      this.look.shaded(`walls ${isDistant} ${isStirred}`, () => [
-        standIn(this.holder.material, [], { side: DoubleSide, shadowSide: BackSide }),
+      this.look.shaded(`${nameOf(pass)} ${isDistant} ${isStirred}`, () => [
+        isOnSkin
+          ? standIn(material, COLORING, { depthWrite: false })
+          : standIn(material, [], { side: DoubleSide, shadowSide: BackSide }),
         {
-          program: programs.walls({ MESHED: meshed, FLAT: flat, DISTANT: isDistant }, isStirred),
-          ...this.#cavity(new Constants()),
+          program: {
+            ...programOf(pass, { DISTANT: isDistant, ...(isStirred && STIRRED) }),
+            writesDepth: isStirred && !isOnSkin,
+          },
+          constants: new Constants(pass.numbers),
+          textures: { field },
         },
       ]);
-    const forms = meshed && this.meshes.meshed ? { fine: this.meshes.meshed } : this.meshes.body;
-    this.#followCheap(this.#addBody(forms, shaded(false, false)), shaded, this.meshes.width);
-  }
-
-  #followCheap(helper: Helper, shaded: (isDistant: boolean, isStirred: boolean) => Shaded, width: number): void {
+    const [helper, width] = [
+      this.#addMesh(pass, shaded(false, false)),
+      this.meshes.width / (isOnSkin ? rest.getMaxScaleOnAxis() : 1),
+    ];
     let isDistant = false;
     this.#followers.push(() => {
       isDistant = this.subject.context.runtime.is_distant(width, undefined, isDistant, ...this.nearest(helper));
@@ -169,40 +141,28 @@ export class VesselDrawing extends Drawing {
     });
   }
 
-  #addHull(model: Model, frost?: number): void {
-    const { glazed, lined, labels, parts } = this.plan;
-    const { lens, hull, body } = this.meshes;
-    if (!lens) return;
-    const stained = parts.findIndex((own) => own.inHull && own.look === "glass");
-    const material = this.subject.parts[stained]?.material as Surface | undefined;
-    const stain = [0, 1, 2].map((axis) =>
-      material ? parts[stained].glass[axis] * (material.vertexColors ? parts[stained].vertexColor[axis] : 1) : 1,
-    );
-    const glazing = this.look.once("glazing", () => new Glazing(model, 0));
-    glazing.constants.set(Constants.EXTRAS, [Number(glazed)]);
+  /** Waves have no shader of their own, which would stall the page to compile as they start. */
+  #addHull(pass: Pass, model: Model, frost?: number): void {
+    const [{ walls }, { labels }] = [this.meshes, this.#plan];
+    const glazing = this.look.once("glazing", () => new Glazing(model, pass));
     const shaded = (fromEye: boolean): Shaded => {
-      const isFrosted = glazing.follow(material ?? {}, stain, frost).isFrosted && glazed;
-      const switches = {
-        TURNED: lens.isTurned,
-        GLAZED: glazed,
-        LINED: lined,
-        LABELLED: Boolean(labels),
-        FROSTED: isFrosted,
-        FROM_EYE: fromEye,
-      };
+      const { isFrosted, constants } = glazing.follow(this.subject.parts[pass.part].material, frost);
       return this.look.shaded(`hull ${isFrosted} ${fromEye}`, () => [
         standIn(this.holder.material, [], { side: fromEye ? BackSide : FrontSide, shadowSide: BackSide }),
         {
-          program: programs.hull(switches),
-          constants: glazing.constants,
+          program: {
+            ...programOf(pass, { ...STIRRED, FROSTED: isFrosted, FROM_EYE: fromEye }),
+            writesDepth: !pass.switches.includes("GLAZED"),
+          },
+          constants,
           textures: {
-            walls: this.look.picture("lens", lens.walls),
+            walls: walls && this.look.picture("lens", walls),
             labels: labels && this.look.picture("wrap", labels),
           },
         },
       ]);
     };
-    const helper = this.#addBody((glazed && hull) || body, shaded(false));
+    const helper = this.#addMesh(pass, shaded(false));
     helper.refracts = true;
     this.#followers.push(() => helper.show(shaded(this.#holdsAnEye(helper))));
   }
@@ -225,11 +185,13 @@ export class VesselDrawing extends Drawing {
     return false;
   }
 
-  /** It is drawn before any glass that is round it. */
-  #addBody({ fine, coarse, pixels }: Forms, shaded: Shaded): Helper {
-    const geometry = this.look.once("body", () => shadedGeometry(coarse ? [coarse, fine] : [fine]));
+  #addMesh(pass: Pass, shaded: Shaded): Helper {
+    if (pass.mesh === "part") return this.add(this.subject.parts[pass.part], this.geometryOf(pass.part), shaded);
+    const { fine, coarse, pixels } = this.meshes.meshes[pass.mesh] ?? this.meshes.meshes.body;
+    const geometry = this.look.once(pass.mesh, () => shadedGeometry(coarse ? [coarse, fine] : [fine]));
     const helper = this.add(this.holder, geometry, shaded, this.anchor);
-    helper.setback = 0.6;
+    // Liquid is drawn before any glass that is round it.
+    helper.setback = pass.program === "glass" ? 0 : 0.6;
     let isCoarse = false;
     if (coarse) {
       this.#followers.push(() => {
@@ -260,6 +222,10 @@ export class VesselDrawing extends Drawing {
   follow(): void {
     this.#followers.forEach((follow) => follow());
   }
+}
+
+function nameOf({ program, mesh, part }: Pass): string {
+  return `${program} ${mesh} ${part}`;
 }
 
 /** A skinned part is taken to be rigid, and to go with the joint that moves most of it. */

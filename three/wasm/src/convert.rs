@@ -1,11 +1,12 @@
 //! Between JavaScript's values and the runtime's.
 
 use bytemuck::Pod;
-use js_sys::{Array, Float32Array, Reflect, Uint32Array};
+use js_sys::{Array, Float32Array, Reflect, Uint8Array, Uint32Array};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use wobble_runtime::glam::{Affine3A, Mat4, Vec3};
-use wobble_runtime::{Amounts, Bounds, Color};
+use wobble_runtime::portable::Pass;
+use wobble_runtime::{Amounts, Bounds, Color, optics};
 
 pub type Outcome<T = ()> = Result<T, JsError>;
 
@@ -107,4 +108,20 @@ pub fn from_tag(tag: u64) -> JsValue {
 
 pub fn read<T: DeserializeOwned>(value: &JsValue) -> Result<T, JsValue> {
     Ok(serde_wasm_bindgen::from_value(value.clone())?)
+}
+
+pub fn from_picture(picture: &optics::Picture) -> JsValue {
+    object! { width: picture.size.x, height: picture.size.y, bytes: Uint8Array::from(&picture.bytes[..]) }
+}
+
+pub fn from_pass(pass: &Pass) -> JsValue {
+    object! {
+        program: pass.program,
+        part: pass.part,
+        mesh: pass.mesh,
+        switches: list(pass.switches.iter().copied()),
+        numbers: floats(&pass.numbers.0),
+        stain: pass.stain.map(|stain| floats(&[stain])),
+        showsBacks: pass.shows_backs,
+    }
 }

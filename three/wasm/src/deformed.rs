@@ -4,10 +4,10 @@ use js_sys::Function;
 use wasm_bindgen::prelude::*;
 use wobble_runtime::deform::{Attribute, MeshDeformation};
 use wobble_runtime::deformers::Grip;
+use wobble_runtime::portable::attribute_name;
 
 use crate::Runtime;
 use crate::convert::*;
-use crate::prepare::attribute_name;
 use crate::props::Copies;
 
 impl Runtime {

@@ -2,10 +2,10 @@
 
 use js_sys::Float32Array;
 use wasm_bindgen::prelude::*;
-use wobble_runtime::Table;
+use wobble_runtime::{Table, portable};
 use wobble_runtime::deform::{self, Viewer};
-use wobble_runtime::glam::{Affine3A, Vec2};
-use wobble_runtime::liquid::{DISTANT_WIDTH, TopShader};
+use wobble_runtime::glam::Vec2;
+use wobble_runtime::liquid::DISTANT_WIDTH;
 use wobble_runtime::optics::{self, Footprint};
 
 use crate::Runtime;
@@ -31,23 +31,8 @@ impl Runtime {
 
     /// Writes the tops that are large enough to see. Each is its prop's tag, and then 1 for waves or 2 for thrown liquid.
     pub fn draw_tops(&mut self) -> Vec<f64> {
-        let (viewers, mut drawn) = (self.world.viewers().to_vec(), Vec::new());
-        self.world.draw_tops(
-            |top| {
-                let pixels = Viewer::pixels_per_unit(
-                    &viewers,
-                    &Affine3A::IDENTITY,
-                    (top.center, top.radius),
-                );
-                viewers.is_empty() || top.detail * pixels > 1.0
-            },
-            |top| {
-                drawn.extend([
-                    top.tag as f64,
-                    if top.shader == TopShader::Thrown { 2.0 } else { 1.0 },
-                ])
-            },
-        );
+        let mut drawn = Vec::new();
+        portable::draw_tops(&mut self.world, |tag, kind| drawn.extend([tag as f64, kind.into()]));
         drawn
     }
 

@@ -9,8 +9,8 @@ mod model;
 mod prepare;
 mod props;
 mod settings;
+mod stoppers;
 mod surroundings;
-mod vessel;
 
 use std::collections::HashMap;
 

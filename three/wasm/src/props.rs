@@ -4,12 +4,12 @@ use js_sys::Function;
 use wasm_bindgen::prelude::*;
 use wobble_runtime::deform::Viewer;
 use wobble_runtime::glam::Vec3;
-use wobble_runtime::{Error, Event, Placement, PropId, RayHit, Recipe, mean_scale};
+use wobble_runtime::{Error, Event, Placement, PropId, RayHit, Recipe, mean_scale, portable};
 
 use crate::Runtime;
 use crate::convert::*;
 use crate::model::Model;
-use crate::settings::{Settings, recipe};
+use crate::settings::Settings;
 
 /// The props of one object: one for each instance that it draws.
 #[wasm_bindgen]
@@ -85,7 +85,7 @@ impl Runtime {
     ) -> Outcome<JsValue> {
         let prop = self.world.add(0);
         let given = settings.give(&mut self.world, prop, settings.effects.liquid.as_ref());
-        let recipe = given.and_then(|()| recipe(&self.world, prop, matrix));
+        let recipe = given.and_then(|()| portable::recipe_at(&self.world, prop, &pose(matrix)));
         self.world.remove(prop);
         let recipe = recipe?;
         let names = Vec::from_iter(items(names).into_iter().map(texts));
@@ -99,7 +99,7 @@ impl Runtime {
 
     /// Starts the effects of those from `first` on. Returns the addresses of their records.
     pub fn set_shape(&mut self, copies: &Copies, first: usize, model: &Model) -> Outcome<Vec<f32>> {
-        let (shape, copies) = (model.shape(), copies.ids.iter().skip(first));
+        let (shape, copies) = (model.0.shape(), copies.ids.iter().skip(first));
         copies.map(|&id| Ok(self.world.set_shape(id, &shape)? as f32)).collect()
     }
 

@@ -1,13 +1,9 @@
 //! An object's settings, as the runtime's types.
 
 use wasm_bindgen::prelude::*;
-use wobble_runtime::deform::Refinement;
-use wobble_runtime::{
-    Effect, Effects, Error, Liquid, LiquidSource, PropId, Recipe, WindSource, World, axis_lengths,
-    each_deformer, mean_scale,
-};
+use wobble_runtime::{Effects, Error, Liquid, LiquidSource, PropId, WindSource, World, portable};
 
-use crate::convert::{field, pose, read};
+use crate::convert::{field, read};
 
 /// The keys of a scene file's object that the runtime acts on.
 #[wasm_bindgen]
@@ -15,7 +11,7 @@ pub struct Settings {
     pub(crate) effects: Effects,
     pub(crate) wind: Option<WindSource>,
     source: Option<LiquidSource>,
-    refinement: Refinement,
+    is_refined: bool,
 }
 
 #[wasm_bindgen]
@@ -28,7 +24,7 @@ impl Settings {
             effects: read::<Effects>(keys)?.on_part(field(keys, "part").as_string().as_deref()),
             wind: read(&field(keys, "wind"))?,
             source: read(&field(keys, "source"))?,
-            refinement: if is_refined { Refinement::default() } else { Refinement::OFF },
+            is_refined,
         })
     }
 
@@ -51,29 +47,11 @@ impl Settings {
         prop: PropId,
         liquid: Option<&Liquid>,
     ) -> Result<(), Error> {
-        fn assign<E: Effect>(
-            world: &mut World,
-            prop: PropId,
-            own: Option<&E>,
-        ) -> Result<(), Error> {
-            match own {
-                Some(settings) => world.set(prop, settings),
-                None => world.unset::<E>(prop),
-            }
-        }
-        assign(world, prop, liquid)?;
-        assign(world, prop, self.source.as_ref())?;
-        each_deformer!(D => assign::<D>(world, prop, self.effects.get())?);
-        world.set(prop, &self.refinement)
+        portable::give(world, prop, &self.effects, liquid, self.source.as_ref(), self.is_refined)
     }
 
     pub(crate) fn warning(&self, world: &World) -> Option<String> {
         let of_liquid = self.effects.liquid.as_ref().and_then(|liquid| world.warning(liquid));
         of_liquid.or_else(|| world.warning(self.source.as_ref()?))
     }
-}
-
-/// For a prop that stands at `matrix`.
-pub fn recipe(world: &World, prop: PropId, matrix: &[f32]) -> Result<Recipe, Error> {
-    Ok(world.recipe(prop, mean_scale(&pose(matrix)))?.stretched(axis_lengths(&pose(matrix))))
 }

@@ -205,7 +205,7 @@ impl Cloth {
         }
         let thickness = |&point: &Vec3| {
             let depths = bins[bin(point).y * BINS + bin(point).x].iter().filter_map(|&face| {
-                let weights = weights_along_z(face, point.truncate(), 1e-3)?;
+                let weights = weights_along_z(face, point.truncate(), 1e-3)?.as_vec3();
                 Some(point.with_z(weights.dot(Vec3::from_array(face.map(|corner| corner.z)))))
             });
             (point.z - Bounds::of(depths.chain([point])).center().z) / length

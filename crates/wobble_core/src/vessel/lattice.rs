@@ -144,13 +144,15 @@ impl Lattice {
                 let Some(weights) = weights_along_z(seen, column, 0.0) else {
                     continue;
                 };
-                let depth = weights.dot(Vec3::from_array(seen.map(|corner| corner.z)));
-                if (0.0..(self.dims[axis] - 1) as f32).contains(&depth) {
+                // In floats, a face that grazes a node could pass it on one side along one axis, and on the
+                // other side along another, which would be a leak.
+                let depth = weights.dot(seen.map(|corner| f64::from(corner.z)).into());
+                if (0.0..f64::from(self.dims[axis] - 1)).contains(&depth) {
                     at[axis] = depth as u32;
                     crossings.push(Crossing {
                         node: self.node(at),
                         axis,
-                        along: depth.fract(),
+                        along: depth.fract() as f32,
                         triangle,
                         faces_next: area_vector(seen).z > 0.0,
                     });

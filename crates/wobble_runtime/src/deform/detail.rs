@@ -78,8 +78,7 @@ pub fn choose_level(
     viewers: &[Viewer],
 ) -> usize {
     let pixels_per_unit = Viewer::pixels_per_unit(viewers, world_from_mesh, sphere);
-    let finest_edge = edges.last().map_or(0.0, |edge| edge * pixels_per_unit);
-    let longest = LONGEST_EDGES[0].lerp(LONGEST_EDGES[1], smoothstep(1.0, 3.0, finest_edge));
+    let longest = longest_edge(edges, pixels_per_unit);
     let is_enough = |&level: &usize| {
         let margin = if level < shown { HYSTERESIS } else { 1.0 };
         edges[level] * pixels_per_unit * margin <= longest
@@ -92,4 +91,17 @@ pub fn choose_level(
 #[inline]
 pub fn is_distant(pixels: f32, limit: f32, was_distant: bool) -> bool {
     pixels * if was_distant { 1.0 } else { HYSTERESIS } < limit
+}
+
+/// In pixels.
+fn longest_edge(edges: &[f32], pixels_per_unit: f32) -> f32 {
+    let finest_edge = edges.last().map_or(0.0, |edge| edge * pixels_per_unit);
+    LONGEST_EDGES[0].lerp(LONGEST_EDGES[1], smoothstep(1.0, 3.0, finest_edge))
+}
+
+/// How long a pixel must be, in the mesh's space, for a level to be enough: for an engine that chooses levels itself.
+#[doc(hidden)]
+pub fn least_pixel(edges: &[f32], level: usize) -> f32 {
+    let toward = |pixel: f32, _| pixel.midpoint(edges[level] / longest_edge(edges, 1.0 / pixel));
+    (0..6).fold(edges[level] / LONGEST_EDGES[0], toward)
 }

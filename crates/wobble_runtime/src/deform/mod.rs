@@ -21,7 +21,7 @@ pub mod wgsl;
 pub use cover::Cover;
 pub use deformation::{Deformation, MeshDeformation};
 pub use deformer::{Deformer, Timing, Traits};
-pub use detail::{Viewer, choose_level, is_distant};
+pub use detail::{Viewer, choose_level, is_distant, least_pixel};
 pub use kind::Kind;
 pub use point::{SurfacePoint, Vertex};
 pub use prepare::{Attribute, DeformedPart, PreparedMesh, Sides};

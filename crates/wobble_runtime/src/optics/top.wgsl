@@ -106,9 +106,9 @@ fn rings_of(fluid: Fluid, impact: ImpactRecord, point: vec3<f32>) -> vec3<f32> {
 // A normal of the top, with the chop and the rings that are too small to change its shape.
 fn rippled(fluid: Fluid, point: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
     let at = (point - fluid.middle) * swirling(fluid) * (select(1.0, 2.2, THROWN) / fluid.radius);
-    let ways = mat4x3(vec3(3.9, 1.4, 2.0), vec3(-4.1, 4.9, -3.1), vec3(-2.3, -8.8, 5.2), vec3(11.7, -6.9, -7.7));
-    let phases = at * ways - vec4(4.0, 5.0, 6.0, 7.0) * fluid.wave_phase + vec4(0.0, 1.7, 4.1, 2.9);
-    var slope = swirling(fluid) * (ways * (vec4(0.11, 0.07, 0.045, 0.022) * cos(phases))) * fluid.chop;
+    let ways = mat4x4(vec4(3.9, 1.4, 2.0, 0.0), vec4(-4.1, 4.9, -3.1, 0.0), vec4(-2.3, -8.8, 5.2, 0.0), vec4(11.7, -6.9, -7.7, 0.0));
+    let phases = vec4(at, 0.0) * ways - vec4(4.0, 5.0, 6.0, 7.0) * fluid.wave_phase + vec4(0.0, 1.7, 4.1, 2.9);
+    var slope = swirling(fluid) * (ways * (vec4(0.11, 0.07, 0.045, 0.022) * cos(phases))).xyz * fluid.chop;
     if WAVY {
         for (var i = 0u; i < 3u; i++) {
             let impact = impact_at(i);

@@ -6,10 +6,10 @@ struct FlagFollowed {
 }
 
 // The weights of three nodes in a quadratic B-spline, and their slopes, at an offset from the middle one.
-fn flag_spline(offset: f32) -> mat2x3<f32> {
+fn flag_spline(offset: f32) -> mat3x3<f32> {
     let before = 0.5 - offset;
     let after = 0.5 + offset;
-    return mat2x3(vec3(0.5 * before * before, 0.75 - offset * offset, 0.5 * after * after), vec3(-before, -2.0 * offset, after));
+    return mat3x3(vec3(0.5 * before * before, 0.75 - offset * offset, 0.5 * after * after), vec3(-before, -2.0 * offset, after), vec3(0.0));
 }
 
 fn flag_follow(flag: FlagRecord, point: SurfacePoint, numbers: vec4<f32>) -> FlagFollowed {
@@ -40,7 +40,7 @@ fn flag_follow(flag: FlagRecord, point: SurfacePoint, numbers: vec4<f32>) -> Fla
     let normal = normalize(cross(now[1], now[2]) / area + rest_normal * 1e-9);
     let angles = vec2(dot(cloth.ripples, vec3(place, 1.0)), dot(cloth.pleats, vec3(place, 1.0)));
     let height = dot(heights, sin(angles));
-    let slope = mat2x3(cloth.ripples, cloth.pleats) * (heights * cos(angles));
+    let slope = mat3x3(cloth.ripples, cloth.pleats, vec3(0.0)) * vec3(heights * cos(angles), 0.0);
     let to_grid = transpose(mat3x3(cross(rest[2], rest_normal) / area, cross(rest_normal, rest[1]) / area, rest_normal));
     let turn = mat3x3(now[1] + normal * slope.x, now[2] + normal * slope.y, normal) * to_grid;
 

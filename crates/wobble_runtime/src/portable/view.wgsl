@@ -1,10 +1,11 @@
-// The camera, its fog and its picture, as `View` in `view.ts` packs them.
+// The camera, its fog and its picture.
 
 // With depth as the runtime has it, and with Y the way that pixels are counted.
 var<private> view_clip: mat4x4<f32>;
 // The viewport; the eye, and its near plane or else −1 with no perspective; the way that it looks, and a pixel's size.
 var<private> view_camera: mat4x4<f32>;
-// The fog's colour; its near, far and density; the factor and the offset from the depth buffer to the runtime's depth,
+// The fog's colour; its near, its far, and its density if that goes by the square of the distance, or if it does not;
+// the factor and the offset from the depth buffer to the runtime's depth,
 // and the step in Y to the pixel above.
 var<private> view_fog: mat4x4<f32>;
 
@@ -59,7 +60,7 @@ fn depth_of(point: vec3<f32>) -> f32 {
 fn finish(point: vec3<f32>, pixel: vec4<f32>, light: vec3<f32>, through: vec3<f32>) -> vec3<f32> {
     let ahead = distance_ahead(point);
     let thickness = ahead * view_fog[1].z;
-    let share = max(smoothstep(view_fog[1].x, view_fog[1].y, ahead), 1.0 - exp(-thickness * thickness));
+    let share = max(smoothstep(view_fog[1].x, view_fog[1].y, ahead), 1.0 - exp(-thickness * thickness - ahead * view_fog[1].w));
     return tone_mapped(light) * (1.0 - share) + view_fog[0].rgb * share * (1.0 - through);
 }
 

@@ -1,6 +1,6 @@
-// The steps of a vertex stage. It starts with `begin_vertex`, and `end_vertex` hands the result back to three.js.
+// The steps of a vertex stage. It starts with `begin_vertex`, and `end_vertex` hands the result back to the engine.
 
-// From the space that three.js gives the vertex in, and takes it back in, to the world.
+// From the space that the engine gives the vertex in, and takes it back in, to the world.
 var<private> outer_axes: MeshAxes;
 // From the mesh's own space, which may be within a skin or an instance.
 var<private> own_model: mat4x4<f32>;
@@ -43,7 +43,7 @@ fn stand(position: vec3<f32>, normal: vec3<f32>, tangent: vec3<f32>) {
     as_drawn = at_rest;
 }
 
-// Each deformer's `step_*` follows, which the generator writes.
+// Each deformer's `step_*` follows, which `wgsl` in `mod.rs` writes.
 fn begin_deformers() {
     measure_from(read_prop_header(u32(v_record.x)).origin);
     next_record = u32(v_record.x) + HEADER_TEXELS;

@@ -1,4 +1,4 @@
-//! The settings' JSON Schema, and the TypeScript types that follow from it.
+//! The settings' JSON Schema, and the plainer rules that follow from it.
 
 use serde_json::{Map, Value, json};
 use wobble_runtime::{Ingredient, SavedObject, Wind};
@@ -22,7 +22,7 @@ pub fn definitions() -> Value {
     definitions.into()
 }
 
-/// A table of schemas, as the `Rule`s of `check.ts`.
+/// A table of schemas, as rules.
 pub fn rules(schemas: &Value, detail: Detail) -> Value {
     let each = schemas.as_object().into_iter().flatten();
     Map::from_iter(each.map(|(name, schema)| (name.clone(), rule(schema, detail)))).into()
@@ -51,67 +51,20 @@ fn rule(schema: &Value, detail: Detail) -> Value {
 }
 
 /// What follows the first paragraph of a description is for Rust.
-fn about(schema: &Value) -> String {
+pub fn about(schema: &Value) -> String {
     let words = schema["description"].as_str().and_then(|text| text.split("\n\n").next());
     words.unwrap_or_default().replace('\n', " ").replace(['[', ']'], "")
 }
 
-fn referred(schema: &Value) -> Option<&str> {
+pub fn referred(schema: &Value) -> Option<&str> {
     schema["$ref"].as_str().or(schema["anyOf"][0]["$ref"].as_str())?.rsplit('/').next()
 }
 
-fn words(schema: &Value) -> Option<Vec<&Value>> {
+pub fn words(schema: &Value) -> Option<Vec<&Value>> {
     Some(schema["oneOf"].as_array()?.iter().map(|option| &option["const"]).collect())
 }
 
 /// An optional key's type is its own, or else null.
-fn kind(schema: &Value) -> &str {
+pub fn kind(schema: &Value) -> &str {
     schema["type"].as_str().or(schema["type"][0].as_str()).unwrap_or_default()
-}
-
-pub fn types(definitions: &Value) -> String {
-    let mut text = String::from("import type { Color, Texture, Vector3 } from \"three\";\n");
-    for (name, own) in definitions.as_object().into_iter().flatten() {
-        text += &format!("\n{}", comment(own, ""));
-        text += &match words(own) {
-            Some(words) => {
-                let words = Vec::from_iter(words.iter().map(ToString::to_string));
-                format!("export type {name} = {};\n", words.join(" | "))
-            }
-            None => {
-                let keys = own["properties"].as_object().into_iter().flatten().map(|(key, own)| {
-                    let kind =
-                        if key == "texture" { "string | Texture".into() } else { type_of(own) };
-                    format!("{}  {key}?: {kind} | null;\n", comment(own, "  "))
-                });
-                format!("export interface {name} {{\n{}}}\n", keys.collect::<String>())
-            }
-        };
-    }
-    text
-}
-
-fn type_of(schema: &Value) -> String {
-    match (referred(schema), kind(schema)) {
-        (Some(name), _) => name.into(),
-        _ if schema["format"] == "color" => "string | number | Color".into(),
-        (_, "array") if schema["minItems"] == 3 => {
-            "readonly [number, number, number] | Vector3".into()
-        }
-        (_, "array") => format!("readonly ({})[]", type_of(&schema["items"])),
-        (_, "object") => format!("Record<string, {}>", type_of(&schema["additionalProperties"])),
-        (_, "integer") => "number".into(),
-        (_, kind) => kind.into(),
-    }
-}
-
-fn comment(schema: &Value, indent: &str) -> String {
-    let unit = schema["x-unit"].as_str().map(|unit| format!(" Unit: {unit}.")).unwrap_or_default();
-    let is_plain = |value: &&Value| value.is_number() || value.is_boolean() || value.is_string();
-    // The numbers were 32-bit.
-    let shown =
-        |value: &Value| value.as_f64().map_or(value.to_string(), |it| (it as f32).to_string());
-    let default =
-        schema.get("default").filter(is_plain).map(|it| format!(" Default: {}.", shown(it)));
-    format!("{indent}/** {}{unit}{} */\n", about(schema), default.unwrap_or_default())
 }

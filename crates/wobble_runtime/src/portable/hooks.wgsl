@@ -1,4 +1,4 @@
-// What each renderer defines in its own language. These stand in for that while naga reads the rest.
+// What each adapter defines in its own language. These stand in for that while naga reads the rest.
 
 // The runtime's switches. Those that are left as variables may differ from instance to instance.
 var<private> WAVY: bool;

@@ -1,5 +1,5 @@
-// three.js's lights, as the runtime's `lamps.wgsl` asks for them. The renderer works them out at one point, with their
-// shadows, and hands each to `add_lamp`.
+// The engine's lights, as `lamps.wgsl` asks for them. The adapter works them out at `lit_point`, with any shadows,
+// and hands each to `add_lamp`.
 
 const MOST_LAMPS: u32 = 6u;
 

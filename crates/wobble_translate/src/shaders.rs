@@ -1,6 +1,6 @@
-//! The runtime's WGSL and the adapter's as one library, in WGSL and in naga's GLSL.
+//! The runtime's portable shaders as one library, in WGSL and in naga's GLSL.
 //!
-//! Each is a table of items by their names, which start with `wb_` so that none meets one of three.js's.
+//! Each is a table of items by their names, which start with `wb_` so that none meets one of the engine's.
 
 use std::collections::{BTreeSet, HashMap};
 use std::error::Error;
@@ -8,21 +8,9 @@ use std::fmt::Write;
 
 use naga::back::glsl;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use wobble_runtime::{Table, World, deform, liquid, optics};
+use wobble_runtime::portable::{self, Wgsl};
 
 use crate::tokens;
-
-const HOOKS: &str = include_str!("../../src/shaders/hooks.wgsl");
-const OWN: [&str; 5] = [
-    include_str!("../../src/shaders/inputs.wgsl"),
-    include_str!("../../src/shaders/view.wgsl"),
-    include_str!("../../src/shaders/lighting.wgsl"),
-    include_str!("../../src/shaders/vertex.wgsl"),
-    include_str!("../../src/shaders/fragment.wgsl"),
-];
-
-/// The modules for the light that falls through a body, which this adapter does not draw.
-const CAUSTICS: [&str; 2] = ["photons", "caustic"];
 
 /// What every local name is given before naga numbers them.
 const LOCAL: &str = "wblocal";
@@ -31,40 +19,18 @@ type Items = serde_json::Map<String, serde_json::Value>;
 
 pub struct Library {
     source: String,
+    hooks: &'static str,
     /// Of all that the source and the hooks declare.
     names: BTreeSet<String>,
-    /// Those that are used by the adapter's own WGSL, at any remove.
+    /// Those that are used by the programs' steps, at any remove.
     used: BTreeSet<String>,
 }
 
-impl Library {
-    pub fn new() -> Result<Self, Box<dyn Error>> {
-        let mut own = OWN.concat();
-        let constants = [
-            ("TABLE_WIDTH", Table::WIDTH),
-            ("TABLE_SHIFT", Table::WIDTH.ilog2() as usize),
-            ("HEADER_TEXELS", deform::wgsl::HEADER_TEXELS),
-        ];
-        for (name, value) in constants {
-            writeln!(own, "const {name}: u32 = {value}u;")?;
-        }
-        let mut source = [deform::wgsl::shared(), liquid::wgsl(), liquid::wgsl_readers()].concat();
-        let drawn = optics::wgsl().into_iter().filter(|(name, _)| !CAUSTICS.contains(name));
-        source.extend(drawn.map(|(_, module)| module));
-        for kind in World::new().deformers() {
-            let (name, texels) = (kind.name(), kind.texels());
-            source += &kind.wgsl();
-            writeln!(
-                own,
-                "fn step_{name}(outward: vec4<f32>, mask: vec4<f32>, a: vec4<f32>, b: vec4<f32>) {{
-                    let vertex = deform_vertex(own_axes, at_rest, outward, mask, array(a, b));
-                    as_drawn = {name}_at(next_record, as_drawn, vertex);
-                    next_record += {texels}u;
-                }}"
-            )?;
-        }
-        source += &own;
-        let items: HashMap<&str, Vec<&str>> = declared(&source).chain(declared(HOOKS)).collect();
+impl Default for Library {
+    fn default() -> Self {
+        let Wgsl { common, steps: own, hooks } = portable::wgsl();
+        let source = common + &own;
+        let items: HashMap<&str, Vec<&str>> = declared(&source).chain(declared(hooks)).collect();
         let (mut used, mut pending) =
             (BTreeSet::new(), Vec::from_iter(declared(&own).map(|item| item.0)));
         while let Some(name) = pending.pop() {
@@ -73,9 +39,11 @@ impl Library {
             }
         }
         let names = items.keys().map(|&name| name.to_owned()).collect();
-        Ok(Self { source, names, used })
+        Self { source, hooks, names, used }
     }
+}
 
+impl Library {
     pub fn wgsl(&self) -> Items {
         let prefixed = |&token: &&str| match self.names.contains(token) {
             true => format!("wb_{token}"),
@@ -88,7 +56,7 @@ impl Library {
 
     pub fn glsl(&self) -> Result<Items, Box<dyn Error>> {
         let mut source = self.source.clone();
-        for hook in HOOKS.lines() {
+        for hook in self.hooks.lines() {
             let result = hook.strip_suffix(" {}").and_then(|head| head.split_once("-> "));
             match result {
                 Some((head, kind)) => writeln!(source, "{head}-> {kind} {{ return {kind}(); }}")?,
@@ -121,7 +89,7 @@ impl Library {
         glsl::Writer::new(&mut text, &module, &info, &options, &stage, Default::default())?
             .write()?;
 
-        let hooks = Vec::from_iter(declared(HOOKS).map(|(name, _)| name));
+        let hooks = Vec::from_iter(declared(self.hooks).map(|(name, _)| name));
         let named = |item: Vec<&str>| {
             let head = item.iter().take_while(|token| !"({=".contains(**token));
             let name = head.filter_map(|token| token.strip_prefix("wb_")).last()?;
@@ -170,7 +138,7 @@ fn shortened(item: &[&str]) -> String {
     let mut locals = Vec::new();
     let mut short = |token: &str| {
         if ![LOCAL, "_e", "loop_init"].iter().any(|start| token.starts_with(start)) {
-            return token.replace("mat3x3", "mat3").replace("mat4x4", "mat4");
+            return token.replace("mat2x2", "mat2").replace("mat3x3", "mat3").replace("mat4x4", "mat4");
         }
         let index = locals.iter().position(|known| known == token).unwrap_or_else(|| {
             locals.push(token.to_owned());

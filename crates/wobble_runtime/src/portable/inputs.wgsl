@@ -1,6 +1,6 @@
 // What both stages are given, and the textures as the runtime asks for them.
 
-// A material's own numbers. `Constants` in `programs.ts` says where each is.
+// A material's own numbers. `Numbers` in `passes.rs` says where each is.
 var<private> numbers_a: mat4x4<f32>;
 var<private> numbers_b: mat4x4<f32>;
 var<private> numbers_c: mat4x4<f32>;

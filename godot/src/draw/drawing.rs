@@ -1,0 +1,316 @@
+//! One prop's materials, and its instances for as long as they draw Wobble's meshes.
+
+use std::rc::Rc;
+
+use godot::classes::camera_3d::ProjectionType;
+use godot::classes::{Camera3D, MeshInstance3D};
+use godot::prelude::*;
+use wobble_runtime::deform::{Cover, Viewer, is_distant};
+use wobble_runtime::glam::{Affine3A, Vec3, Vec4};
+use wobble_runtime::liquid::{DISTANT_WIDTH, Glow};
+use wobble_runtime::optics::Surfacing;
+use wobble_runtime::portable::Forms;
+use wobble_runtime::{Liquid, Stoppers, axis_lengths, mean_scale};
+
+use super::lamp::Lamp;
+use super::look::{Layer, Look, Shared};
+use super::paint::Paint;
+use super::painter::Painter;
+use super::server::{Buffer, server};
+use super::shaders::Design;
+use crate::convert::{pose, transform, vec3};
+use crate::model::{Ready, Surface};
+
+pub struct Drawing {
+    look: Rc<Look>,
+    surfaces: Vec<Surface>,
+    /// The user's, each with the form that it had and the revision that was last taken up.
+    materials: Vec<(Shared, u64, Option<u64>)>,
+    /// For each layer that has a pass.
+    paints: Vec<Option<Paint>>,
+    /// For a stopper that has been taken off.
+    unseen: Option<Paint>,
+    stoppers: Stoppers,
+    frost: Option<f32>,
+    is_frosted: Vec<bool>,
+    is_distant: bool,
+    /// For each instance, the address of its record and the kind of its top.
+    records: Vec<Vec4>,
+    sent: Vec<Vec4>,
+    buffer: Option<Buffer>,
+    /// For each of its meshes that is skinned and deformed.
+    bones: Vec<Option<Buffer>>,
+    inner: Option<Affine3A>,
+    /// How far it may move beyond its bounds, in metres.
+    margin: f32,
+    detail_bias: f32,
+    lamp: Option<Lamp>,
+    is_shown: bool,
+}
+
+impl Drawing {
+    /// Props whose `key` is the same have the same shape and materials.
+    pub fn new(painter: &mut Painter, key: String, ready: &Rc<Ready>, surfaces: &[Surface], names: &[Vec<String>], liquid: Option<&Liquid>) -> Result<Self, String> {
+        let materials = Vec::from_iter(surfaces.iter().map(|own| painter.followed(own.material.as_ref())));
+        // A multimesh takes its materials from its mesh, and so cannot share that.
+        let key = Some(key).filter(|_| surfaces.iter().all(|own| own.multimesh.is_none()));
+        let look = match key.as_ref().and_then(|key| painter.looks.get(key)?.upgrade()) {
+            Some(look) => look,
+            None => Rc::new(Look::new(ready, surfaces, names, &materials, liquid)?),
+        };
+        painter.looks.retain(|_, own| own.strong_count() > 0);
+        painter.looks.extend(key.clone().map(|key| (key, Rc::downgrade(&look))));
+
+        let is_glass = |layer: &Layer| layer.pass.as_ref().map_or(!materials[layer.part].borrow().is_solid(), |own| own.0.program == "glass");
+        let buffer = key.is_none().then(Buffer::default);
+        let bones = Vec::from_iter(look.meshes.iter().map(|own| (surfaces[own.0].skin.is_some() && look.holder.is_none()).then(Buffer::default)));
+        let paints = look.layers.iter().map(|layer| {
+            let (pass, design) = layer.pass.as_ref()?;
+            // Liquid is drawn before any glass that is round it.
+            let priority = -i32::from(["hull", "walls"].contains(&pass.program) && look.layers.iter().any(is_glass));
+            let switches = [&pass.switches[..], if pass.program == "hull" { &["STIRRED"] } else { &[] }].concat();
+            let paint = Paint::new(painter, Design { switches, ..design.clone() }, Some(&materials[layer.part]), priority);
+            layer.textures.iter().for_each(|(name, texture)| paint.set_texture(name, Some(texture)));
+            paint.set_texture("wobble_records", buffer.as_ref().map(|own| &own.texture));
+            paint.set_numbers(&pass.numbers);
+            paint.set_texture("wobble_bones", bones[layer.mesh].as_ref().map(|own| &own.texture));
+            Some(paint)
+        });
+        let mut own = Self {
+            paints: paints.collect(),
+            unseen: look.holder.map(|_| Paint::new(painter, Design { program: "nothing", ..Design::default() }, None, 0)),
+            is_frosted: vec![false; look.layers.len()],
+            look,
+            surfaces: surfaces.to_vec(),
+            materials: materials.into_iter().map(|own| (own.clone(), own.borrow().form, None)).collect(),
+            stoppers: Stoppers::default(),
+            frost: liquid.and_then(|own| own.frost),
+            is_distant: false,
+            records: Vec::new(),
+            sent: Vec::new(),
+            buffer,
+            bones,
+            inner: None,
+            margin: 0.0,
+            detail_bias: 1.0,
+            lamp: None,
+            is_shown: true,
+        };
+        own.show();
+        Ok(own)
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.look.warnings.iter().cloned().chain(self.stoppers.warning.map(String::from))
+    }
+
+    /// Whether one of the user's materials now needs another shader.
+    pub fn is_outdated(&self) -> bool {
+        self.materials.iter().any(|(own, form, _)| own.borrow().form != *form)
+    }
+
+    /// For a vessel: the surface that it goes with, and the way from its space to that one's node.
+    pub fn anchor(&self) -> Option<(&Surface, Affine3A)> {
+        let (holder, joint) = self.look.holder?;
+        let holder = &self.surfaces[holder];
+        Some((holder, holder.skin.as_ref().map(|skin| skin.pose(joint)).unwrap_or_default() * holder.rest.inverse()))
+    }
+
+    fn show(&mut self) {
+        let mut server = server();
+        for (first, substitute) in &self.look.meshes {
+            let Surface { node, multimesh, .. } = &self.surfaces[*first];
+            match multimesh {
+                Some(multimesh) => server.multimesh_set_mesh(multimesh.get_rid(), substitute.mesh.get_rid()),
+                None => server.instance_set_base(node.get_instance(), substitute.mesh.get_rid()),
+            }
+            server.instance_geometry_set_material_override(node.get_instance(), Rid::Invalid);
+        }
+        self.dress();
+    }
+
+    fn dress(&self) {
+        for (layer, paint) in self.look.layers.iter().zip(&self.paints) {
+            let (first, substitute) = &self.look.meshes[layer.mesh];
+            let is_hidden = self.stoppers.hidden.unbounded_shr(layer.part as u32) & 1 == 1;
+            let own = self.unseen.as_ref().filter(|_| is_hidden).or(paint.as_ref()).map(|own| own.material.0);
+            let material = own.or_else(|| Some(self.surfaces[layer.part].material.as_ref()?.get_rid())).unwrap_or(Rid::Invalid);
+            match &self.surfaces[*first] {
+                Surface { multimesh: Some(_), .. } => server().mesh_surface_set_material(substitute.mesh.get_rid(), layer.surface, material),
+                Surface { node, .. } => server().instance_set_surface_override_material(node.get_instance(), layer.surface, material),
+            }
+        }
+    }
+
+    /// Gives each instance what its node says that it has now.
+    pub fn restore(&mut self) {
+        if !std::mem::take(&mut self.is_shown) {
+            return;
+        }
+        let (mut server, rid) = (server(), |own: Option<Gd<Resource>>| own.map_or(Rid::Invalid, |own| own.get_rid()));
+        for Surface { node, multimesh, .. } in self.look.meshes.iter().map(|own| &self.surfaces[own.0]) {
+            multimesh.iter().for_each(|own| server.multimesh_set_mesh(own.get_rid(), rid(own.get_mesh().map(Gd::upcast))));
+            if !node.is_instance_valid() {
+                continue;
+            }
+            let instance = node.get_instance();
+            if let Ok(single) = node.clone().try_cast::<MeshInstance3D>() {
+                server.instance_set_base(instance, rid(single.get_mesh().map(Gd::upcast)));
+                for index in 0..single.get_surface_override_material_count() {
+                    server.instance_set_surface_override_material(instance, index, rid(single.get_surface_override_material(index).map(Gd::upcast)));
+                }
+                send_morphs(&single, single.get_blend_shape_count());
+            }
+            server.instance_geometry_set_material_override(instance, rid(node.get_material_override().map(Gd::upcast)));
+            server.instance_set_extra_visibility_margin(instance, node.get_extra_cull_margin());
+            server.instance_geometry_set_lod_bias(instance, node.get_lod_bias());
+        }
+    }
+
+    /// Returns whether they have changed.
+    pub fn show_stoppers(&mut self, stoppers: Stoppers) -> bool {
+        let has_changed = (stoppers.hidden, stoppers.warning) != (self.stoppers.hidden, self.stoppers.warning);
+        self.stoppers = stoppers;
+        has_changed.then(|| self.dress()).is_some()
+    }
+
+    pub fn set_address(&mut self, instance: usize, address: u32) {
+        self.records.resize(self.records.len().max(instance + 1), Vec4::ZERO);
+        self.records[instance].x = address as f32;
+    }
+
+    /// Makes room for how far an instance at `pose` reaches.
+    pub fn cover(&mut self, cover: &Cover, pose: &Affine3A) {
+        let reaches = self.look.layers.iter().filter_map(|layer| {
+            let (at_rest, model) = (layer.bounds?, *pose * self.surfaces[layer.part].rest);
+            let grown = cover.grow(at_rest, &model)?;
+            Some(((at_rest.min - grown.min).max(grown.max - at_rest.max) * axis_lengths(&model)).max_element())
+        });
+        let margin = reaches.fold(if self.buffer.is_some() { self.margin } else { 0.0 }, f32::max);
+        if std::mem::replace(&mut self.margin, margin) == margin {
+            return;
+        }
+        for node in self.look.meshes.iter().map(|own| &self.surfaces[own.0].node) {
+            // Godot takes it in the node's own space.
+            let scale = axis_lengths(&crate::convert::pose(node.get_global_transform())).min_element().max(1e-6);
+            server().instance_set_extra_visibility_margin(node.get_instance(), node.get_extra_cull_margin() + margin / scale);
+        }
+    }
+
+    /// After each step.
+    pub fn follow(&mut self, painter: &mut Painter, viewers: &[Viewer], cameras: &[Gd<Camera3D>], tops: &[(usize, f32)], glow: Option<Glow>) {
+        self.send_records(tops);
+        self.follow_materials();
+        for (first, substitute) in self.look.meshes.iter().filter(|own| own.1.morphs > 0) {
+            self.surfaces[*first].node.clone().try_cast().iter().for_each(|node| send_morphs(node, substitute.morphs));
+        }
+        for ((first, _), buffer) in self.look.meshes.iter().zip(&mut self.bones) {
+            if let (Some(skin), Some(buffer)) = (&self.surfaces[*first].skin, buffer) {
+                let axes = (0..skin.count()).flat_map(|joint| skin.pose(joint).matrix3.to_cols_array_2d());
+                buffer.write(&Vec::from_iter(axes.map(|axis| Vec3::from(axis).extend(0.0))));
+            }
+        }
+        self.keep_shadows_fine(cameras);
+        let (mut is_from_eye, mut is_lit) = (false, false);
+        if let (Some((holder, inner)), Forms::Vessel(forms)) = (self.anchor(), &self.look.ready.forms) {
+            let (node, aabb) = (holder.node.clone(), holder.node.get_aabb());
+            let to_world = pose(node.get_global_transform());
+            let sphere = (vec3(aabb.center()), 0.5 * aabb.size.length());
+            let pixels = forms.width * mean_scale(&inner) * Viewer::pixels_per_unit(viewers, &to_world, sphere);
+            self.is_distant = !viewers.is_empty() && is_distant(pixels, DISTANT_WIDTH, self.is_distant);
+            is_from_eye = self.buffer.is_none() && cameras.iter().any(|camera| is_cut_by(camera, aabb, &to_world));
+            is_lit = forms.walls.is_some() && node.is_visible_in_tree();
+            if self.inner.replace(inner) != Some(inner) {
+                self.paints.iter().flatten().for_each(|paint| paint.set("wobble_inner", &transform(inner).to_variant()));
+            }
+            if let Some(space) = node.get_world_3d().filter(|_| is_lit && glow.is_some()) {
+                self.lamp.get_or_insert_with(|| Lamp::new(space.get_scenario()));
+            }
+        }
+        match glow.filter(|_| is_lit) {
+            Some(glow) => self.lamp.iter().for_each(|lamp| lamp.follow(&glow)),
+            None => self.lamp = None,
+        }
+        for ((layer, paint), &is_frosted) in self.look.layers.iter().zip(&mut self.paints).zip(&self.is_frosted) {
+            let (Some((pass, _)), Some(paint)) = (&layer.pass, paint) else { continue };
+            let more: &[_] = match pass.program {
+                // Waves have no shader of their own, which would stall the game to compile as they start.
+                "hull" => &[("STIRRED", true), ("FROSTED", is_frosted), ("FROM_EYE", is_from_eye)],
+                "jelly" => &[("FROSTED", is_frosted)],
+                "walls" | "skin" => &[("STIRRED", !tops.is_empty()), ("DISTANT", self.is_distant && tops.is_empty())],
+                _ => continue,
+            };
+            paint.switch(painter, pass.switches.iter().copied().chain(more.iter().filter(|own| own.1).map(|own| own.0)).collect());
+        }
+    }
+
+    /// Godot coarsens a shadow by its distance even from a camera with no perspective, and the surface then shades itself.
+    fn keep_shadows_fine(&mut self, cameras: &[Gd<Camera3D>]) {
+        let flat = cameras.iter().filter(|own| own.get_projection() == ProjectionType::ORTHOGONAL);
+        let distances = flat.map(|own| own.get_global_position().distance_to(self.surfaces[0].node.get_global_position()));
+        let bias = distances.fold(1.0, f32::max).ceil();
+        if std::mem::replace(&mut self.detail_bias, bias) != bias {
+            for node in self.look.meshes.iter().map(|own| &self.surfaces[own.0].node) {
+                server().instance_geometry_set_lod_bias(node.get_instance(), node.get_lod_bias() * bias);
+            }
+        }
+    }
+
+    fn send_records(&mut self, tops: &[(usize, f32)]) {
+        self.records.iter_mut().for_each(|own| own.y = 0.0);
+        tops.iter().for_each(|&(instance, kind)| self.records.get_mut(instance).into_iter().for_each(|own| own.y = kind));
+        if self.records == self.sent {
+            return;
+        }
+        self.sent.clone_from(&self.records);
+        match (&mut self.buffer, self.records.first()) {
+            (Some(buffer), _) => buffer.write(&self.records),
+            (None, Some(own)) => self.paints.iter().flatten().for_each(|paint| paint.set("wobble_record", &Vector2::new(own.x, own.y).to_variant())),
+            _ => {}
+        }
+    }
+
+    fn follow_materials(&mut self) {
+        for ((layer, paint), is_frosted) in self.look.layers.iter().zip(&mut self.paints).zip(&mut self.is_frosted) {
+            let (Some((pass, design)), Some(paint)) = (&layer.pass, paint) else { continue };
+            paint.follow();
+            let (material, _, revision) = &self.materials[layer.part];
+            let material = material.borrow();
+            if *revision == Some(material.revision) || (design.program().pixel.is_none() && design.program().shows.is_none()) {
+                continue;
+            }
+            let mut surface = pass.stain.map_or(Surfacing::default(), |_| material.surfacing());
+            surface.color = pass.stain.map_or(Vec3::ONE, |stain| surface.color * stain);
+            let refracts = ["hull", "jelly"].contains(&pass.program);
+            if refracts {
+                let numbers;
+                (numbers, *is_frosted) = self.look.ready.model.glaze(pass.part, pass.numbers, &surface, self.frost);
+                paint.set_numbers(&numbers);
+            }
+            // A lens has the material's colour in it already.
+            let color = if refracts { Vec3::ONE } else { surface.color };
+            paint.set("wobble_albedo", &Vector4::from_array(color.extend(material.shows_vertex_colors().into()).into()).to_variant());
+            paint.set_texture("wobble_map", pass.stain.and(material.map()).as_ref());
+            paint.set("wobble_tiling", &material.tiling().to_variant());
+        }
+        self.materials.iter_mut().for_each(|(own, _, revision)| *revision = Some(own.borrow().revision));
+    }
+}
+
+impl Drop for Drawing {
+    fn drop(&mut self) {
+        self.restore();
+    }
+}
+
+fn send_morphs(node: &Gd<MeshInstance3D>, count: i32) {
+    (0..count).for_each(|index| server().instance_set_blend_shape_weight(node.get_instance(), index, node.get_blend_shape_value(index)));
+}
+
+/// Whether a camera's near plane may cut the faces of a box that are toward it.
+fn is_cut_by(camera: &Gd<Camera3D>, aabb: Aabb, to_world: &Affine3A) -> bool {
+    let (eye, projection) = (vec3(camera.get_global_position()), camera.get_camera_projection());
+    let nearest = to_world.inverse().transform_point3(eye).max(vec3(aabb.position)).min(vec3(aabb.end()));
+    let reach = camera.get_near() * Vec3::new(1.0 / projection.cols[0].x, 1.0 / projection.cols[1].y, 1.0).length();
+    !projection.is_orthogonal() && to_world.transform_point3(nearest).distance(eye) < reach
+}

@@ -50,7 +50,9 @@ pub fn note(node: &Gd<Node3D>, keys: &SharedKeys) {
         notes.changed.push((node.instance_id(), keys.clone()));
         notes.driver.is_some_and(InstanceId::lookup_validity)
     });
-    if let Some(mut root) = node.get_tree_or_null().filter(|_| !has_driver).and_then(|tree| tree.get_root()) {
+    if let Some(mut root) =
+        node.get_tree_or_null().filter(|_| !has_driver).and_then(|tree| tree.get_root())
+    {
         let driver = WobbleDriver::new_alloc();
         NOTES.with_borrow_mut(|notes| notes.driver = Some(driver.instance_id()));
         root.call_deferred("add_child", vslice![driver, false, InternalMode::BACK]);
@@ -64,7 +66,11 @@ pub fn note_jump(node: InstanceId) {
 /// A thousand copies of one bad prop get one warning.
 pub fn warn(node: &Gd<Node3D>, problem: &str) {
     if NOTES.with_borrow_mut(|notes| notes.warned.insert(problem.into())) {
-        let name = if node.is_inside_tree() { node.get_path().to_string() } else { node.get_class().to_string() };
+        let name = if node.is_inside_tree() {
+            node.get_path().to_string()
+        } else {
+            node.get_class().to_string()
+        };
         godot_warn!("Wobble: {name}: {problem}");
     }
 }
@@ -80,16 +86,32 @@ pub fn stop() {
 impl Director {
     fn read_notes(&mut self) {
         let mut seen = HashSet::new();
-        for (id, keys) in NOTES.with_borrow_mut(|notes| std::mem::take(&mut notes.changed)).into_iter().filter(|own| seen.insert(own.0)) {
-            let node = Gd::<Node3D>::try_from_instance_id(id).ok().filter(|node| node.is_inside_tree());
-            let home = node.as_ref().and_then(|node| Some((node.get_world_3d()?, ignores_pause(node))));
-            let is_home = |stage: &Stage| home.as_ref().is_some_and(|(space, ignores)| (&stage.space, stage.ignores_pause) == (space, *ignores));
-            self.stages.iter_mut().filter(|stage| !is_home(stage)).for_each(|stage| stage.leave(id));
+        for (id, keys) in NOTES
+            .with_borrow_mut(|notes| std::mem::take(&mut notes.changed))
+            .into_iter()
+            .filter(|own| seen.insert(own.0))
+        {
+            let node =
+                Gd::<Node3D>::try_from_instance_id(id).ok().filter(|node| node.is_inside_tree());
+            let home =
+                node.as_ref().and_then(|node| Some((node.get_world_3d()?, ignores_pause(node))));
+            let is_home = |stage: &Stage| {
+                home.as_ref().is_some_and(|(space, ignores)| {
+                    (&stage.space, stage.ignores_pause) == (space, *ignores)
+                })
+            };
+            self.stages
+                .iter_mut()
+                .filter(|stage| !is_home(stage))
+                .for_each(|stage| stage.leave(id));
             let (Some(node), Some((space, ignores_pause))) = (node, home.clone()) else { continue };
             if !self.stages.iter().any(is_home) {
                 self.stages.push(Stage::new(space, ignores_pause, &node));
             }
-            self.stages.iter_mut().filter(|stage| is_home(stage)).for_each(|stage| stage.join(&node, &keys));
+            self.stages
+                .iter_mut()
+                .filter(|stage| is_home(stage))
+                .for_each(|stage| stage.join(&node, &keys));
         }
         self.stages.iter_mut().for_each(Stage::take_settings);
     }
@@ -97,7 +119,8 @@ impl Director {
 
 /// As for a potion in a pause menu.
 fn ignores_pause(node: &Gd<Node3D>) -> bool {
-    let lineage = std::iter::successors(Some(node.clone().upcast::<Node>()), |own| own.get_parent());
+    let lineage =
+        std::iter::successors(Some(node.clone().upcast::<Node>()), |own| own.get_parent());
     let mode = lineage.map(|own| own.get_process_mode()).find(|&mode| mode != ProcessMode::INHERIT);
     !is_editor() && matches!(mode, Some(ProcessMode::ALWAYS | ProcessMode::WHEN_PAUSED))
 }
@@ -116,17 +139,28 @@ pub fn with_prop<T>(node: InstanceId, act: impl FnOnce(&mut World, &mut Prop) ->
 }
 
 /// Does something to one of a node's instances, or warns of why it cannot.
-pub fn ask<T>(node: InstanceId, instance: i64, act: impl FnOnce(&mut World, PropId) -> Result<T, Error>) -> Option<T> {
+pub fn ask<T>(
+    node: InstanceId,
+    instance: i64,
+    act: impl FnOnce(&mut World, PropId) -> Result<T, Error>,
+) -> Option<T> {
     let outcome = with_stage(node, |stage| {
         let outcome = match stage.prop_of(node).filter(|(_, prop)| prop.is_prepared()) {
-            Some((world, prop)) => prop.id(instance).and_then(|id| act(world, id).map_err(|error| error.to_string())),
+            Some((world, prop)) => {
+                prop.id(instance).and_then(|id| act(world, id).map_err(|error| error.to_string()))
+            }
             None => Err("it is not running yet; await its `prepared` first".into()),
         };
         stage.take_updates();
         outcome
     });
-    let outcome = outcome.unwrap_or(Err("it is not in the scene tree; add it, and await its `prepared`".into()));
-    outcome.inspect_err(|problem| Gd::try_from_instance_id(node).iter().for_each(|node| warn(node, problem))).ok()
+    let outcome = outcome
+        .unwrap_or(Err("it is not in the scene tree; add it, and await its `prepared`".into()));
+    outcome
+        .inspect_err(|problem| {
+            Gd::try_from_instance_id(node).iter().for_each(|node| warn(node, problem))
+        })
+        .ok()
 }
 
 /// A hidden child of the root, which runs after every other node.
@@ -155,16 +189,24 @@ impl INode for WobbleDriver {
         base.set_process_mode(ProcessMode::ALWAYS);
         base.set_process_priority(i32::MAX);
         base.set_physics_process_priority(i32::MAX);
-        let there = base.get_parent().map(|root| root.find_children_ex("*").type_("Light3D").owned(false).done());
+        let there = base
+            .get_parent()
+            .map(|root| root.find_children_ex("*").type_("Light3D").owned(false).done());
         there.unwrap_or_default().iter_shared().for_each(|light| notice_light(&light));
-        let notice = Callable::from_linked_fn("notice_light", &base.clone(), |given| given[0].try_to().iter().for_each(notice_light));
+        let notice = Callable::from_linked_fn("notice_light", &base.clone(), |given| {
+            given[0].try_to().iter().for_each(notice_light)
+        });
         base.get_tree().connect("node_added", &notice);
     }
 
     fn physics_process(&mut self, seconds: f64) {
         let is_paused = self.base().get_tree().is_paused();
         DIRECTOR.with_borrow_mut(|director| {
-            director.stages.iter_mut().filter(|stage| stage.ignores_pause || !is_paused).for_each(|stage| stage.tick(seconds));
+            director
+                .stages
+                .iter_mut()
+                .filter(|stage| stage.ignores_pause || !is_paused)
+                .for_each(|stage| stage.tick(seconds));
         });
     }
 
@@ -181,7 +223,11 @@ impl INode for WobbleDriver {
             shapes.advance();
             let news = Vec::from_iter(stages.iter_mut().flat_map(|stage| {
                 jumped.iter().for_each(|&node| stage.teleport(node));
-                stage.step(if tree.is_paused() && !stage.ignores_pause { 0.0 } else { seconds }, shapes, &self.lights)
+                stage.step(
+                    if tree.is_paused() && !stage.ignores_pause { 0.0 } else { seconds },
+                    shapes,
+                    &self.lights,
+                )
             }));
             stages.retain(|stage| !stage.is_over(&tree));
             shapes.advance();
@@ -194,7 +240,9 @@ impl INode for WobbleDriver {
 
     fn unhandled_input(&mut self, event: Gd<InputEvent>) {
         let Some(viewport) = self.base().get_viewport().filter(|_| !is_editor()) else { return };
-        DIRECTOR.with_borrow_mut(|director| director.stages.iter_mut().for_each(|stage| stage.point(&viewport, &event)));
+        DIRECTOR.with_borrow_mut(|director| {
+            director.stages.iter_mut().for_each(|stage| stage.point(&viewport, &event))
+        });
     }
 
     fn exit_tree(&mut self) {

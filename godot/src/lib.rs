@@ -22,7 +22,9 @@ struct Wobble;
 unsafe impl ExtensionLibrary for Wobble {
     fn on_stage_init(stage: InitStage) {
         match stage {
-            InitStage::Scene => nodes::KINDS.iter().copied().for_each(settings::register_properties),
+            InitStage::Scene => {
+                nodes::KINDS.iter().copied().for_each(settings::register_properties)
+            }
             InitStage::Editor => nodes::KINDS.iter().copied().for_each(settings::register_help),
             _ => {}
         }

@@ -42,6 +42,12 @@ fn variant(value: &Value) -> Variant {
         Value::Number(own) => own.as_f64().unwrap_or_default().to_variant(),
         Value::String(own) => own.to_variant(),
         Value::Array(items) => items.iter().map(variant).collect::<VarArray>().to_variant(),
-        Value::Object(table) => dictionary(table.iter().filter(|own| !own.1.is_null()).map(|(key, own)| (key.as_str(), variant(own)))).to_variant(),
+        Value::Object(table) => dictionary(
+            table
+                .iter()
+                .filter(|own| !own.1.is_null())
+                .map(|(key, own)| (key.as_str(), variant(own))),
+        )
+        .to_variant(),
     }
 }

@@ -188,3 +188,39 @@ func test_a_clear_jelly_turns_what_is_behind_it_over_as_a_lens_does() -> void:
 	var picture := await shoot()
 	var seen := [0.5, 0.15, -0.15, -0.5].map(func(y: float) -> bool: return is_blue(at(picture, 0, y)))
 	check(seen == [true, false, true, false], seen)
+
+
+func test_a_bake_for_godot_is_shaded_as_its_still_is() -> void:
+	var camera := set_up()
+	var normals := ShaderMaterial.new()
+	normals.shader = given(Shader.new(), {"code": "shader_type spatial; render_mode unshaded, cull_disabled; varying vec3 own; void vertex() { own = NORMAL; } void fragment() { ALBEDO = normalize(own) * 0.5 + 0.5; }"})
+	var is_encoded := RenderingServer.get_current_rendering_method() == "gl_compatibility"
+	camera.size = 1.2
+	for effect: String in ["wave = { amplitude = 0.1, wavelength = 0.5 }", "twist = { angle = 100, frequency = 1, axis = [1, 0, 0] }"]:
+		FileAccess.open("user://bake.toml", FileAccess.WRITE).store_string("duration = 1\n[[object]]\nshape = 'plane'\nrotation = [0, 0, 0]\n" + effect)
+		var pictures: Array[Image] = []
+		for flags: Array in [["--time", "0.3"], [], ["--godot"]]:
+			var paths := ["user://bake.toml", "user://bake.glb"].map(ProjectSettings.globalize_path)
+			OS.execute(OS.get_environment("WOBBLE"), ["bake", paths[0], "-o", paths[1]] + flags)
+			var state := GLTFState.new()
+			var document := GLTFDocument.new()
+			document.append_from_file(paths[1], state)
+			var baked := document.generate_scene(state, 60)
+			scene.add_child(baked)
+			baked.find_children("*", "MeshInstance3D")[0].material_override = normals
+			for player: AnimationPlayer in baked.find_children("*", "AnimationPlayer"):
+				player.play(player.get_animation_list()[0], -1, 0)
+				player.seek(0.3, true)
+			pictures.append(await shoot())
+			baked.free()
+		var sheet := where(pictures[0], func(color: Color) -> bool: return minf(minf(color.r, color.g), color.b) < 0.8)
+		var errors := pictures.slice(1).map(func(own: Image) -> float:
+			var angles := sheet.map(func(pixel: Vector2i) -> float:
+				var ends := [own, pictures[0]].map(func(each: Image) -> Vector3:
+					var color := each.get_pixelv(pixel) if is_encoded else each.get_pixelv(pixel).srgb_to_linear()
+					return Vector3(color.r, color.g, color.b) * 2 - Vector3.ONE)
+				return rad_to_deg(ends[0].angle_to(ends[1])))
+			angles.sort()
+			return angles[angles.size() * 3 / 4])
+		print("      at worst, in three pixels of four: %.1f° with no flag, and %.1f° with --godot" % errors)
+		check(sheet.size() > 1000 and errors[1] < 3 and errors[0] > 2 * errors[1], errors)

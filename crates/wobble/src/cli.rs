@@ -66,6 +66,9 @@ pub enum Command {
         /// The most morph targets that a mesh may have
         #[arg(long, default_value_t = Limits::default().targets)]
         targets: usize,
+        /// Writes each morph target as two, with weights that may be negative, so that Godot shades it rightly
+        #[arg(long)]
+        godot: bool,
     },
     /// Measures a frame of a scene with and without its effects, and what would make it cheaper
     Bench {

@@ -138,7 +138,10 @@ fn shortened(item: &[&str]) -> String {
     let mut locals = Vec::new();
     let mut short = |token: &str| {
         if ![LOCAL, "_e", "loop_init"].iter().any(|start| token.starts_with(start)) {
-            return token.replace("mat2x2", "mat2").replace("mat3x3", "mat3").replace("mat4x4", "mat4");
+            return token
+                .replace("mat2x2", "mat2")
+                .replace("mat3x3", "mat3")
+                .replace("mat4x4", "mat4");
         }
         let index = locals.iter().position(|known| known == token).unwrap_or_else(|| {
             locals.push(token.to_owned());

@@ -50,8 +50,16 @@ pub struct Drawing {
 
 impl Drawing {
     /// Props whose `key` is the same have the same shape and materials.
-    pub fn new(painter: &mut Painter, key: String, ready: &Rc<Ready>, surfaces: &[Surface], names: &[Vec<String>], liquid: Option<&Liquid>) -> Result<Self, String> {
-        let materials = Vec::from_iter(surfaces.iter().map(|own| painter.followed(own.material.as_ref())));
+    pub fn new(
+        painter: &mut Painter,
+        key: String,
+        ready: &Rc<Ready>,
+        surfaces: &[Surface],
+        names: &[Vec<String>],
+        liquid: Option<&Liquid>,
+    ) -> Result<Self, String> {
+        let materials =
+            Vec::from_iter(surfaces.iter().map(|own| painter.followed(own.material.as_ref())));
         // A multimesh takes its materials from its mesh, and so cannot share that.
         let key = Some(key).filter(|_| surfaces.iter().all(|own| own.multimesh.is_none()));
         let look = match key.as_ref().and_then(|key| painter.looks.get(key)?.upgrade()) {
@@ -61,16 +69,35 @@ impl Drawing {
         painter.looks.retain(|_, own| own.strong_count() > 0);
         painter.looks.extend(key.clone().map(|key| (key, Rc::downgrade(&look))));
 
-        let is_glass = |layer: &Layer| layer.pass.as_ref().map_or(!materials[layer.part].borrow().is_solid(), |own| own.0.program == "glass");
+        let is_glass = |layer: &Layer| {
+            layer
+                .pass
+                .as_ref()
+                .map_or(!materials[layer.part].borrow().is_solid(), |own| own.0.program == "glass")
+        };
         let buffer = key.is_none().then(Buffer::default);
-        let bones = Vec::from_iter(look.meshes.iter().map(|own| (surfaces[own.0].skin.is_some() && look.holder.is_none()).then(Buffer::default)));
+        let bones = Vec::from_iter(look.meshes.iter().map(|own| {
+            (surfaces[own.0].skin.is_some() && look.holder.is_none()).then(Buffer::default)
+        }));
         let paints = look.layers.iter().map(|layer| {
             let (pass, design) = layer.pass.as_ref()?;
             // Liquid is drawn before any glass that is round it.
-            let priority = -i32::from(["hull", "walls"].contains(&pass.program) && look.layers.iter().any(is_glass));
-            let switches = [&pass.switches[..], if pass.program == "hull" { &["STIRRED"] } else { &[] }].concat();
-            let paint = Paint::new(painter, Design { switches, ..design.clone() }, Some(&materials[layer.part]), priority);
-            layer.textures.iter().for_each(|(name, texture)| paint.set_texture(name, Some(texture)));
+            let priority = -i32::from(
+                ["hull", "walls"].contains(&pass.program) && look.layers.iter().any(is_glass),
+            );
+            let switches =
+                [&pass.switches[..], if pass.program == "hull" { &["STIRRED"] } else { &[] }]
+                    .concat();
+            let paint = Paint::new(
+                painter,
+                Design { switches, ..design.clone() },
+                Some(&materials[layer.part]),
+                priority,
+            );
+            layer
+                .textures
+                .iter()
+                .for_each(|(name, texture)| paint.set_texture(name, Some(texture)));
             paint.set_texture("wobble_records", buffer.as_ref().map(|own| &own.texture));
             paint.set_numbers(&pass.numbers);
             paint.set_texture("wobble_bones", bones[layer.mesh].as_ref().map(|own| &own.texture));
@@ -78,11 +105,16 @@ impl Drawing {
         });
         let mut own = Self {
             paints: paints.collect(),
-            unseen: look.holder.map(|_| Paint::new(painter, Design { program: "nothing", ..Design::default() }, None, 0)),
+            unseen: look.holder.map(|_| {
+                Paint::new(painter, Design { program: "nothing", ..Design::default() }, None, 0)
+            }),
             is_frosted: vec![false; look.layers.len()],
             look,
             surfaces: surfaces.to_vec(),
-            materials: materials.into_iter().map(|own| (own.clone(), own.borrow().form, None)).collect(),
+            materials: materials
+                .into_iter()
+                .map(|own| (own.clone(), own.borrow().form, None))
+                .collect(),
             stoppers: Stoppers::default(),
             frost: liquid.and_then(|own| own.frost),
             is_distant: false,
@@ -113,7 +145,11 @@ impl Drawing {
     pub fn anchor(&self) -> Option<(&Surface, Affine3A)> {
         let (holder, joint) = self.look.holder?;
         let holder = &self.surfaces[holder];
-        Some((holder, holder.skin.as_ref().map(|skin| skin.pose(joint)).unwrap_or_default() * holder.rest.inverse()))
+        Some((
+            holder,
+            holder.skin.as_ref().map(|skin| skin.pose(joint)).unwrap_or_default()
+                * holder.rest.inverse(),
+        ))
     }
 
     fn show(&mut self) {
@@ -121,7 +157,9 @@ impl Drawing {
         for (first, substitute) in &self.look.meshes {
             let Surface { node, multimesh, .. } = &self.surfaces[*first];
             match multimesh {
-                Some(multimesh) => server.multimesh_set_mesh(multimesh.get_rid(), substitute.mesh.get_rid()),
+                Some(multimesh) => {
+                    server.multimesh_set_mesh(multimesh.get_rid(), substitute.mesh.get_rid())
+                }
                 None => server.instance_set_base(node.get_instance(), substitute.mesh.get_rid()),
             }
             server.instance_geometry_set_material_override(node.get_instance(), Rid::Invalid);
@@ -133,11 +171,26 @@ impl Drawing {
         for (layer, paint) in self.look.layers.iter().zip(&self.paints) {
             let (first, substitute) = &self.look.meshes[layer.mesh];
             let is_hidden = self.stoppers.hidden.unbounded_shr(layer.part as u32) & 1 == 1;
-            let own = self.unseen.as_ref().filter(|_| is_hidden).or(paint.as_ref()).map(|own| own.material.0);
-            let material = own.or_else(|| Some(self.surfaces[layer.part].material.as_ref()?.get_rid())).unwrap_or(Rid::Invalid);
+            let own = self
+                .unseen
+                .as_ref()
+                .filter(|_| is_hidden)
+                .or(paint.as_ref())
+                .map(|own| own.material.0);
+            let material = own
+                .or_else(|| Some(self.surfaces[layer.part].material.as_ref()?.get_rid()))
+                .unwrap_or(Rid::Invalid);
             match &self.surfaces[*first] {
-                Surface { multimesh: Some(_), .. } => server().mesh_surface_set_material(substitute.mesh.get_rid(), layer.surface, material),
-                Surface { node, .. } => server().instance_set_surface_override_material(node.get_instance(), layer.surface, material),
+                Surface { multimesh: Some(_), .. } => server().mesh_surface_set_material(
+                    substitute.mesh.get_rid(),
+                    layer.surface,
+                    material,
+                ),
+                Surface { node, .. } => server().instance_set_surface_override_material(
+                    node.get_instance(),
+                    layer.surface,
+                    material,
+                ),
             }
         }
     }
@@ -147,9 +200,14 @@ impl Drawing {
         if !std::mem::take(&mut self.is_shown) {
             return;
         }
-        let (mut server, rid) = (server(), |own: Option<Gd<Resource>>| own.map_or(Rid::Invalid, |own| own.get_rid()));
-        for Surface { node, multimesh, .. } in self.look.meshes.iter().map(|own| &self.surfaces[own.0]) {
-            multimesh.iter().for_each(|own| server.multimesh_set_mesh(own.get_rid(), rid(own.get_mesh().map(Gd::upcast))));
+        let (mut server, rid) =
+            (server(), |own: Option<Gd<Resource>>| own.map_or(Rid::Invalid, |own| own.get_rid()));
+        for Surface { node, multimesh, .. } in
+            self.look.meshes.iter().map(|own| &self.surfaces[own.0])
+        {
+            multimesh.iter().for_each(|own| {
+                server.multimesh_set_mesh(own.get_rid(), rid(own.get_mesh().map(Gd::upcast)))
+            });
             if !node.is_instance_valid() {
                 continue;
             }
@@ -157,11 +215,18 @@ impl Drawing {
             if let Ok(single) = node.clone().try_cast::<MeshInstance3D>() {
                 server.instance_set_base(instance, rid(single.get_mesh().map(Gd::upcast)));
                 for index in 0..single.get_surface_override_material_count() {
-                    server.instance_set_surface_override_material(instance, index, rid(single.get_surface_override_material(index).map(Gd::upcast)));
+                    server.instance_set_surface_override_material(
+                        instance,
+                        index,
+                        rid(single.get_surface_override_material(index).map(Gd::upcast)),
+                    );
                 }
                 send_morphs(&single, single.get_blend_shape_count());
             }
-            server.instance_geometry_set_material_override(instance, rid(node.get_material_override().map(Gd::upcast)));
+            server.instance_geometry_set_material_override(
+                instance,
+                rid(node.get_material_override().map(Gd::upcast)),
+            );
             server.instance_set_extra_visibility_margin(instance, node.get_extra_cull_margin());
             server.instance_geometry_set_lod_bias(instance, node.get_lod_bias());
         }
@@ -169,7 +234,8 @@ impl Drawing {
 
     /// Returns whether they have changed.
     pub fn show_stoppers(&mut self, stoppers: Stoppers) -> bool {
-        let has_changed = (stoppers.hidden, stoppers.warning) != (self.stoppers.hidden, self.stoppers.warning);
+        let has_changed =
+            (stoppers.hidden, stoppers.warning) != (self.stoppers.hidden, self.stoppers.warning);
         self.stoppers = stoppers;
         has_changed.then(|| self.dress()).is_some()
     }
@@ -184,7 +250,10 @@ impl Drawing {
         let reaches = self.look.layers.iter().filter_map(|layer| {
             let (at_rest, model) = (layer.bounds?, *pose * self.surfaces[layer.part].rest);
             let grown = cover.grow(at_rest, &model)?;
-            Some(((at_rest.min - grown.min).max(grown.max - at_rest.max) * axis_lengths(&model)).max_element())
+            Some(
+                ((at_rest.min - grown.min).max(grown.max - at_rest.max) * axis_lengths(&model))
+                    .max_element(),
+            )
         });
         let margin = reaches.fold(if self.buffer.is_some() { self.margin } else { 0.0 }, f32::max);
         if std::mem::replace(&mut self.margin, margin) == margin {
@@ -192,36 +261,63 @@ impl Drawing {
         }
         for node in self.look.meshes.iter().map(|own| &self.surfaces[own.0].node) {
             // Godot takes it in the node's own space.
-            let scale = axis_lengths(&crate::convert::pose(node.get_global_transform())).min_element().max(1e-6);
-            server().instance_set_extra_visibility_margin(node.get_instance(), node.get_extra_cull_margin() + margin / scale);
+            let scale = axis_lengths(&crate::convert::pose(node.get_global_transform()))
+                .min_element()
+                .max(1e-6);
+            server().instance_set_extra_visibility_margin(
+                node.get_instance(),
+                node.get_extra_cull_margin() + margin / scale,
+            );
         }
     }
 
     /// After each step.
-    pub fn follow(&mut self, painter: &mut Painter, viewers: &[Viewer], cameras: &[Gd<Camera3D>], tops: &[(usize, f32)], glow: Option<Glow>) {
+    pub fn follow(
+        &mut self,
+        painter: &mut Painter,
+        viewers: &[Viewer],
+        cameras: &[Gd<Camera3D>],
+        tops: &[(usize, f32)],
+        glow: Option<Glow>,
+    ) {
         self.send_records(tops);
         self.follow_materials();
         for (first, substitute) in self.look.meshes.iter().filter(|own| own.1.morphs > 0) {
-            self.surfaces[*first].node.clone().try_cast().iter().for_each(|node| send_morphs(node, substitute.morphs));
+            self.surfaces[*first]
+                .node
+                .clone()
+                .try_cast()
+                .iter()
+                .for_each(|node| send_morphs(node, substitute.morphs));
         }
         for ((first, _), buffer) in self.look.meshes.iter().zip(&mut self.bones) {
             if let (Some(skin), Some(buffer)) = (&self.surfaces[*first].skin, buffer) {
-                let axes = (0..skin.count()).flat_map(|joint| skin.pose(joint).matrix3.to_cols_array_2d());
+                let axes =
+                    (0..skin.count()).flat_map(|joint| skin.pose(joint).matrix3.to_cols_array_2d());
                 buffer.write(&Vec::from_iter(axes.map(|axis| Vec3::from(axis).extend(0.0))));
             }
         }
         self.keep_shadows_fine(cameras);
         let (mut is_from_eye, mut is_lit) = (false, false);
-        if let (Some((holder, inner)), Forms::Vessel(forms)) = (self.anchor(), &self.look.ready.forms) {
+        if let (Some((holder, inner)), Forms::Vessel(forms)) =
+            (self.anchor(), &self.look.ready.forms)
+        {
             let (node, aabb) = (holder.node.clone(), holder.node.get_aabb());
             let to_world = pose(node.get_global_transform());
             let sphere = (vec3(aabb.center()), 0.5 * aabb.size.length());
-            let pixels = forms.width * mean_scale(&inner) * Viewer::pixels_per_unit(viewers, &to_world, sphere);
-            self.is_distant = !viewers.is_empty() && is_distant(pixels, DISTANT_WIDTH, self.is_distant);
-            is_from_eye = self.buffer.is_none() && cameras.iter().any(|camera| is_cut_by(camera, aabb, &to_world));
+            let pixels = forms.width
+                * mean_scale(&inner)
+                * Viewer::pixels_per_unit(viewers, &to_world, sphere);
+            self.is_distant =
+                !viewers.is_empty() && is_distant(pixels, DISTANT_WIDTH, self.is_distant);
+            is_from_eye = self.buffer.is_none()
+                && cameras.iter().any(|camera| is_cut_by(camera, aabb, &to_world));
             is_lit = forms.walls.is_some() && node.is_visible_in_tree();
             if self.inner.replace(inner) != Some(inner) {
-                self.paints.iter().flatten().for_each(|paint| paint.set("wobble_inner", &transform(inner).to_variant()));
+                self.paints
+                    .iter()
+                    .flatten()
+                    .for_each(|paint| paint.set("wobble_inner", &transform(inner).to_variant()));
             }
             if let Some(space) = node.get_world_3d().filter(|_| is_lit && glow.is_some()) {
                 self.lamp.get_or_insert_with(|| Lamp::new(space.get_scenario()));
@@ -231,52 +327,77 @@ impl Drawing {
             Some(glow) => self.lamp.iter().for_each(|lamp| lamp.follow(&glow)),
             None => self.lamp = None,
         }
-        for ((layer, paint), &is_frosted) in self.look.layers.iter().zip(&mut self.paints).zip(&self.is_frosted) {
+        for ((layer, paint), &is_frosted) in
+            self.look.layers.iter().zip(&mut self.paints).zip(&self.is_frosted)
+        {
             let (Some((pass, _)), Some(paint)) = (&layer.pass, paint) else { continue };
             let more: &[_] = match pass.program {
                 // Waves have no shader of their own, which would stall the game to compile as they start.
                 "hull" => &[("STIRRED", true), ("FROSTED", is_frosted), ("FROM_EYE", is_from_eye)],
                 "jelly" => &[("FROSTED", is_frosted)],
-                "walls" | "skin" => &[("STIRRED", !tops.is_empty()), ("DISTANT", self.is_distant && tops.is_empty())],
+                "walls" | "skin" => &[
+                    ("STIRRED", !tops.is_empty()),
+                    ("DISTANT", self.is_distant && tops.is_empty()),
+                ],
                 _ => continue,
             };
-            paint.switch(painter, pass.switches.iter().copied().chain(more.iter().filter(|own| own.1).map(|own| own.0)).collect());
+            paint.switch(
+                painter,
+                pass.switches
+                    .iter()
+                    .copied()
+                    .chain(more.iter().filter(|own| own.1).map(|own| own.0))
+                    .collect(),
+            );
         }
     }
 
     /// Godot coarsens a shadow by its distance even from a camera with no perspective, and the surface then shades itself.
     fn keep_shadows_fine(&mut self, cameras: &[Gd<Camera3D>]) {
         let flat = cameras.iter().filter(|own| own.get_projection() == ProjectionType::ORTHOGONAL);
-        let distances = flat.map(|own| own.get_global_position().distance_to(self.surfaces[0].node.get_global_position()));
+        let distances = flat.map(|own| {
+            own.get_global_position().distance_to(self.surfaces[0].node.get_global_position())
+        });
         let bias = distances.fold(1.0, f32::max).ceil();
         if std::mem::replace(&mut self.detail_bias, bias) != bias {
             for node in self.look.meshes.iter().map(|own| &self.surfaces[own.0].node) {
-                server().instance_geometry_set_lod_bias(node.get_instance(), node.get_lod_bias() * bias);
+                server().instance_geometry_set_lod_bias(
+                    node.get_instance(),
+                    node.get_lod_bias() * bias,
+                );
             }
         }
     }
 
     fn send_records(&mut self, tops: &[(usize, f32)]) {
         self.records.iter_mut().for_each(|own| own.y = 0.0);
-        tops.iter().for_each(|&(instance, kind)| self.records.get_mut(instance).into_iter().for_each(|own| own.y = kind));
+        tops.iter().for_each(|&(instance, kind)| {
+            self.records.get_mut(instance).into_iter().for_each(|own| own.y = kind)
+        });
         if self.records == self.sent {
             return;
         }
         self.sent.clone_from(&self.records);
         match (&mut self.buffer, self.records.first()) {
             (Some(buffer), _) => buffer.write(&self.records),
-            (None, Some(own)) => self.paints.iter().flatten().for_each(|paint| paint.set("wobble_record", &Vector2::new(own.x, own.y).to_variant())),
+            (None, Some(own)) => self.paints.iter().flatten().for_each(|paint| {
+                paint.set("wobble_record", &Vector2::new(own.x, own.y).to_variant())
+            }),
             _ => {}
         }
     }
 
     fn follow_materials(&mut self) {
-        for ((layer, paint), is_frosted) in self.look.layers.iter().zip(&mut self.paints).zip(&mut self.is_frosted) {
+        for ((layer, paint), is_frosted) in
+            self.look.layers.iter().zip(&mut self.paints).zip(&mut self.is_frosted)
+        {
             let (Some((pass, design)), Some(paint)) = (&layer.pass, paint) else { continue };
             paint.follow();
             let (material, _, revision) = &self.materials[layer.part];
             let material = material.borrow();
-            if *revision == Some(material.revision) || (design.program().pixel.is_none() && design.program().shows.is_none()) {
+            if *revision == Some(material.revision)
+                || (design.program().pixel.is_none() && design.program().shows.is_none())
+            {
                 continue;
             }
             let mut surface = pass.stain.map_or(Surfacing::default(), |_| material.surfacing());
@@ -284,16 +405,23 @@ impl Drawing {
             let refracts = ["hull", "jelly"].contains(&pass.program);
             if refracts {
                 let numbers;
-                (numbers, *is_frosted) = self.look.ready.model.glaze(pass.part, pass.numbers, &surface, self.frost);
+                (numbers, *is_frosted) =
+                    self.look.ready.model.glaze(pass.part, pass.numbers, &surface, self.frost);
                 paint.set_numbers(&numbers);
             }
             // A lens has the material's colour in it already.
             let color = if refracts { Vec3::ONE } else { surface.color };
-            paint.set("wobble_albedo", &Vector4::from_array(color.extend(material.shows_vertex_colors().into()).into()).to_variant());
+            paint.set(
+                "wobble_albedo",
+                &Vector4::from_array(color.extend(material.shows_vertex_colors().into()).into())
+                    .to_variant(),
+            );
             paint.set_texture("wobble_map", pass.stain.and(material.map()).as_ref());
             paint.set("wobble_tiling", &material.tiling().to_variant());
         }
-        self.materials.iter_mut().for_each(|(own, _, revision)| *revision = Some(own.borrow().revision));
+        self.materials
+            .iter_mut()
+            .for_each(|(own, _, revision)| *revision = Some(own.borrow().revision));
     }
 }
 
@@ -304,13 +432,21 @@ impl Drop for Drawing {
 }
 
 fn send_morphs(node: &Gd<MeshInstance3D>, count: i32) {
-    (0..count).for_each(|index| server().instance_set_blend_shape_weight(node.get_instance(), index, node.get_blend_shape_value(index)));
+    (0..count).for_each(|index| {
+        server().instance_set_blend_shape_weight(
+            node.get_instance(),
+            index,
+            node.get_blend_shape_value(index),
+        )
+    });
 }
 
 /// Whether a camera's near plane may cut the faces of a box that are toward it.
 fn is_cut_by(camera: &Gd<Camera3D>, aabb: Aabb, to_world: &Affine3A) -> bool {
     let (eye, projection) = (vec3(camera.get_global_position()), camera.get_camera_projection());
-    let nearest = to_world.inverse().transform_point3(eye).max(vec3(aabb.position)).min(vec3(aabb.end()));
-    let reach = camera.get_near() * Vec3::new(1.0 / projection.cols[0].x, 1.0 / projection.cols[1].y, 1.0).length();
+    let nearest =
+        to_world.inverse().transform_point3(eye).max(vec3(aabb.position)).min(vec3(aabb.end()));
+    let reach = camera.get_near()
+        * Vec3::new(1.0 / projection.cols[0].x, 1.0 / projection.cols[1].y, 1.0).length();
     !projection.is_orthogonal() && to_world.transform_point3(nearest).distance(eye) < reach
 }

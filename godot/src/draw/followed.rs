@@ -2,7 +2,10 @@
 
 use std::fmt::Write;
 
-use godot::classes::{BaseMaterial3D, Material, Shader, ShaderInclude, ShaderMaterial, StandardMaterial3D, Texture, Texture2D};
+use godot::classes::{
+    BaseMaterial3D, Material, Shader, ShaderInclude, ShaderMaterial, StandardMaterial3D, Texture,
+    Texture2D,
+};
 use godot::prelude::*;
 use wobble_runtime::glam::Vec3;
 use wobble_runtime::optics::Surfacing;
@@ -16,7 +19,10 @@ const MODES: [(&str, &[&str]); 11] = [
     ("blend_mode", &["blend_mix", "blend_add", "blend_sub", "blend_mul", "blend_premul_alpha"]),
     ("depth_draw_mode", &["depth_draw_opaque", "depth_draw_always", "depth_draw_never"]),
     ("cull_mode", &["cull_back", "cull_front", "cull_disabled"]),
-    ("diffuse_mode", &["diffuse_burley", "diffuse_lambert", "diffuse_lambert_wrap", "diffuse_toon"]),
+    (
+        "diffuse_mode",
+        &["diffuse_burley", "diffuse_lambert", "diffuse_lambert_wrap", "diffuse_toon"],
+    ),
     ("specular_mode", &["specular_schlick_ggx", "specular_toon", "specular_disabled"]),
     ("shading_mode", &["unshaded", "", "vertex_lighting"]),
     ("transparency", &["", "", "", "", "depth_prepass_alpha"]),
@@ -25,15 +31,42 @@ const MODES: [(&str, &[&str]); 11] = [
     ("disable_ambient_light", &["", "ambient_light_disabled"]),
     ("disable_fog", &["", "fog_disabled"]),
 ];
-const FILTERS: [&str; 6] = ["nearest", "linear", "nearest_mipmap", "linear_mipmap", "nearest_mipmap_anisotropic", "linear_mipmap_anisotropic"];
+const FILTERS: [&str; 6] = [
+    "nearest",
+    "linear",
+    "nearest_mipmap",
+    "linear_mipmap",
+    "nearest_mipmap_anisotropic",
+    "linear_mipmap_anisotropic",
+];
 const SWITCHES: [&str; 15] = [
-    "texture_filter", "texture_repeat", "vertex_color_use_as_albedo", "vertex_color_is_srgb", "grow", "normal_enabled", "emission_enabled", "emission_operator",
-    "emission_on_uv2", "ao_enabled", "ao_on_uv2", "rim_enabled", "clearcoat_enabled", "backlight_enabled", "refraction_enabled",
+    "texture_filter",
+    "texture_repeat",
+    "vertex_color_use_as_albedo",
+    "vertex_color_is_srgb",
+    "grow",
+    "normal_enabled",
+    "emission_enabled",
+    "emission_operator",
+    "emission_on_uv2",
+    "ao_enabled",
+    "ao_on_uv2",
+    "rim_enabled",
+    "clearcoat_enabled",
+    "backlight_enabled",
+    "refraction_enabled",
 ];
 /// What the shader that stands for it lacks.
 const LOST: [&str; 9] = [
-    "uv1_triplanar", "heightmap_enabled", "detail_enabled", "subsurf_scatter_enabled", "anisotropy_enabled", "billboard_mode", "proximity_fade_enabled",
-    "distance_fade_mode", "stencil_mode",
+    "uv1_triplanar",
+    "heightmap_enabled",
+    "detail_enabled",
+    "subsurf_scatter_enabled",
+    "anisotropy_enabled",
+    "billboard_mode",
+    "proximity_fade_enabled",
+    "distance_fade_mode",
+    "stencil_mode",
 ];
 
 pub struct Followed {
@@ -58,9 +91,25 @@ impl Followed {
             plain.set_roughness(0.8);
             plain.upcast()
         });
-        let names = MODES.iter().map(|own| own.0).chain(SWITCHES).chain(LOST).chain(["albedo_texture"]).filter(|_| material.is_class("BaseMaterial3D"));
-        let switches = names.chain(["next_pass", "render_priority", "shader"]).map(|name| (name.into(), Variant::nil())).collect();
-        let mut own = Self { material, code: String::new(), uniforms: Vec::new(), revision: 0, form: 0, switches };
+        let names = MODES
+            .iter()
+            .map(|own| own.0)
+            .chain(SWITCHES)
+            .chain(LOST)
+            .chain(["albedo_texture"])
+            .filter(|_| material.is_class("BaseMaterial3D"));
+        let switches = names
+            .chain(["next_pass", "render_priority", "shader"])
+            .map(|name| (name.into(), Variant::nil()))
+            .collect();
+        let mut own = Self {
+            material,
+            code: String::new(),
+            uniforms: Vec::new(),
+            revision: 0,
+            form: 0,
+            switches,
+        };
         own.follow();
         own
     }
@@ -69,7 +118,9 @@ impl Followed {
         let mut is_new = self.form == 0;
         for (name, old) in &mut self.switches {
             let mut now = self.material.get(&*name);
-            if let Some(shader) = now.try_to::<Gd<Shader>>().ok().filter(|_| crate::director::is_editor()) {
+            if let Some(shader) =
+                now.try_to::<Gd<Shader>>().ok().filter(|_| crate::director::is_editor())
+            {
                 // It may be being edited.
                 now = shader.get_code().to_variant();
             }
@@ -82,26 +133,47 @@ impl Followed {
         for (_, property, old) in &mut self.uniforms {
             let now = self.material.get(&*property);
             let texture = now.try_to::<Option<Gd<Texture>>>();
-            let now = texture.map_or(now, |own| own.map(|own| own.get_rid().to_variant()).unwrap_or_default());
+            let now = texture
+                .map_or(now, |own| own.map(|own| own.get_rid().to_variant()).unwrap_or_default());
             self.revision += u64::from(std::mem::replace(old, now) != *old);
         }
     }
 
     fn read_code(&mut self) {
-        let shader = self.material.clone().try_cast::<ShaderMaterial>().ok().and_then(|own| own.get_shader());
+        let shader = self
+            .material
+            .clone()
+            .try_cast::<ShaderMaterial>()
+            .ok()
+            .and_then(|own| own.get_shader());
         let (code, names, prefix) = match shader {
             Some(shader) => {
                 let uniforms = shader.get_shader_uniform_list();
-                let names = uniforms.iter_shared().filter_map(|own| Some(own.try_to::<VarDictionary>().ok()?.get("name")?.to_string()));
-                (expanded(&shader.get_code().to_string(), &shader.get_path(), 0), Vec::from_iter(names), "shader_parameter/")
+                let names = uniforms.iter_shared().filter_map(|own| {
+                    Some(own.try_to::<VarDictionary>().ok()?.get("name")?.to_string())
+                });
+                (
+                    expanded(&shader.get_code().to_string(), &shader.get_path(), 0),
+                    Vec::from_iter(names),
+                    "shader_parameter/",
+                )
             }
             None => {
-                let names = STANDARD.lines().filter_map(|line| line.strip_prefix("uniform ")?.split([' ', ';']).nth(1));
-                (expanded(&self.standard_code(), &GString::new(), 0), names.map(String::from).collect(), "")
+                let names = STANDARD
+                    .lines()
+                    .filter_map(|line| line.strip_prefix("uniform ")?.split([' ', ';']).nth(1));
+                (
+                    expanded(&self.standard_code(), &GString::new(), 0),
+                    names.map(String::from).collect(),
+                    "",
+                )
             }
         };
         self.code = code;
-        self.uniforms = names.iter().map(|name| (name.into(), (&format!("{prefix}{name}")).into(), Variant::nil())).collect();
+        self.uniforms = names
+            .iter()
+            .map(|name| (name.into(), (&format!("{prefix}{name}")).into(), Variant::nil()))
+            .collect();
     }
 
     fn number(&self, property: &str) -> usize {
@@ -109,11 +181,26 @@ impl Followed {
     }
 
     fn standard_code(&self) -> String {
-        let modes = MODES.iter().filter_map(|(name, modes)| modes.get(self.number(name)).copied().filter(|mode| !mode.is_empty()));
-        let (filter, repeat) = (FILTERS[self.number("texture_filter").min(5)], ["disable", "enable"][self.number("texture_repeat").min(1)]);
-        let mut code = format!("shader_type spatial;\nrender_mode {};\n#define SAMPLING filter_{filter}, repeat_{repeat}\n", Vec::from_iter(modes).join(", "));
-        for name in SWITCHES.into_iter().chain(["transparency"]).filter(|name| self.number(name) > 0) {
-            _ = writeln!(code, "#define {0}\n#define {0}_{1}", name.to_uppercase(), self.number(name));
+        let modes = MODES.iter().filter_map(|(name, modes)| {
+            modes.get(self.number(name)).copied().filter(|mode| !mode.is_empty())
+        });
+        let (filter, repeat) = (
+            FILTERS[self.number("texture_filter").min(5)],
+            ["disable", "enable"][self.number("texture_repeat").min(1)],
+        );
+        let mut code = format!(
+            "shader_type spatial;\nrender_mode {};\n#define SAMPLING filter_{filter}, repeat_{repeat}\n",
+            Vec::from_iter(modes).join(", ")
+        );
+        for name in
+            SWITCHES.into_iter().chain(["transparency"]).filter(|name| self.number(name) > 0)
+        {
+            _ = writeln!(
+                code,
+                "#define {0}\n#define {0}_{1}",
+                name.to_uppercase(),
+                self.number(name)
+            );
         }
         code + if self.material.is_class("ORMMaterial3D") { "#define ORM\n" } else { "" } + STANDARD
     }
@@ -127,7 +214,11 @@ impl Followed {
     /// Of what a deformed copy of it loses.
     pub fn warning(&self) -> Option<String> {
         let lost = Vec::from_iter(LOST.into_iter().filter(|name| self.number(name) > 0)).join(", ");
-        (!lost.is_empty()).then(|| format!("its material is drawn without {lost}; to keep that, use Convert to ShaderMaterial"))
+        (!lost.is_empty()).then(|| {
+            format!(
+                "its material is drawn without {lost}; to keep that, use Convert to ShaderMaterial"
+            )
+        })
     }
 
     fn standard(&self) -> Option<Gd<BaseMaterial3D>> {
@@ -137,7 +228,10 @@ impl Followed {
     /// Whether nothing shows through it.
     pub fn is_solid(&self) -> bool {
         match self.standard() {
-            Some(_) => ![1, 4].contains(&self.number("transparency")) && self.number("refraction_enabled") == 0,
+            Some(_) => {
+                ![1, 4].contains(&self.number("transparency"))
+                    && self.number("refraction_enabled") == 0
+            }
             None => !self.code.contains("ALPHA") || self.code.contains("ALPHA_SCISSOR"),
         }
     }
@@ -157,7 +251,9 @@ impl Followed {
 
     /// Of its UVs: the scale, and then the offset.
     pub fn tiling(&self) -> Vector4 {
-        let (scale, offset) = self.standard().map_or((Vector3::ONE, Vector3::ZERO), |own| (own.get_uv1_scale(), own.get_uv1_offset()));
+        let (scale, offset) = self.standard().map_or((Vector3::ONE, Vector3::ZERO), |own| {
+            (own.get_uv1_scale(), own.get_uv1_offset())
+        });
         Vector4::new(scale.x, scale.y, offset.x, offset.y)
     }
 
@@ -168,9 +264,15 @@ impl Followed {
         let Some(own) = self.standard() else { return surface };
         surface.color = linear(own.get_albedo());
         // A map scales the factor, which is then usually left at 1.
-        surface.roughness = if self.material.get("roughness_texture").booleanize() { 0.0 } else { own.get_roughness() };
+        surface.roughness = if self.material.get("roughness_texture").booleanize() {
+            0.0
+        } else {
+            own.get_roughness()
+        };
         surface.transmission = if self.is_clear() { 1.0 - own.get_albedo().a } else { 0.0 };
-        if self.number("emission_enabled") > 0 && !self.material.get("emission_texture").booleanize() {
+        if self.number("emission_enabled") > 0
+            && !self.material.get("emission_texture").booleanize()
+        {
             surface.emission = linear(own.get_emission()) * own.get_emission_energy_multiplier();
         }
         surface
@@ -182,18 +284,46 @@ fn expanded(code: &str, path: &GString, depth: usize) -> String {
     let (mut plain, mut rest) = (String::new(), code);
     while let Some(start) = rest.find(['/', '"']) {
         let (before, from) = rest.split_at(start);
-        let (opening, closing) = [("//", "\n"), ("/*", "*/"), ("\"", "\"")].into_iter().find(|own| from.starts_with(own.0)).unwrap_or(("/", ""));
-        let end = from[opening.len()..].find(closing).map_or(from.len(), |at| opening.len() + at + closing.len());
-        plain.extend([before, match opening { "//" => "\n", "/*" => " ", _ => &from[..end] }]);
+        let (opening, closing) = [("//", "\n"), ("/*", "*/"), ("\"", "\"")]
+            .into_iter()
+            .find(|own| from.starts_with(own.0))
+            .unwrap_or(("/", ""));
+        let end = from[opening.len()..]
+            .find(closing)
+            .map_or(from.len(), |at| opening.len() + at + closing.len());
+        plain.extend([
+            before,
+            match opening {
+                "//" => "\n",
+                "/*" => " ",
+                _ => &from[..end],
+            },
+        ]);
         rest = &from[end..];
     }
-    let lines = (plain + rest).lines().map(|line| {
-        let name = line.trim().strip_prefix("#include").and_then(|own| own.split('"').nth(1)).map(GString::from);
-        let path = name.map(|name| if name.is_relative_path() { path.get_base_dir().path_join(&name).simplify_path() } else { name });
-        match path.filter(|_| depth < 16).and_then(|path| try_load::<ShaderInclude>(&path).ok()) {
-            Some(included) => expanded(&included.get_code().to_string(), &included.get_path(), depth + 1),
-            None => format!("{line}\n"),
-        }
-    }).collect();
+    let lines = (plain + rest)
+        .lines()
+        .map(|line| {
+            let name = line
+                .trim()
+                .strip_prefix("#include")
+                .and_then(|own| own.split('"').nth(1))
+                .map(GString::from);
+            let path = name.map(|name| {
+                if name.is_relative_path() {
+                    path.get_base_dir().path_join(&name).simplify_path()
+                } else {
+                    name
+                }
+            });
+            match path.filter(|_| depth < 16).and_then(|path| try_load::<ShaderInclude>(&path).ok())
+            {
+                Some(included) => {
+                    expanded(&included.get_code().to_string(), &included.get_path(), depth + 1)
+                }
+                None => format!("{line}\n"),
+            }
+        })
+        .collect();
     lines
 }

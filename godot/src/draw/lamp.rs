@@ -26,6 +26,9 @@ impl Lamp {
         server.light_set_color(self.light.0, Color::from_rgb(red, green, blue).linear_to_srgb());
         server.light_set_param(self.light.0, LightParam::ENERGY, energy / std::f32::consts::PI);
         server.light_set_param(self.light.0, LightParam::RANGE, glow.range);
-        server.instance_set_transform(self.instance.0, Transform3D::IDENTITY.translated(vector3(glow.position)));
+        server.instance_set_transform(
+            self.instance.0,
+            Transform3D::IDENTITY.translated(vector3(glow.position)),
+        );
     }
 }

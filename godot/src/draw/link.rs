@@ -5,8 +5,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::LazyLock;
 
-static ITEMS: LazyLock<HashMap<String, String>> =
-    LazyLock::new(|| serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/glsl.json"))).unwrap_or_default());
+static ITEMS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
+    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/glsl.json"))).unwrap_or_default()
+});
 
 /// These switches differ from instance to instance, in a shader that is `STIRRED`.
 const TOPS: [&str; 2] = ["WAVY", "THROWN"];
@@ -43,8 +44,12 @@ impl<'a> Linker<'a> {
         let key = &name["wb_".len()..];
         match ITEMS.get(name) {
             Some(item) => item.split_inclusive(';').map(braced).collect(),
-            None if TOPS.contains(&key) && self.switches.contains(&"STIRRED") => format!("bool {name}=false;"),
-            None if key.starts_with(char::is_uppercase) => format!("const bool {name}={};", self.switches.contains(&key)),
+            None if TOPS.contains(&key) && self.switches.contains(&"STIRRED") => {
+                format!("bool {name}=false;")
+            }
+            None if key.starts_with(char::is_uppercase) => {
+                format!("const bool {name}={};", self.switches.contains(&key))
+            }
             None => {
                 let hooks = include_str!("hooks.gdshaderinc").split("\n\n");
                 hooks.filter(|hook| hook.contains(&format!(" {name}("))).collect()
@@ -56,7 +61,9 @@ impl<'a> Linker<'a> {
     fn rewrite(&mut self, code: &str, own: &str) -> (String, Uses) {
         let (mut text, mut uses, mut rest) = (String::new(), Uses::new(), code);
         while let Some(start) = rest.find("wb_") {
-            let length = rest[start..].find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(rest.len() - start);
+            let length = rest[start..]
+                .find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+                .unwrap_or(rest.len() - start);
             let (before, name) = (&rest[..start], &rest[start..start + length]);
             // naga writes to a variable only at the start of a statement.
             let is_written = before.trim_end().ends_with([';', '{', '}']);
@@ -68,7 +75,9 @@ impl<'a> Linker<'a> {
             if self.link(name) {
                 *uses.entry(name.into()).or_default() |= is_written;
             } else if let Some(inner) = self.functions.get(name).filter(|inner| !inner.is_empty()) {
-                inner.iter().for_each(|(name, is_written)| *uses.entry(name.clone()).or_default() |= is_written);
+                inner.iter().for_each(|(name, is_written)| {
+                    *uses.entry(name.clone()).or_default() |= is_written
+                });
                 rest = &rest["(".len()..];
                 text += &listed(inner.keys().cloned(), rest);
             }
@@ -79,12 +88,19 @@ impl<'a> Linker<'a> {
     /// Returns whether it is a variable.
     fn link(&mut self, name: &str) -> bool {
         let item = self.item(name);
-        let is_variable = item.find(['=', '{', '(']).is_some_and(|at| item[at..].starts_with('=')) && !item.starts_with("const ");
+        let is_variable = item.find(['=', '{', '(']).is_some_and(|at| item[at..].starts_with('='))
+            && !item.starts_with("const ");
         if self.linked.insert(name.into()) {
             let (mut code, uses) = self.rewrite(&item, name);
-            if let Some((before, after)) = code.split_once(&format!("{name}(")).filter(|_| !uses.is_empty()) {
+            if let Some((before, after)) =
+                code.split_once(&format!("{name}(")).filter(|_| !uses.is_empty())
+            {
                 let parameters = uses.iter().map(|(name, &is_written)| {
-                    format!("{}{}", if is_written { "inout " } else { "" }, self.item(name).split('=').next().unwrap_or_default())
+                    format!(
+                        "{}{}",
+                        if is_written { "inout " } else { "" },
+                        self.item(name).split('=').next().unwrap_or_default()
+                    )
                 });
                 code = format!("{before}{name}{}{after}", listed(parameters, after));
             }
@@ -104,6 +120,8 @@ fn listed(items: impl Iterator<Item = String>, rest: &str) -> String {
 
 /// Godot has no constructor for an array of structs, but takes one's items in braces.
 fn braced(statement: &str) -> String {
-    let parts = statement.split_once("]=wb_").and_then(|(declared, made)| Some((declared, made.split_once("](")?.1.strip_suffix(");")?)));
+    let parts = statement.split_once("]=wb_").and_then(|(declared, made)| {
+        Some((declared, made.split_once("](")?.1.strip_suffix(");")?))
+    });
     parts.map_or(statement.into(), |(declared, items)| format!("{declared}]={{{items}}};"))
 }

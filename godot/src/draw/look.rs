@@ -45,11 +45,25 @@ pub struct Layer {
 }
 
 impl Look {
-    pub fn new(ready: &Rc<Ready>, surfaces: &[Surface], names: &[Vec<String>], materials: &[Shared], liquid: Option<&Liquid>) -> Result<Self, String> {
+    pub fn new(
+        ready: &Rc<Ready>,
+        surfaces: &[Surface],
+        names: &[Vec<String>],
+        materials: &[Shared],
+        liquid: Option<&Liquid>,
+    ) -> Result<Self, String> {
         let warnings = Vec::from_iter(ready.model.shape().warning().map(String::from));
-        let mut look = Self { ready: ready.clone(), meshes: Vec::new(), layers: Vec::new(), holder: None, warnings };
+        let mut look = Self {
+            ready: ready.clone(),
+            meshes: Vec::new(),
+            layers: Vec::new(),
+            holder: None,
+            warnings,
+        };
         match (&ready.forms, liquid) {
-            (Forms::Vessel(forms), Some(liquid)) => look.add_vessel(forms, liquid, surfaces, names, materials)?,
+            (Forms::Vessel(forms), Some(liquid)) => {
+                look.add_vessel(forms, liquid, surfaces, names, materials)?
+            }
             (Forms::Deformed(forms), _) => look.add_deformed(forms, surfaces, materials),
             _ => return Err("its shape is not for its settings; please report this".into()),
         }
@@ -57,11 +71,21 @@ impl Look {
     }
 
     /// It goes in the mesh of the surface `host`.
-    fn add(&mut self, surfaces: &[Surface], host: usize, drawn: Option<(Pass, Design, &Geometry)>, textures: Textures) -> &mut Layer {
-        let mesh = self.meshes.iter().position(|own| surfaces[own.0].node == surfaces[host].node).unwrap_or_else(|| {
-            self.meshes.push((host, Substitute::new(&surfaces[host])));
-            self.meshes.len() - 1
-        });
+    fn add(
+        &mut self,
+        surfaces: &[Surface],
+        host: usize,
+        drawn: Option<(Pass, Design, &Geometry)>,
+        textures: Textures,
+    ) -> &mut Layer {
+        let mesh = self
+            .meshes
+            .iter()
+            .position(|own| surfaces[own.0].node == surfaces[host].node)
+            .unwrap_or_else(|| {
+                self.meshes.push((host, Substitute::new(&surfaces[host])));
+                self.meshes.len() - 1
+            });
         let substitute = &mut self.meshes[mesh].1;
         let surface = substitute.surfaces;
         match &drawn {
@@ -69,27 +93,51 @@ impl Look {
             None => substitute.copy(&surfaces[host]),
         }
         let pass = drawn.map(|(pass, design, _)| {
-            let design = Design { program: pass.program, is_instanced: surfaces[host].multimesh.is_some(), ..design };
+            let design = Design {
+                program: pass.program,
+                is_instanced: surfaces[host].multimesh.is_some(),
+                ..design
+            };
             (Pass { switches: [&pass.switches[..], &design.switches].concat(), ..pass }, design)
         });
-        self.layers.push_mut(Layer { mesh, surface, part: pass.as_ref().map_or(host, |own| own.0.part), pass, textures, bounds: None })
+        self.layers.push_mut(Layer {
+            mesh,
+            surface,
+            part: pass.as_ref().map_or(host, |own| own.0.part),
+            pass,
+            textures,
+            bounds: None,
+        })
     }
 
-    fn add_deformed(&mut self, forms: &[Option<DeformedForm>], surfaces: &[Surface], materials: &[Shared]) {
+    fn add_deformed(
+        &mut self,
+        forms: &[Option<DeformedForm>],
+        surfaces: &[Surface],
+        materials: &[Shared],
+    ) {
         for (index, surface) in surfaces.iter().enumerate() {
             let Some(DeformedForm { part, passes, walls }) = &forms[index] else {
-                if surfaces.iter().zip(forms).any(|(other, form)| other.node == surface.node && form.is_some()) {
+                if surfaces
+                    .iter()
+                    .zip(forms)
+                    .any(|(other, form)| other.node == surface.node && form.is_some())
+                {
                     self.add(surfaces, index, None, Vec::new());
                 }
                 continue;
             };
             let material = materials[index].borrow();
-            self.warnings.extend(material.warning().filter(|own| walls.is_none() && !self.warnings.contains(own)));
+            self.warnings.extend(
+                material.warning().filter(|own| walls.is_none() && !self.warnings.contains(own)),
+            );
             for pass in passes {
                 let mesh = part.core.as_ref().filter(|_| pass.mesh == "core").unwrap_or(&part.skin);
                 let geometry = Geometry::of_prepared(mesh, surface, part.drops_colors);
                 let design = Design {
-                    switches: Vec::from_iter((part.translucency > 0.0 && material.is_solid()).then_some("GLOWS")),
+                    switches: Vec::from_iter(
+                        (part.translucency > 0.0 && material.is_solid()).then_some("GLOWS"),
+                    ),
                     deforming: Program::deforming(mesh),
                     attributes: geometry.attributes.1.clone(),
                     is_skinned: !mesh.skin.is_empty(),
@@ -101,41 +149,91 @@ impl Look {
                     },
                     ..Design::default()
                 };
-                let mut textures = vec![("wobble_attributes", Buffer::of(&geometry.attributes.0).texture.upcast())];
+                let mut textures = vec![(
+                    "wobble_attributes",
+                    Buffer::of(&geometry.attributes.0).texture.upcast(),
+                )];
                 textures.extend(walls.as_ref().map(|own| ("wobble_walls", texture(own))));
-                self.add(surfaces, index, Some((pass.clone(), design, &geometry)), textures).bounds = Some(part.bounds);
+                self.add(surfaces, index, Some((pass.clone(), design, &geometry)), textures)
+                    .bounds = Some(part.bounds);
             }
         }
     }
 
-    fn add_vessel(&mut self, forms: &VesselForms, liquid: &Liquid, surfaces: &[Surface], names: &[Vec<String>], materials: &[Shared]) -> Result<(), String> {
+    fn add_vessel(
+        &mut self,
+        forms: &VesselForms,
+        liquid: &Liquid,
+        surfaces: &[Surface],
+        names: &[Vec<String>],
+        materials: &[Shared],
+    ) -> Result<(), String> {
         let maps = Vec::from_iter(materials.iter().map(|own| own.borrow().map()));
         // Parts often share one.
-        let firsts = Vec::from_iter(maps.iter().map(|map| maps.iter().position(|other| other == map).unwrap_or(0)));
-        let pixels = Vec::from_iter(maps.iter().enumerate().map(|(index, map)| Pixels::of(map.as_ref().filter(|_| firsts[index] == index)?)));
-        let coats = Vec::from_iter(surfaces.iter().zip(materials).zip(names).map(|((surface, material), names)| {
-            let (material, is_morphed) = (material.borrow(), !surface.mesh.surface_get_blend_shape_arrays(surface.index).is_empty());
-            let mut coat = Coat { color: material.surfacing().color, shows_vertex_colors: material.shows_vertex_colors(), prop_from_mesh: surface.rest, ..Coat::default() };
-            let facts = &mut coat.facts;
-            (facts.names, facts.is_opaque, facts.is_textured) = (names, material.is_solid(), material.map().is_some());
-            facts.can_be_replaced = !is_morphed;
-            facts.can_carry_liquid = !is_morphed && surface.skin.is_none() && !surface.arrays().vectors(ArrayType::NORMAL).is_empty();
-            coat
-        }));
-        let tilings = Vec::from_iter(materials.iter().map(|own| Vec4::from(own.borrow().tiling().to_array())));
+        let firsts = Vec::from_iter(
+            maps.iter().map(|map| maps.iter().position(|other| other == map).unwrap_or(0)),
+        );
+        let pixels = Vec::from_iter(
+            maps.iter()
+                .enumerate()
+                .map(|(index, map)| Pixels::of(map.as_ref().filter(|_| firsts[index] == index)?)),
+        );
+        let coats = Vec::from_iter(surfaces.iter().zip(materials).zip(names).map(
+            |((surface, material), names)| {
+                let (material, is_morphed) = (
+                    material.borrow(),
+                    !surface.mesh.surface_get_blend_shape_arrays(surface.index).is_empty(),
+                );
+                let mut coat = Coat {
+                    color: material.surfacing().color,
+                    shows_vertex_colors: material.shows_vertex_colors(),
+                    prop_from_mesh: surface.rest,
+                    ..Coat::default()
+                };
+                let facts = &mut coat.facts;
+                (facts.names, facts.is_opaque, facts.is_textured) =
+                    (names, material.is_solid(), material.map().is_some());
+                facts.can_be_replaced = !is_morphed;
+                facts.can_carry_liquid = !is_morphed
+                    && surface.skin.is_none()
+                    && !surface.arrays().vectors(ArrayType::NORMAL).is_empty();
+                coat
+            },
+        ));
+        let tilings = Vec::from_iter(
+            materials.iter().map(|own| Vec4::from(own.borrow().tiling().to_array())),
+        );
         let texel_at = |part: usize, uv: Vec2| {
             let [x, y, across, down] = tilings[part].to_array();
-            Some(pixels[firsts[part]].as_ref()?.color_at(uv * Vec2::new(x, y) + Vec2::new(across, down)))
+            Some(
+                pixels[firsts[part]]
+                    .as_ref()?
+                    .color_at(uv * Vec2::new(x, y) + Vec2::new(across, down)),
+            )
         };
-        let plan = self.ready.model.plan(liquid, &coats, texel_at).map_err(|error| error.to_string())?;
+        let plan =
+            self.ready.model.plan(liquid, &coats, texel_at).map_err(|error| error.to_string())?;
         let holder = &surfaces[plan.holder];
         self.holder = Some((plan.holder, heaviest_joint(holder)));
 
-        let mut textures = Textures::from_iter([("wobble_walls", &forms.walls), ("wobble_labels", &plan.labels)].into_iter().filter_map(|(name, own)| Some((name, texture(own.as_ref()?)))));
+        let mut textures = Textures::from_iter(
+            [("wobble_walls", &forms.walls), ("wobble_labels", &plan.labels)]
+                .into_iter()
+                .filter_map(|(name, own)| Some((name, texture(own.as_ref()?)))),
+        );
         textures.extend(forms.field.as_ref().map(|(size, texels)| {
-            let slices = texels.chunks_exact(4 * (size.x * size.y) as usize).map(|slice| image(size.truncate(), Format::RGBA8, slice));
+            let slices = texels
+                .chunks_exact(4 * (size.x * size.y) as usize)
+                .map(|slice| image(size.truncate(), Format::RGBA8, slice));
             let mut field = ImageTexture3D::new_gd();
-            field.create(Format::RGBA8, size.x as i32, size.y as i32, size.z as i32, false, &slices.collect());
+            field.create(
+                Format::RGBA8,
+                size.x as i32,
+                size.y as i32,
+                size.z as i32,
+                false,
+                &slices.collect(),
+            );
             ("wobble_field", field.upcast())
         }));
         for (index, surface) in surfaces.iter().enumerate() {
@@ -147,12 +245,24 @@ impl Look {
             }
         }
         for pass in plan.passes {
-            let form = forms.meshes.iter().find(|own| own.0 == pass.mesh).or(forms.meshes.first()).filter(|_| pass.mesh != "part");
+            let form = forms
+                .meshes
+                .iter()
+                .find(|own| own.0 == pass.mesh)
+                .or(forms.meshes.first())
+                .filter(|_| pass.mesh != "part");
             let (host, geometry) = match form {
-                Some((_, levels)) => (plan.holder, Geometry::of_form(levels, Affine3A::inverse(&holder.rest), forms.width)),
+                Some((_, levels)) => (
+                    plan.holder,
+                    Geometry::of_form(levels, Affine3A::inverse(&holder.rest), forms.width),
+                ),
                 None => (pass.part, Geometry::of_part(&surfaces[pass.part])),
             };
-            let design = Design { is_nested: form.is_some(), cull: pass.shows_backs.then_some("cull_disabled"), ..Design::default() };
+            let design = Design {
+                is_nested: form.is_some(),
+                cull: pass.shows_backs.then_some("cull_disabled"),
+                ..Design::default()
+            };
             self.add(surfaces, host, Some((pass, design, &geometry)), textures.clone());
         }
         Ok(())
@@ -160,7 +270,11 @@ impl Look {
 }
 
 fn texture(Picture { size, bytes, .. }: &Picture) -> Gd<Texture> {
-    let format = if bytes.len() == 8 * size.element_product() as usize { Format::RGBAH } else { Format::RGBA8 };
+    let format = if bytes.len() == 8 * size.element_product() as usize {
+        Format::RGBAH
+    } else {
+        Format::RGBA8
+    };
     ImageTexture::create_from_image(&image(*size, format, bytes)).unwrap_or_default().upcast()
 }
 
@@ -171,5 +285,7 @@ fn heaviest_joint(surface: &Surface) -> u16 {
     for (joint, weight) in surface.arrays().part().skin.into_iter().flatten() {
         totals.get_mut(joint as usize).into_iter().for_each(|total| *total += weight);
     }
-    (0..skin.count()).max_by(|&a, &b| f32::total_cmp(&totals[a as usize], &totals[b as usize])).unwrap_or(0)
+    (0..skin.count())
+        .max_by(|&a, &b| f32::total_cmp(&totals[a as usize], &totals[b as usize]))
+        .unwrap_or(0)
 }

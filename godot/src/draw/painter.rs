@@ -31,7 +31,10 @@ pub struct Painter {
 
 impl Painter {
     pub fn followed(&mut self, material: Option<&Gd<Material>>) -> Shared {
-        let own = self.materials.entry(material.map(Gd::instance_id)).or_insert_with(|| (Rc::new(RefCell::new(Followed::new(material))), 0));
+        let own = self
+            .materials
+            .entry(material.map(Gd::instance_id))
+            .or_insert_with(|| (Rc::new(RefCell::new(Followed::new(material))), 0));
         own.0.clone()
     }
 
@@ -47,21 +50,32 @@ impl Painter {
     pub(super) fn shader(&mut self, design: &Design, source: Option<&Shared>) -> Rid {
         self.is_lit |= design.program().pixel.is_some();
         let given = source.map(|own| own.borrow().code.clone()).unwrap_or_default();
-        let shader = self.shaders.entry((design.clone(), given)).or_insert_with_key(|(design, given)| {
-            let mut shader = Shader::new_gd();
-            shader.set_code(&design.code(given));
-            shader
-        });
+        let shader =
+            self.shaders.entry((design.clone(), given)).or_insert_with_key(|(design, given)| {
+                let mut shader = Shader::new_gd();
+                shader.set_code(&design.code(given));
+                shader
+            });
         shader.get_rid()
     }
 
     pub(super) fn textures(&self) -> [(&'static str, Rid); 3] {
         let Lighting { lights, sky, .. } = &self.lighting;
-        [("wobble_table", self.table.texture.get_rid()), ("wobble_lights", lights.texture.get_rid()), ("wobble_sky", sky.get_rid())]
+        [
+            ("wobble_table", self.table.texture.get_rid()),
+            ("wobble_lights", lights.texture.get_rid()),
+            ("wobble_sky", sky.get_rid()),
+        ]
     }
 
     /// Sends the records and the lights.
-    pub fn follow(&mut self, world: &World, space: &Gd<World3D>, camera: Option<&Gd<Camera3D>>, lights: &[InstanceId]) {
+    pub fn follow(
+        &mut self,
+        world: &World,
+        space: &Gd<World3D>,
+        camera: Option<&Gd<Camera3D>>,
+        lights: &[InstanceId],
+    ) {
         let mut has_changed = false;
         self.records.resize(Table::WIDTH * world.table().height(), Vec4::ZERO);
         world.table().take_changed_rows(|row, texels| {

@@ -53,29 +53,57 @@ impl Design {
         let is_own = program.pixel.is_some();
         let pixel = self.pixel();
         linker.stage(&pixel);
-        let varyings = Vec::from_iter(VARYINGS.into_iter().filter(|name| linker.has(&format!("wb_v_{name}"))));
-        let received = varyings.iter().map(|name| format!("wb_v_{name} = wobble_v_{name};\n")).collect::<String>();
-        let pixel = linker.stage(&if is_own { format!("{{ wb_v_record = vec4(wobble_v_record, 0.0, 0.0);\n{received}{pixel} }}") } else { pixel });
-        let vertex = linker.stage(&self.vertex(&varyings, !is_own && given.contains("world_vertex_coords")));
+        let varyings =
+            Vec::from_iter(VARYINGS.into_iter().filter(|name| linker.has(&format!("wb_v_{name}"))));
+        let received = varyings
+            .iter()
+            .map(|name| format!("wb_v_{name} = wobble_v_{name};\n"))
+            .collect::<String>();
+        let pixel = linker.stage(&if is_own {
+            format!("{{ wb_v_record = vec4(wobble_v_record, 0.0, 0.0);\n{received}{pixel} }}")
+        } else {
+            pixel
+        });
+        let vertex =
+            linker.stage(&self.vertex(&varyings, !is_own && given.contains("world_vertex_coords")));
 
-        let mut head = format!("\n#define WOBBLE_WIDTH {}\n{}", Table::WIDTH, include_str!("inputs.gdshaderinc"));
+        let mut head = format!(
+            "\n#define WOBBLE_WIDTH {}\n{}",
+            Table::WIDTH,
+            include_str!("inputs.gdshaderinc")
+        );
         varyings.iter().for_each(|name| _ = writeln!(head, "varying vec4 wobble_v_{name};"));
-        head.extend([if is_own { "varying flat vec2 wobble_v_record;\n" } else { "" }, &linker.head]);
+        head.extend([
+            if is_own { "varying flat vec2 wobble_v_record;\n" } else { "" },
+            &linker.head,
+        ]);
         if is_own {
             // What is drawn only for its shadow has no area in the picture.
-            let vertex = if self.is_caster { format!("if (IN_SHADOW_PASS) {{\n{vertex}}} else {{ VERTEX = vec3(0.0); }}") } else { vertex };
-            return format!("shader_type spatial;\nrender_mode unshaded, fog_disabled, {};{head}void vertex() {{\n{vertex}\n}}\nvoid fragment() {{\n{pixel}\n}}\n", self.modes());
+            let vertex = if self.is_caster {
+                format!("if (IN_SHADOW_PASS) {{\n{vertex}}} else {{ VERTEX = vec3(0.0); }}")
+            } else {
+                vertex
+            };
+            return format!(
+                "shader_type spatial;\nrender_mode unshaded, fog_disabled, {};{head}void vertex() {{\n{vertex}\n}}\nvoid fragment() {{\n{pixel}\n}}\n",
+                self.modes()
+            );
         }
         let mut code = given.to_owned();
         if let Some(cull) = self.cull {
-            let old = ["cull_back", "cull_front", "cull_disabled"].into_iter().find(|old| code.contains(old));
+            let old = ["cull_back", "cull_front", "cull_disabled"]
+                .into_iter()
+                .find(|old| code.contains(old));
             match old {
                 Some(old) => code = code.replace(old, cull),
                 None => head = format!("render_mode {cull};{head}"),
             }
         }
         code = in_stage(&in_stage(&code, "vertex", &vertex), "fragment", &pixel);
-        let start = code.find("shader_type").and_then(|at| Some(at + code[at..].find(';')? + 1)).unwrap_or(0);
+        let start = code
+            .find("shader_type")
+            .and_then(|at| Some(at + code[at..].find(';')? + 1))
+            .unwrap_or(0);
         code.insert_str(start, &head);
         code
     }
@@ -92,9 +120,12 @@ impl Design {
             "tint" => "blend_mul",
             _ => "blend_premul_alpha",
         };
-        // Glass writes none, as the stream that runs into it is drawn afterwards.
-        let is_solid = ["walls", "jelly"].contains(&self.program) || (self.program == "hull" && !self.has("GLAZED"));
-        format!("{cull}, {blend}, {}", if is_solid { "depth_draw_always" } else { "depth_draw_never" })
+        let depth = match self.program {
+            "hull" | "walls" | "jelly" => "depth_draw_always",
+            _ if self.has("OVER") => "depth_draw_never, depth_test_disabled",
+            _ => "depth_draw_never",
+        };
+        format!("{cull}, {blend}, {depth}")
     }
 
     fn vertex(&self, varyings: &[&str], is_in_world: bool) -> String {
@@ -102,9 +133,16 @@ impl Design {
         let mut code = String::from("{\n");
         let stride = self.attributes.len();
         for (index, name) in self.attributes.iter().enumerate() {
-            _ = writeln!(code, "vec4 wobble_{name} = wobble_item(wobble_attributes, VERTEX_ID * {stride} + {index});");
+            _ = writeln!(
+                code,
+                "vec4 wobble_{name} = wobble_item(wobble_attributes, VERTEX_ID * {stride} + {index});"
+            );
         }
-        let record = if self.is_instanced { "wobble_item(wobble_records, INSTANCE_ID).xy" } else { "wobble_record" };
+        let record = if self.is_instanced {
+            "wobble_item(wobble_records, INSTANCE_ID).xy"
+        } else {
+            "wobble_record"
+        };
         code.extend([NUMBERS, if self.program == "hull" { VIEW } else { "" }]);
         _ = match is_in_world {
             true => writeln!(code, "wb_begin_vertex(mat4(1.0), {record});\nwb_nest(MODEL_MATRIX);"),
@@ -116,10 +154,13 @@ impl Design {
             code += "wb_nest(wobble_inner);\n";
         }
         code += &self.filled(self.deforming.iter().map(String::as_str));
-        let [drawn, casting] = [program.vertex, program.casting.unwrap_or(program.vertex)].map(|own| self.filled(own.iter().copied()));
+        let [drawn, casting] = [program.vertex, program.casting.unwrap_or(program.vertex)]
+            .map(|own| self.filled(own.iter().copied()));
         code += &match (self.is_caster, program.pixel) {
             (true, _) => casting,
-            (false, None) if program.casting.is_some() => format!("if (IN_SHADOW_PASS) {{ {casting} }} else {{ {drawn} }}\n"),
+            (false, None) if program.casting.is_some() => {
+                format!("if (IN_SHADOW_PASS) {{ {casting} }} else {{ {drawn} }}\n")
+            }
             _ => drawn,
         };
         code += "wb_end_vertex();\nVERTEX = wb_out_position;\n";
@@ -138,11 +179,22 @@ impl Design {
         let mut code = self.filled(test.map(|test| format!("if (!{test}) discard")).as_deref());
         if let Some(pixel) = program.pixel.filter(|_| !self.is_caster) {
             code += VIEW;
+            code += if self.has("OVER") {
+                "if (FRAGCOORD.z < wb_copied_depth(FRAGCOORD.xy)) discard;\n"
+            } else {
+                ""
+            };
             code += if self.has("STIRRED") { "wb_choose_top();\n" } else { "" };
             code.extend(program.light.map(|light| self.filled(light.iter().copied()) + LIGHTS));
             code += &self.filled([pixel]);
-            code += if self.program == "core" { "ALBEDO = wb_out_color.rgb;\n" } else { "ALBEDO = wb_out_color.rgb;\nALPHA = wb_out_color.a;\n" };
-            if (self.program == "walls" && self.has("STIRRED")) || (self.program == "hull" && !self.has("GLAZED")) {
+            code += if self.program == "core" {
+                "ALBEDO = wb_out_color.rgb;\n"
+            } else {
+                "ALBEDO = wb_out_color.rgb;\nALPHA = wb_out_color.a;\n"
+            };
+            if (self.program == "walls" && self.has("STIRRED"))
+                || (self.program == "hull" && !self.has("GLAZED"))
+            {
                 code += "DEPTH = wb_out_depth;\n";
             }
         } else if self.has("GLOWS") {
@@ -150,7 +202,14 @@ impl Design {
         }
         match code.is_empty() {
             true => code,
-            false => format!("{{\n{NUMBERS}{}{code}}}\n", if code.contains("wobble_mapped") || code.contains("wobble_color") { COLOR } else { "" }),
+            false => format!(
+                "{{\n{NUMBERS}{}{code}}}\n",
+                if code.contains("wobble_mapped") || code.contains("wobble_color") {
+                    COLOR
+                } else {
+                    ""
+                }
+            ),
         }
     }
 
@@ -183,11 +242,16 @@ impl Design {
 
 /// With statements at the start of a stage's function, which is added if there is none.
 fn in_stage(code: &str, stage: &str, statements: &str) -> String {
-    let opens = code.match_indices(stage).filter(|(at, _)| code[..*at].trim_end().ends_with("void") && code[at + stage.len()..].trim_start().starts_with('('));
+    let opens = code.match_indices(stage).filter(|(at, _)| {
+        code[..*at].trim_end().ends_with("void")
+            && code[at + stage.len()..].trim_start().starts_with('(')
+    });
     let starts = Vec::from_iter(opens.filter_map(|(at, _)| Some(at + code[at..].find('{')? + 1)));
     if starts.is_empty() {
         return format!("{code}\nvoid {stage}() {{\n{statements}}}\n");
     }
     // It may have one in each branch of an `#if`.
-    starts.iter().rev().fold(code.to_owned(), |code, &at| format!("{}\n{{\n{statements}}}\n{}", &code[..at], &code[at..]))
+    starts.iter().rev().fold(code.to_owned(), |code, &at| {
+        format!("{}\n{{\n{statements}}}\n{}", &code[..at], &code[at..])
+    })
 }

@@ -39,7 +39,13 @@ struct Drawn {
 
 impl Streams {
     /// `source_of` is given the tag of a vessel, which may be gone.
-    pub fn follow(&mut self, world: &World, painter: &mut Painter, scenario: Rid, source_of: impl Fn(u64) -> Option<Showing>) {
+    pub fn follow(
+        &mut self,
+        world: &World,
+        painter: &mut Painter,
+        scenario: Rid,
+        source_of: impl Fn(u64) -> Option<Showing>,
+    ) {
         let (mut ended, mut server) = (std::mem::take(&mut self.drawn), server());
         for poured in world.poured() {
             let source = source_of(poured.source());
@@ -47,25 +53,37 @@ impl Streams {
                 let mesh = Owned(server.mesh_create());
                 let instance = Owned(server.instance_create2(mesh.0, scenario));
                 server.instance_set_layer_mask(instance.0, source.map_or(1, |own| own.layers));
-                let paint = self.paints[usize::from(poured.is_puddle())].get_or_insert_with(|| paint(painter, poured.is_puddle()));
+                let paint = self.paints[usize::from(poured.is_puddle())]
+                    .get_or_insert_with(|| paint(painter, poured.is_puddle()));
                 server.instance_geometry_set_material_override(instance.0, paint.material.0);
                 Drawn { instance, mesh, revision: None }
             });
             if drawn.revision.replace(poured.revision()) != Some(poured.revision()) {
                 drawn.reshape(poured.mesh());
             }
-            server.instance_set_visible(drawn.instance.0, !poured.hides_with_source() || source.is_none_or(|own| own.is_visible));
+            server.instance_set_visible(
+                drawn.instance.0,
+                !poured.hides_with_source() || source.is_none_or(|own| own.is_visible),
+            );
             self.drawn.insert(poured.serial(), drawn);
         }
     }
 }
 
 fn paint(painter: &mut Painter, is_puddle: bool) -> Paint {
-    let design = |program| Design { program, ..Design::default() };
-    let caster = (!is_puddle).then(|| Paint::caster(painter, design("stream")));
-    let (&(program, priority), rest) = if is_puddle { (&PUDDLE[0], &PUDDLE[1..]) } else { (&STREAM[0], &STREAM[1..]) };
-    let next = rest.iter().fold(caster, |next, &(program, priority)| Some(Paint::new(painter, design(program), None, priority).then(next)));
-    Paint::new(painter, design(program), None, priority).then(next)
+    // Godot copies the picture before any stream is in it. So one in a glass is drawn over that, where nothing solid is before it.
+    let design = |program, priority: i32| Design {
+        program,
+        switches: Vec::from_iter((priority > 0).then_some("OVER")),
+        ..Design::default()
+    };
+    let caster = (!is_puddle).then(|| Paint::caster(painter, design("stream", 0)));
+    let (&(program, priority), rest) =
+        if is_puddle { (&PUDDLE[0], &PUDDLE[1..]) } else { (&STREAM[0], &STREAM[1..]) };
+    let next = rest.iter().fold(caster, |next, &(program, priority)| {
+        Some(Paint::new(painter, design(program, priority), None, priority).then(next))
+    });
+    Paint::new(painter, design(program, priority), None, priority).then(next)
 }
 
 impl Drawn {
@@ -74,9 +92,15 @@ impl Drawn {
         geometry.arrays.set_vectors(ArrayType::VERTEX, mesh.positions);
         geometry.arrays.set_vectors(ArrayType::NORMAL, mesh.normals);
         geometry.arrays.set_triangles(mesh.indices.as_chunks().0);
-        [mesh.colors, mesh.glows, mesh.ripples].into_iter().zip(0..).for_each(|(values, slot)| geometry.set_custom(slot, values));
+        [mesh.colors, mesh.glows, mesh.ripples]
+            .into_iter()
+            .zip(0..)
+            .for_each(|(values, slot)| geometry.set_custom(slot, values));
         server().mesh_clear(self.mesh.0);
         geometry.add_to(self.mesh.0, &VarArray::new());
-        server().instance_set_transform(self.instance.0, Transform3D::IDENTITY.translated(vector3(mesh.origin)));
+        server().instance_set_transform(
+            self.instance.0,
+            Transform3D::IDENTITY.translated(vector3(mesh.origin)),
+        );
     }
 }

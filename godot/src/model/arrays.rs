@@ -24,7 +24,8 @@ impl Arrays {
     where
         PackedArray<T>: FromGodot,
     {
-        let array = self.0.get(kind.ord() as usize).and_then(|own| own.try_to::<PackedArray<T>>().ok());
+        let array =
+            self.0.get(kind.ord() as usize).and_then(|own| own.try_to::<PackedArray<T>>().ok());
         array.map(|own| own.to_vec()).unwrap_or_default()
     }
 
@@ -33,7 +34,10 @@ impl Arrays {
         PackedArray<T>: ToGodot,
     {
         let array = PackedArray::<T>::from_iter(values);
-        self.0.set(kind.ord() as usize, &if array.is_empty() { Variant::nil() } else { array.to_variant() });
+        self.0.set(
+            kind.ord() as usize,
+            &if array.is_empty() { Variant::nil() } else { array.to_variant() },
+        );
     }
 
     pub fn vectors(&self, kind: ArrayType) -> Vec<Vec3> {
@@ -49,7 +53,10 @@ impl Arrays {
     }
 
     pub fn colors(&self) -> Vec<Vec4> {
-        self.get::<Color>(ArrayType::COLOR).iter().map(|own| Vec4::new(own.r, own.g, own.b, own.a)).collect()
+        self.get::<Color>(ArrayType::COLOR)
+            .iter()
+            .map(|own| Vec4::new(own.r, own.g, own.b, own.a))
+            .collect()
     }
 
     /// Godot's front faces are clockwise, and the runtime's are not.
@@ -62,20 +69,25 @@ impl Arrays {
     }
 
     pub fn part(&self) -> Part {
-        let (positions, mut corners) = (self.vectors(ArrayType::VERTEX), self.get::<i32>(ArrayType::INDEX));
+        let (positions, mut corners) =
+            (self.vectors(ArrayType::VERTEX), self.get::<i32>(ArrayType::INDEX));
         if corners.is_empty() {
             corners.extend(0..positions.len() as i32);
         }
-        let triangles = corners.chunks_exact(3).map(|own| [own[0], own[2], own[1]].map(|vertex| vertex as u32));
-        let (joints, weights) = (self.get::<i32>(ArrayType::BONES), self.get::<f32>(ArrayType::WEIGHTS));
+        let triangles =
+            corners.chunks_exact(3).map(|own| [own[0], own[2], own[1]].map(|vertex| vertex as u32));
+        let (joints, weights) =
+            (self.get::<i32>(ArrayType::BONES), self.get::<f32>(ArrayType::WEIGHTS));
         // Of eight, the first four are the heaviest.
         let each = (joints.len() / positions.len().max(1)).max(4);
-        let skin = joints.chunks_exact(each).zip(weights.chunks_exact(each)).map(|(joints, weights)| {
-            let sum = weights[..4].iter().sum::<f32>().max(1e-6);
-            [0, 1, 2, 3].map(|at| (joints[at] as u16, weights[at] / sum))
-        });
+        let skin =
+            joints.chunks_exact(each).zip(weights.chunks_exact(each)).map(|(joints, weights)| {
+                let sum = weights[..4].iter().sum::<f32>().max(1e-6);
+                [0, 1, 2, 3].map(|at| (joints[at] as u16, weights[at] / sum))
+            });
         let mut part = Part::new(positions, triangles.collect());
-        (part.normals, part.uvs, part.colors) = (self.vectors(ArrayType::NORMAL), self.uvs(ArrayType::TEX_UV), self.colors());
+        (part.normals, part.uvs, part.colors) =
+            (self.vectors(ArrayType::NORMAL), self.uvs(ArrayType::TEX_UV), self.colors());
         part.skin = skin.collect();
         part
     }

@@ -21,7 +21,10 @@ impl Pixels {
         image.clear_mipmaps();
         image.convert(Format::RGBA8);
         let size = UVec2::new(image.get_width() as u32, image.get_height() as u32);
-        (image.get_format() == Format::RGBA8).then(|| Self { size, texels: bytemuck::cast_slice(image.get_data().as_slice()).to_vec() })
+        (image.get_format() == Format::RGBA8).then(|| Self {
+            size,
+            texels: bytemuck::cast_slice(image.get_data().as_slice()).to_vec(),
+        })
     }
 
     fn at(&self, x: u32, y: u32) -> [u8; 4] {
@@ -36,6 +39,8 @@ impl Pixels {
     }
 
     pub fn into_picture(self) -> Picture {
-        Picture::new(self.size.x, self.size.y, move |x, y| Vec4::from(self.at(x, y).map(f32::from)) / 255.0)
+        Picture::new(self.size.x, self.size.y, move |x, y| {
+            Vec4::from(self.at(x, y).map(f32::from)) / 255.0
+        })
     }
 }

@@ -27,7 +27,11 @@ pub struct Shapes {
 
 impl Shapes {
     /// `job` gathers what the thread needs, if no other prop has this shape.
-    pub fn get(&mut self, key: String, job: impl FnOnce() -> Result<Job, String>) -> Result<Rc<Shape>, String> {
+    pub fn get(
+        &mut self,
+        key: String,
+        job: impl FnOnce() -> Result<Job, String>,
+    ) -> Result<Rc<Shape>, String> {
         if let Some(shape) = self.known.get(&key).and_then(Weak::upgrade) {
             return Ok(shape);
         }
@@ -41,13 +45,20 @@ impl Shapes {
     /// Takes in what is finished, and starts what waits.
     pub fn advance(&mut self) {
         for (shape, thread) in self.running.extract_if(.., |own| own.1.is_finished()) {
-            let outcome = thread.join().unwrap_or(Err("its shape could not be prepared; please report this model".into()));
+            let outcome = thread
+                .join()
+                .unwrap_or(Err("its shape could not be prepared; please report this model".into()));
             _ = shape.upgrade().map(|shape| shape.set(outcome.map(Rc::new)));
         }
         self.waiting.retain(|own| own.0.strong_count() > 0);
         // One core is left for the game.
-        while !self.waiting.is_empty() && self.running.len() + 1 < std::thread::available_parallelism().map_or(1, usize::from).max(2) {
-            self.running.extend(self.waiting.pop_front().map(|(shape, job)| (shape, std::thread::spawn(job))));
+        while !self.waiting.is_empty()
+            && self.running.len() + 1
+                < std::thread::available_parallelism().map_or(1, usize::from).max(2)
+        {
+            self.running.extend(
+                self.waiting.pop_front().map(|(shape, job)| (shape, std::thread::spawn(job))),
+            );
         }
     }
 }

@@ -48,13 +48,26 @@ deformer!(WobbleJelly, "Jelly", {
 
     /// Dents it. With no `direction`, it is pushed toward its middle.
     #[func]
-    fn poke(&self, point: Vector3, #[opt(default = Vector3::ZERO)] direction: Vector3, #[opt(default = 1.0)] strength: f32, #[opt(default = 0)] instance: i64) {
-        ask(self.id(), instance, |world, id| world.poke(id, vec3(point), vec3(direction).try_normalize(), strength));
+    fn poke(
+        &self,
+        point: Vector3,
+        #[opt(default = Vector3::ZERO)] direction: Vector3,
+        #[opt(default = 1.0)] strength: f32,
+        #[opt(default = 0)] instance: i64,
+    ) {
+        ask(self.id(), instance, |world, id| {
+            world.poke(id, vec3(point), vec3(direction).try_normalize(), strength)
+        });
     }
 
     /// Holds it until `release`. `pull` is how far the spot is moved; with none, it is pressed.
     #[func]
-    fn grip(&self, point: Vector3, #[opt(default = Vector3::ZERO)] pull: Vector3, #[opt(default = 0)] instance: i64) {
+    fn grip(
+        &self,
+        point: Vector3,
+        #[opt(default = Vector3::ZERO)] pull: Vector3,
+        #[opt(default = 0)] instance: i64,
+    ) {
         let mut grip = Grip::new(vec3(point));
         grip.pull = (pull != Vector3::ZERO).then(|| vec3(pull));
         ask(self.id(), instance, |world, id| world.grip(id, Some(&grip)));

@@ -152,7 +152,8 @@ pourer!(WobbleLiquid, "Liquid", {
     /// Whether a stream is running from it.
     #[func]
     fn is_pouring(&self, #[opt(default = 0)] instance: i64) -> bool {
-        with_prop(self.id(), |world, prop| prop.id(instance).is_ok_and(|id| world.is_pouring(id))).unwrap_or(false)
+        with_prop(self.id(), |world, prop| prop.id(instance).is_ok_and(|id| world.is_pouring(id)))
+            .unwrap_or(false)
     }
 
     /// How far a point is under the top, or −1 if it is not in the liquid.
@@ -164,27 +165,49 @@ pourer!(WobbleLiquid, "Liquid", {
     /// Adds an ingredient, up to the brim. Returns the litres that there was room for.
     #[func]
     fn add(&self, ingredient: String, litres: f32, #[opt(default = 0)] instance: i64) -> f32 {
-        ask(self.id(), instance, |world, id| world.add_liquid(id, &ingredient, litres)).unwrap_or_default()
+        ask(self.id(), instance, |world, id| world.add_liquid(id, &ingredient, litres))
+            .unwrap_or_default()
     }
 
     /// Takes up to so many litres from the top, or of one ingredient wherever that is.
     #[func]
-    fn take(&self, most: f32, #[opt(default = "")] ingredient: GString, #[opt(default = 0)] instance: i64) -> VarDictionary {
+    fn take(
+        &self,
+        most: f32,
+        #[opt(default = "")] ingredient: GString,
+        #[opt(default = 0)] instance: i64,
+    ) -> VarDictionary {
         let name = (!ingredient.is_empty()).then(|| ingredient.to_string());
-        litres(&ask(self.id(), instance, |world, id| world.take_liquid(id, name.as_deref(), most)).unwrap_or_default())
+        litres(
+            &ask(self.id(), instance, |world, id| world.take_liquid(id, name.as_deref(), most))
+                .unwrap_or_default(),
+        )
     }
 
     /// Turns up to so many litres of one ingredient into another. Returns the litres that there were to turn.
     #[func]
     fn swap(&self, from: String, to: String, most: f32, #[opt(default = 0)] instance: i64) -> f32 {
-        ask(self.id(), instance, |world, id| world.swap_liquid(id, &from, &to, most)).unwrap_or_default()
+        ask(self.id(), instance, |world, id| world.swap_liquid(id, &from, &to, most))
+            .unwrap_or_default()
     }
 
     /// Moves up to so many litres from the top into another vessel, with no stream, as far as there is room.
     #[func]
-    fn transfer(&self, into: Option<Gd<WobbleLiquid>>, most: f32, #[opt(default = 0)] instance: i64, #[opt(default = 0)] into_instance: i64) -> VarDictionary {
-        let into = into.and_then(|into| director::with_stage(self.id(), |stage| stage.prop_of(into.instance_id())?.1.id(into_instance).ok()));
-        let moved = ask(self.id(), instance, |world, id| world.transfer(id, into.flatten().ok_or(Error::NoSuchProp)?, most));
+    fn transfer(
+        &self,
+        into: Option<Gd<WobbleLiquid>>,
+        most: f32,
+        #[opt(default = 0)] instance: i64,
+        #[opt(default = 0)] into_instance: i64,
+    ) -> VarDictionary {
+        let into = into.and_then(|into| {
+            director::with_stage(self.id(), |stage| {
+                stage.prop_of(into.instance_id())?.1.id(into_instance).ok()
+            })
+        });
+        let moved = ask(self.id(), instance, |world, id| {
+            world.transfer(id, into.flatten().ok_or(Error::NoSuchProp)?, most)
+        });
         litres(&moved.unwrap_or_default())
     }
 
@@ -196,7 +219,12 @@ pourer!(WobbleLiquid, "Liquid", {
 
     /// Starts rings on the top. A `strength` of 1 is as a pebble that suits the vessel.
     #[func]
-    fn splash(&self, point: Vector3, #[opt(default = 1.0)] strength: f32, #[opt(default = 0)] instance: i64) {
+    fn splash(
+        &self,
+        point: Vector3,
+        #[opt(default = 1.0)] strength: f32,
+        #[opt(default = 0)] instance: i64,
+    ) {
         ask(self.id(), instance, |world, id| world.splash(id, vec3(point), strength));
     }
 

@@ -8,5 +8,18 @@ mod surroundings;
 
 /// Each class's name, after `Wobble`.
 pub const KINDS: &[&str] = &[
-    "Liquid", "LiquidSource", "Wave", "Flag", "Pulse", "Jelly", "Twist", "Foliage", "Wind", "WindSource", "Obstacle", "Ingredient", "Carrier", "World",
+    "Liquid",
+    "LiquidSource",
+    "Wave",
+    "Flag",
+    "Pulse",
+    "Jelly",
+    "Twist",
+    "Foliage",
+    "Wind",
+    "WindSource",
+    "Obstacle",
+    "Ingredient",
+    "Carrier",
+    "World",
 ];

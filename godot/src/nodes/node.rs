@@ -93,7 +93,9 @@ pub fn set(node: &Gd<Node3D>, keys: &SharedKeys, property: &str, value: &Variant
     match &outcome {
         Some(Err(problem)) => director::warn(node, problem),
         // Godot asks for the list at once, and the node is in use until this returns.
-        Some(Ok(true)) if director::is_editor() => _ = node.clone().call_deferred("notify_property_list_changed", &[]),
+        Some(Ok(true)) if director::is_editor() => {
+            _ = node.clone().call_deferred("notify_property_list_changed", &[])
+        }
         _ => {}
     }
     if matches!(outcome, Some(Ok(_))) && node.is_inside_tree() {
@@ -103,10 +105,24 @@ pub fn set(node: &Gd<Node3D>, keys: &SharedKeys, property: &str, value: &Variant
 }
 
 pub fn validate(keys: &SharedKeys, property: &mut PropertyInfo) {
-    const PLACING: [&str; 11] = ["Transform", "transform", "position", "rotation", "scale", "quaternion", "basis", "rotation_edit_mode", "rotation_order", "top_level", "physics_interpolation_mode"];
+    const PLACING: [&str; 11] = [
+        "Transform",
+        "transform",
+        "position",
+        "rotation",
+        "scale",
+        "quaternion",
+        "basis",
+        "rotation_edit_mode",
+        "rotation_order",
+        "top_level",
+        "physics_interpolation_mode",
+    ];
     let keys = keys.borrow();
     // Only a source has a place of its own.
-    if !keys.kind.ends_with("Source") && PLACING.contains(&property.property_name.to_string().as_str()) {
+    if !keys.kind.ends_with("Source")
+        && PLACING.contains(&property.property_name.to_string().as_str())
+    {
         property.usage = PropertyUsageFlags::NONE;
     }
     settings::validate(&keys, property);

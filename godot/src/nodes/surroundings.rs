@@ -22,7 +22,10 @@ node!(WobbleWorld, "World", {
     /// Soaks up the puddles within `radius` metres of a point, and gives their litres.
     #[func]
     fn wipe(&self, point: Vector3, radius: f32) -> VarDictionary {
-        litres(&with_stage(self.id(), |stage| stage.world.wipe(vec3(point), radius)).unwrap_or_default())
+        litres(
+            &with_stage(self.id(), |stage| stage.world.wipe(vec3(point), radius))
+                .unwrap_or_default(),
+        )
     }
 
     /// Takes away all the liquid that is in no vessel, and starts the totals and the wind again.
@@ -36,7 +39,13 @@ node!(WobbleWorld, "World", {
     fn get_totals(&self) -> VarDictionary {
         let totals = with_stage(self.id(), |stage| {
             let world = &stage.world;
-            [("in_flight", world.in_flight()), ("spilled", world.spilled()), ("puddled", world.puddled()), ("added", world.added()), ("taken", world.taken())]
+            [
+                ("in_flight", world.in_flight()),
+                ("spilled", world.spilled()),
+                ("puddled", world.puddled()),
+                ("added", world.added()),
+                ("taken", world.taken()),
+            ]
         });
         dictionary(totals.into_iter().flatten().map(|(key, volume)| (key, volume.to_variant())))
     }

@@ -39,7 +39,13 @@ pub enum Facet {
 
 impl Keys {
     pub fn new(kind: &'static str) -> SharedKeys {
-        Rc::new(RefCell::new(Self { kind, table: json!({}), textures: Textures::new(), problems: Vec::new(), shelved: HashMap::new() }))
+        Rc::new(RefCell::new(Self {
+            kind,
+            table: json!({}),
+            textures: Textures::new(),
+            problems: Vec::new(),
+            shelved: HashMap::new(),
+        }))
     }
 
     /// The rule of what a property is about, and the path to that.
@@ -48,9 +54,17 @@ impl Keys {
         while let Some(step) = steps.next() {
             let outer = property.rsplit_once('/').filter(|_| steps.peek().is_none());
             rule = match (rule.form(), step, outer) {
-                (Form::Table, "enabled", Some((path, _))) => return Some((rule, path, Facet::Enabled)),
-                (Form::Tables, "count", Some((path, _))) => return Some((rule, path, Facet::Count)),
-                (Form::Tables, ..) => step.parse::<usize>().ok().filter(|&index| index < MOST_ITEMS).map(|_| rule.each())?,
+                (Form::Table, "enabled", Some((path, _))) => {
+                    return Some((rule, path, Facet::Enabled));
+                }
+                (Form::Tables, "count", Some((path, _))) => {
+                    return Some((rule, path, Facet::Count));
+                }
+                (Form::Tables, ..) => step
+                    .parse::<usize>()
+                    .ok()
+                    .filter(|&index| index < MOST_ITEMS)
+                    .map(|_| rule.each())?,
                 _ => rule.key(step)?,
             };
         }
@@ -92,11 +106,17 @@ impl Keys {
                 let count = (given.try_to_relaxed::<i64>().unwrap_or(0).max(0) as usize).min(most);
                 let mut items = old.as_array().cloned().unwrap_or_default();
                 items.extend((items.len()..count).map(|index| unshelve(format!("{path}/{index}"))));
-                self.shelved.extend(items.drain(count..).zip(count..).map(|(item, index)| (format!("{path}/{index}"), item)));
+                self.shelved.extend(
+                    items
+                        .drain(count..)
+                        .zip(count..)
+                        .map(|(item, index)| (format!("{path}/{index}"), item)),
+                );
                 items.into()
             }
         };
-        let is_reshaped = matches!(rule.form(), Form::Table | Form::Tables) || (rule.usual().is_null() && old.is_null() != value.is_null());
+        let is_reshaped = matches!(rule.form(), Form::Table | Form::Tables)
+            || (rule.usual().is_null() && old.is_null() != value.is_null());
         if value != old {
             put(&mut self.table, path, value);
         }
@@ -116,7 +136,8 @@ impl Keys {
 
     /// For a key that is the adapter's own.
     pub fn number(kind: &str, keys: Option<&Self>, key: &str) -> Option<f64> {
-        keys.and_then(|keys| keys.at(key).as_f64()).or_else(|| Rule::named(kind).key(key)?.usual().as_f64())
+        keys.and_then(|keys| keys.at(key).as_f64())
+            .or_else(|| Rule::named(kind).key(key)?.usual().as_f64())
     }
 
     /// Writes one top key, as the runtime has changed it.
@@ -135,7 +156,9 @@ fn put(outer: &mut Value, path: &str, value: Value) {
             *outer = items.into();
             &mut outer[index]
         }
-        Err(_) if rest.is_none() && value.is_null() => return drop(outer.as_object_mut().map(|table| table.shift_remove(step))),
+        Err(_) if rest.is_none() && value.is_null() => {
+            return drop(outer.as_object_mut().map(|table| table.shift_remove(step)));
+        }
         Err(_) => &mut outer[step],
     };
     match rest {

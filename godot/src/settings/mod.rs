@@ -6,4 +6,6 @@ mod rule;
 mod variants;
 
 pub use keys::{Keys, SharedKeys};
-pub use properties::{item_properties, property_path, register_help, register_properties, validate};
+pub use properties::{
+    item_properties, property_path, register_help, register_properties, validate,
+};

@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-static RULES: LazyLock<Value> =
-    LazyLock::new(|| serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/rules.json"))).unwrap_or_default());
+static RULES: LazyLock<Value> = LazyLock::new(|| {
+    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/rules.json"))).unwrap_or_default()
+});
 
 #[derive(Clone, Copy)]
 pub struct Rule {
@@ -59,7 +60,11 @@ impl Rule {
     }
 
     pub fn keys(self) -> impl Iterator<Item = (&'static str, Self)> {
-        self.kind["keys"].as_object().into_iter().flatten().map(|(key, own)| (key.as_str(), Self::new(own)))
+        self.kind["keys"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, own)| (key.as_str(), Self::new(own)))
     }
 
     pub fn key(self, key: &str) -> Option<Self> {

@@ -22,8 +22,11 @@ pub fn is_texture(path: &str) -> bool {
 /// A null is its default.
 pub fn to_variant(rule: Rule, path: &str, value: &Value, textures: &Textures) -> Variant {
     let value = if value.is_null() { rule.usual() } else { value };
-    let (text, items) = (value.as_str().unwrap_or_default(), value.as_array().into_iter().flatten());
-    let vector = |own: &Value| Vector3::from_array([0, 1, 2].map(|axis| own[axis].as_f64().unwrap_or_default() as f32));
+    let (text, items) =
+        (value.as_str().unwrap_or_default(), value.as_array().into_iter().flatten());
+    let vector = |own: &Value| {
+        Vector3::from_array([0, 1, 2].map(|axis| own[axis].as_f64().unwrap_or_default() as f32))
+    };
     match rule.form() {
         Form::Text if is_texture(path) => textures.get(text).cloned().to_variant(),
         Form::Text => text.to_variant(),
@@ -34,12 +37,29 @@ pub fn to_variant(rule: Rule, path: &str, value: &Value, textures: &Textures) ->
         Form::Switch => (value == true).to_variant(),
         Form::Color => Color::from_html(text).unwrap_or_default().to_variant(),
         Form::Vector => vector(value).to_variant(),
-        Form::List if rule.each().form() == Form::Vector => items.map(vector).collect::<PackedVector3Array>().to_variant(),
-        Form::List => items.filter_map(Value::as_str).map(GString::from).collect::<PackedStringArray>().to_variant(),
-        Form::Tables => items.map(|item| to_variant(rule.each(), path, item, textures)).collect::<VarArray>().to_variant(),
+        Form::List if rule.each().form() == Form::Vector => {
+            items.map(vector).collect::<PackedVector3Array>().to_variant()
+        }
+        Form::List => items
+            .filter_map(Value::as_str)
+            .map(GString::from)
+            .collect::<PackedStringArray>()
+            .to_variant(),
+        Form::Tables => items
+            .map(|item| to_variant(rule.each(), path, item, textures))
+            .collect::<VarArray>()
+            .to_variant(),
         Form::Table | Form::Shares => {
             let entries = value.as_object().into_iter().flatten().map(|(key, own)| {
-                (key.as_str(), to_variant(rule.key(key).unwrap_or(rule.each()), &format!("{path}/{key}"), own, textures))
+                (
+                    key.as_str(),
+                    to_variant(
+                        rule.key(key).unwrap_or(rule.each()),
+                        &format!("{path}/{key}"),
+                        own,
+                        textures,
+                    ),
+                )
             });
             dictionary(entries).to_variant()
         }
@@ -47,7 +67,12 @@ pub fn to_variant(rule: Rule, path: &str, value: &Value, textures: &Textures) ->
 }
 
 /// It is null for a default.
-pub fn from_variant(rule: Rule, path: &str, given: &Variant, textures: &mut Textures) -> Result<Value, String> {
+pub fn from_variant(
+    rule: Rule,
+    path: &str,
+    given: &Variant,
+    textures: &mut Textures,
+) -> Result<Value, String> {
     let wrong = |wanted: &str| format!("`{path}` is {given}, and must be {wanted}");
     let text = given.try_to_relaxed::<GString>().ok().map(|text| text.to_string());
     let value = match rule.form() {
@@ -76,7 +101,9 @@ pub fn from_variant(rule: Rule, path: &str, given: &Variant, textures: &mut Text
         },
         Form::Text if is_texture(path) => {
             let texture = given.try_to::<Option<Gd<Texture2D>>>().or_else(|_| {
-                text.and_then(|path| try_load(&path).ok()).map(Some).ok_or_else(|| wrong("a Texture2D"))
+                text.and_then(|path| try_load(&path).ok())
+                    .map(Some)
+                    .ok_or_else(|| wrong("a Texture2D"))
             })?;
             texture.map_or(Value::Null, |texture| {
                 let name = texture.instance_id().to_string();
@@ -84,11 +111,16 @@ pub fn from_variant(rule: Rule, path: &str, given: &Variant, textures: &mut Text
                 name.into()
             })
         }
-        Form::Text => Some(text.ok_or_else(|| wrong("text"))?).filter(|text| !text.is_empty()).into(),
+        Form::Text => {
+            Some(text.ok_or_else(|| wrong("text"))?).filter(|text| !text.is_empty()).into()
+        }
         Form::Vector => {
-            let listed = || items(given)?.iter().map(number).collect::<Option<Vec<f64>>>()?.try_into().ok();
-            let own = given.try_to_relaxed::<Vector3>().ok().map(|own| own.to_array().map(f64::from));
-            let numbers = own.or_else(listed).filter(|own| own.iter().all(|number| number.is_finite()));
+            let listed =
+                || items(given)?.iter().map(number).collect::<Option<Vec<f64>>>()?.try_into().ok();
+            let own =
+                given.try_to_relaxed::<Vector3>().ok().map(|own| own.to_array().map(f64::from));
+            let numbers =
+                own.or_else(listed).filter(|own| own.iter().all(|number| number.is_finite()));
             json!(numbers.ok_or_else(|| wrong("a Vector3"))?)
         }
         Form::List | Form::Tables => {
@@ -96,15 +128,23 @@ pub fn from_variant(rule: Rule, path: &str, given: &Variant, textures: &mut Text
             if let Some(most) = rule.limits()[1].filter(|&most| items.len() > most as usize) {
                 return Err(format!("`{path}` has {} items, and can have {most}", items.len()));
             }
-            let each = items.iter().enumerate().map(|(index, item)| from_variant(rule.each(), &format!("{path}/{index}"), item, textures));
+            let each = items.iter().enumerate().map(|(index, item)| {
+                from_variant(rule.each(), &format!("{path}/{index}"), item, textures)
+            });
             each.filter(|item| item != &Ok(Value::Null)).collect::<Result<_, _>>()?
         }
         Form::Table | Form::Shares => {
             let mut table = Map::new();
-            for (key, own) in given.try_to::<AnyDictionary>().map_err(|_| wrong("a Dictionary"))?.iter_shared() {
-                let (key, each) = (key.to_string(), (rule.form() == Form::Shares).then(|| rule.each()));
+            for (key, own) in
+                given.try_to::<AnyDictionary>().map_err(|_| wrong("a Dictionary"))?.iter_shared()
+            {
+                let (key, each) =
+                    (key.to_string(), (rule.form() == Form::Shares).then(|| rule.each()));
                 let inner = rule.key(&key).or(each).ok_or_else(|| {
-                    format!("`{path}` has no key `{key}`; use {}", Vec::from_iter(rule.keys().map(|own| own.0)).join(", "))
+                    format!(
+                        "`{path}` has no key `{key}`; use {}",
+                        Vec::from_iter(rule.keys().map(|own| own.0)).join(", ")
+                    )
                 })?;
                 let value = from_variant(inner, &format!("{path}/{key}"), &own, textures)?;
                 table.extend((!value.is_null()).then_some((key, value)));

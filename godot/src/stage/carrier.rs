@@ -45,35 +45,65 @@ impl Carrier {
     }
 
     /// Only the carrier is moved, so its children's transforms stay the game's.
-    pub fn follow(&mut self, world: &mut World, props: &HashMap<InstanceId, Prop>, news: &mut Vec<News>) {
-        let first = self.member.node.get_children().iter_shared().find_map(|own| own.try_cast::<Node3D>().ok());
+    pub fn follow(
+        &mut self,
+        world: &mut World,
+        props: &HashMap<InstanceId, Prop>,
+        news: &mut Vec<News>,
+    ) {
+        let first = self
+            .member
+            .node
+            .get_children()
+            .iter_shared()
+            .find_map(|own| own.try_cast::<Node3D>().ok());
         let prop = self.member.subject_id().and_then(|subject| props.get(&subject));
         let problem = match (&first, prop) {
-            (_, None) => Some("its parent has no effect to carry anything by; add one, such as a WobbleLiquid"),
-            (None, _) => Some("it carries its children, and has none; put the floating or riding model under it"),
-            (_, Some(prop)) => (!prop.placing.instances.is_empty()).then_some("a multimesh cannot carry anything; use a MeshInstance3D"),
+            (_, None) => Some(
+                "its parent has no effect to carry anything by; add one, such as a WobbleLiquid",
+            ),
+            (None, _) => Some(
+                "it carries its children, and has none; put the floating or riding model under it",
+            ),
+            (_, Some(prop)) => (!prop.placing.instances.is_empty())
+                .then_some("a multimesh cannot carry anything; use a MeshInstance3D"),
         };
         self.member.report(Vec::from_iter(problem.map(String::from)), news);
         let Some((first, prop)) = first.zip(prop).filter(|_| problem.is_none()) else { return };
         let stance = pose(first.get_transform());
-        let carried = if prop.effects.liquid.is_some() { self.float(world, prop, &first, stance) } else { self.ride(world, prop, stance) };
+        let carried = if prop.effects.liquid.is_some() {
+            self.float(world, prop, &first, stance)
+        } else {
+            self.ride(world, prop, stance)
+        };
         match carried.map(|own| own * stance.inverse()).filter(Affine3A::is_finite) {
             Some(own) => self.member.node.set_global_transform(transform(own)),
             None => self.member.node.set_identity(),
         }
     }
 
-    fn float(&mut self, world: &mut World, prop: &Prop, first: &Gd<Node3D>, stance: Affine3A) -> Option<Affine3A> {
+    fn float(
+        &mut self,
+        world: &mut World,
+        prop: &Prop,
+        first: &Gd<Node3D>,
+        stance: Affine3A,
+    ) -> Option<Affine3A> {
         let density = Keys::number("Carrier", Some(&self.member.keys.borrow()), "density");
         let (radius, buoy) = self.load.get_or_insert_with(|| {
             let mut nodes = Vec::new();
             mesh_nodes(&first.clone().upcast(), &|_| false, &mut nodes);
             let surfaces = surfaces_of(first, &nodes, &mut HashMap::new());
             let reaches = surfaces.iter().map(|own| {
-                let (own_bounds, scale) = (bounds(own.aabb), wobble_runtime::axis_lengths(&drawn_pose(&own.node.clone().upcast())));
+                let (own_bounds, scale) = (
+                    bounds(own.aabb),
+                    wobble_runtime::axis_lengths(&drawn_pose(&own.node.clone().upcast())),
+                );
                 (own_bounds.max.max(-own_bounds.min) * scale).with_y(0.0).max_element()
             });
-            let solid = || ObstacleShape::joined(&Vec::from_iter(surfaces.iter().map(|own| own.part(first))));
+            let solid = || {
+                ObstacleShape::joined(&Vec::from_iter(surfaces.iter().map(|own| own.part(first))))
+            };
             (reaches.fold(0.0, f32::max), density.map(|density| Buoy::new(solid(), density as f32)))
         });
         world.float(*prop.ids.first()?, &mut self.drift, &stance, *radius, buoy.as_ref())
@@ -81,24 +111,39 @@ impl Carrier {
 
     fn ride(&mut self, world: &mut World, prop: &Prop, stance: Affine3A) -> Option<Affine3A> {
         let (id, pose) = (*prop.ids.first()?, prop.placing.first);
-        let key = (Vec3::from(stance.translation), prop.deformed().map(|own| own.1.positions.len()).sum());
+        let key = (
+            Vec3::from(stance.translation),
+            prop.deformed().map(|own| own.1.positions.len()).sum(),
+        );
         if self.foothold.as_ref().is_none_or(|own| own.key != key) {
             let vertices = prop.deformed().enumerate().flat_map(|(surface, (own, mesh))| {
                 let model_at = prop.skinning(own, mesh, 0);
                 mesh.positions.iter().enumerate().map(move |(vertex, &at)| {
-                    let gap = model_at(vertex).transform_point3(at).distance_squared(pose.transform_point3(key.0));
+                    let gap = model_at(vertex)
+                        .transform_point3(at)
+                        .distance_squared(pose.transform_point3(key.0));
                     (gap, surface, vertex, model_at(vertex))
                 })
             });
             let nearest = vertices.min_by(|a, b| a.0.total_cmp(&b.0));
-            self.foothold = nearest.map(|(_, surface, vertex, model)| Foothold { surface, vertex, key, from_prop: model.inverse() * pose });
+            self.foothold = nearest.map(|(_, surface, vertex, model)| Foothold {
+                surface,
+                vertex,
+                key,
+                from_prop: model.inverse() * pose,
+            });
         }
         let Foothold { surface, vertex, from_prop, .. } = *self.foothold.as_ref()?;
         let (surface, mesh) = prop.deformed().nth(surface)?;
         let model = prop.skinning(surface, mesh, 0)(vertex);
         world.keep_awake(id);
         let deformation = world.deformation(id, Some(&pose))?;
-        Some(deformation.of_mesh(|wanted| attribute(mesh, wanted)).carry(vertex, &model, *mesh.normals.get(vertex)?, &(model * from_prop * stance)))
+        Some(deformation.of_mesh(|wanted| attribute(mesh, wanted)).carry(
+            vertex,
+            &model,
+            *mesh.normals.get(vertex)?,
+            &(model * from_prop * stance),
+        ))
     }
 }
 

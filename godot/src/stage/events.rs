@@ -12,7 +12,12 @@ pub enum News {
 }
 
 impl News {
-    pub fn signal(node: InstanceId, name: &'static str, instance: usize, arguments: Vec<Variant>) -> Self {
+    pub fn signal(
+        node: InstanceId,
+        name: &'static str,
+        instance: usize,
+        arguments: Vec<Variant>,
+    ) -> Self {
         Self::Signal { node, name, instance, arguments }
     }
 }
@@ -41,25 +46,45 @@ impl Stage {
             let liquid = |tag| object(self.node_of(tag, "Liquid"));
             match event {
                 Event::Poked { tag, point, strength, first, .. } => {
-                    signals.push((tag, "Jelly", "poked", vslice![vector3(point), strength, first].to_vec()));
+                    signals.push((
+                        tag,
+                        "Jelly",
+                        "poked",
+                        vslice![vector3(point), strength, first].to_vec(),
+                    ));
                 }
                 Event::Spilled { tag, position, volume, color: own, on, .. } => {
                     let on = object(on.and_then(|id| InstanceId::try_from_i64(id as i64)));
-                    signals.push((tag, "Liquid", "spilled", vslice![on, vector3(position), 1000.0 * volume, color(own)].to_vec()));
+                    signals.push((
+                        tag,
+                        "Liquid",
+                        "spilled",
+                        vslice![on, vector3(position), 1000.0 * volume, color(own)].to_vec(),
+                    ));
                 }
                 Event::Poured { tag, into, position, contents, .. } => {
                     for (own, name, other) in [(tag, "poured", into), (into, "received", tag)] {
-                        signals.push((own, "Liquid", name, vslice![liquid(other), vector3(position), litres(&contents)].to_vec()));
+                        signals.push((
+                            own,
+                            "Liquid",
+                            name,
+                            vslice![liquid(other), vector3(position), litres(&contents)].to_vec(),
+                        ));
                     }
                 }
                 Event::Emptied { tag, .. } => signals.push((tag, "Liquid", "emptied", Vec::new())),
                 Event::Filled { tag, .. } => signals.push((tag, "Liquid", "filled", Vec::new())),
-                Event::Overflowed { tag, .. } => signals.push((tag, "Liquid", "overflowed", Vec::new())),
+                Event::Overflowed { tag, .. } => {
+                    signals.push((tag, "Liquid", "overflowed", Vec::new()))
+                }
                 _ => {}
             }
         }
         for (tag, kind, name, arguments) in signals {
-            self.news.extend(self.node_of(tag, kind).map(|node| News::signal(node, name, prop::split(tag).1, arguments)));
+            self.news.extend(
+                self.node_of(tag, kind)
+                    .map(|node| News::signal(node, name, prop::split(tag).1, arguments)),
+            );
         }
     }
 }

@@ -51,7 +51,10 @@ impl Member {
     }
 
     fn is_effect(&self) -> bool {
-        self.kind.starts_with("Liquid") || wobble_runtime::Effects::DEFORMERS.iter().any(|key| key.eq_ignore_ascii_case(self.kind))
+        self.kind.starts_with("Liquid")
+            || wobble_runtime::Effects::DEFORMERS
+                .iter()
+                .any(|key| key.eq_ignore_ascii_case(self.kind))
     }
 }
 
@@ -107,11 +110,13 @@ impl Stage {
     }
 
     pub fn is_over(&self, tree: &Gd<SceneTree>) -> bool {
-        self.members.is_empty() && (is_editor() || self.scene != scene_of(tree) || self.world.poured().next().is_none())
+        self.members.is_empty()
+            && (is_editor() || self.scene != scene_of(tree) || self.world.poured().next().is_none())
     }
 
     pub fn is_prepared(&mut self, node: InstanceId) -> bool {
-        !self.members[&node].is_effect() || self.prop_of(node).is_some_and(|(_, prop)| prop.is_prepared())
+        !self.members[&node].is_effect()
+            || self.prop_of(node).is_some_and(|(_, prop)| prop.is_prepared())
     }
 
     /// Of an effect's node.
@@ -122,17 +127,43 @@ impl Stage {
     /// For a node that is new here, or has changed.
     pub fn join(&mut self, node: &Gd<Node3D>, keys: &SharedKeys) {
         let (id, kind) = (node.instance_id(), keys.borrow().kind);
-        let subject = if kind.ends_with("Source") { Some(node.clone()) } else { node.get_parent().and_then(|own| own.try_cast().ok()) };
-        if self.members.get(&id).is_some_and(|old| old.subject_id() != subject.as_ref().map(Gd::instance_id)) {
+        let subject = if kind.ends_with("Source") {
+            Some(node.clone())
+        } else {
+            node.get_parent().and_then(|own| own.try_cast().ok())
+        };
+        if self
+            .members
+            .get(&id)
+            .is_some_and(|old| old.subject_id() != subject.as_ref().map(Gd::instance_id))
+        {
             self.leave(id);
         }
         let is_new = !self.has(id);
         self.joins += 1;
-        let member = self.members.entry(id).or_insert(Member { node: node.clone(), keys: keys.clone(), kind, subject, rank: self.joins }).clone();
+        let member = self
+            .members
+            .entry(id)
+            .or_insert(Member {
+                node: node.clone(),
+                keys: keys.clone(),
+                kind,
+                subject,
+                rank: self.joins,
+            })
+            .clone();
         self.viewports.extend(node.get_viewport().map(|own| own.instance_id()));
         self.scene = scene_of(&node.get_tree());
-        if member.subject.is_none() && (member.is_effect() || ["Obstacle", "Carrier"].contains(&kind)) {
-            member.report(vec!["it acts on its parent; put it under the model's MeshInstance3D or Node3D".into()], &mut self.news);
+        if member.subject.is_none()
+            && (member.is_effect() || ["Obstacle", "Carrier"].contains(&kind))
+        {
+            member.report(
+                vec![
+                    "it acts on its parent; put it under the model's MeshInstance3D or Node3D"
+                        .into(),
+                ],
+                &mut self.news,
+            );
         } else if member.is_effect() {
             let Some(subject) = member.subject.clone() else { return };
             let (key, serial) = (subject.instance_id(), self.joins as u32);
@@ -156,7 +187,9 @@ impl Stage {
         let Some(member) = self.members.remove(&node) else { return };
         self.carriers.remove(&node);
         self.surroundings.leave(&mut self.world, node);
-        if let Some((subject, prop)) = member.subject_id().and_then(|subject| Some((subject, self.props.get_mut(&subject)?))) {
+        if let Some((subject, prop)) =
+            member.subject_id().and_then(|subject| Some((subject, self.props.get_mut(&subject)?)))
+        {
             prop.members.retain(|own| own.id() != node);
             self.stale.insert(subject);
         }
@@ -191,14 +224,28 @@ impl Stage {
 
     fn cameras(&mut self) -> Vec<Gd<Camera3D>> {
         self.viewports.retain(|own| own.lookup_validity());
-        let viewports = self.viewports.iter().filter_map(|&id| Gd::<Viewport>::try_from_instance_id(id).ok());
+        let viewports =
+            self.viewports.iter().filter_map(|&id| Gd::<Viewport>::try_from_instance_id(id).ok());
         let cameras = match is_editor() {
-            true => Vec::from_iter(EditorInterface::singleton().get_editor_viewport_3d().and_then(|own| own.get_camera_3d())),
-            false => viewports.filter(|own| own.is_inside_tree()).filter_map(|own| own.get_camera_3d()).collect(),
+            true => Vec::from_iter(
+                EditorInterface::singleton()
+                    .get_editor_viewport_3d()
+                    .and_then(|own| own.get_camera_3d()),
+            ),
+            false => viewports
+                .filter(|own| own.is_inside_tree())
+                .filter_map(|own| own.get_camera_3d())
+                .collect(),
         };
         self.world.set_viewers(cameras.iter().map(|camera| {
-            let height = camera.get_viewport().map_or(0.0, |own| own.get_visible_rect().size.y * own.get_final_transform().scale().y);
-            Viewer::new(vec3(camera.get_global_position()), &matrix(camera.get_camera_projection()), height)
+            let height = camera.get_viewport().map_or(0.0, |own| {
+                own.get_visible_rect().size.y * own.get_final_transform().scale().y
+            });
+            Viewer::new(
+                vec3(camera.get_global_position()),
+                &matrix(camera.get_camera_projection()),
+                height,
+            )
         }));
         cameras
     }
@@ -207,7 +254,9 @@ impl Stage {
         let cameras = self.cameras();
         self.frames += 1;
         self.painter.follow_materials();
-        let apart = HashSet::<InstanceId>::from_iter(self.props.keys().chain(self.carriers.keys()).copied());
+        let apart = HashSet::<InstanceId>::from_iter(
+            self.props.keys().chain(self.carriers.keys()).copied(),
+        );
         let stride = self.props.len().div_ceil(LOOKS_IN_A_FRAME).clamp(1, 16);
         for prop in self.props.values_mut() {
             let is_its_turn = (self.frames + prop.serial as usize).is_multiple_of(stride);
@@ -219,7 +268,9 @@ impl Stage {
         self.hold(seconds);
 
         let (props, subjects) = (&self.props, &self.subjects);
-        self.world.pose_bones(|tag, bone| props.get(subjects.get(&prop::split(tag).0)?)?.pose_of_bone(bone));
+        self.world.pose_bones(|tag, bone| {
+            props.get(subjects.get(&prop::split(tag).0)?)?.pose_of_bone(bone)
+        });
         match self.surroundings.ray_caster(&self.space, &self.props) {
             Some(cast) => self.world.step_with(seconds, cast),
             None => self.world.step(seconds),
@@ -237,7 +288,9 @@ impl Stage {
     pub fn take_updates(&mut self) {
         let (props, subjects) = (&mut self.props, &self.subjects);
         self.world.take_updates(|tag, update| {
-            if let Some(prop) = subjects.get(&prop::split(tag).0).and_then(|subject| props.get_mut(subject)) {
+            if let Some(prop) =
+                subjects.get(&prop::split(tag).0).and_then(|subject| props.get_mut(subject))
+            {
                 prop.update(update);
             }
         });
@@ -248,7 +301,10 @@ impl Stage {
         carriers.sort_by_cached_key(|carrier| carrier.depth());
         for carrier in carriers {
             carrier.follow(&mut self.world, &self.props, &mut self.news);
-            self.props.values_mut().filter(|prop| prop.is_carried).for_each(|prop| prop.place(&mut self.world));
+            self.props
+                .values_mut()
+                .filter(|prop| prop.is_carried)
+                .for_each(|prop| prop.place(&mut self.world));
         }
     }
 
@@ -260,14 +316,22 @@ impl Stage {
             tops.entry(serial).or_default().push((instance, kind));
         });
         for (serial, instance) in covers {
-            if let Some(prop) = self.subjects.get(&serial).and_then(|subject| self.props.get_mut(subject)) {
+            if let Some(prop) =
+                self.subjects.get(&serial).and_then(|subject| self.props.get_mut(subject))
+            {
                 prop.cover(&self.world, instance);
             }
         }
         for prop in self.props.values_mut() {
-            prop.draw(&self.world, &mut self.painter, cameras, tops.get(&prop.serial).map_or(&[], Vec::as_slice));
+            prop.draw(
+                &self.world,
+                &mut self.painter,
+                cameras,
+                tops.get(&prop.serial).map_or(&[], Vec::as_slice),
+            );
         }
-        let source_of = |tag: u64| self.props.get(self.subjects.get(&prop::split(tag).0)?).map(Prop::showing);
+        let source_of =
+            |tag: u64| self.props.get(self.subjects.get(&prop::split(tag).0)?).map(Prop::showing);
         self.streams.follow(&self.world, &mut self.painter, self.space.get_scenario(), source_of);
         self.painter.follow(&self.world, &self.space, cameras.first(), lights);
     }

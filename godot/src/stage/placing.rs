@@ -40,12 +40,21 @@ impl Placing {
 /// As it is drawn in this frame.
 pub fn drawn_pose(node: &Gd<Node3D>) -> Affine3A {
     let is_interpolated = node.is_physics_interpolated_and_enabled();
-    pose(if is_interpolated { node.clone().get_global_transform_interpolated() } else { node.get_global_transform() })
+    pose(if is_interpolated {
+        node.clone().get_global_transform_interpolated()
+    } else {
+        node.get_global_transform()
+    })
 }
 
 impl Prop {
     pub fn tick(&mut self) {
-        if let Some((then, has_moved)) = self.placing.ticked.as_mut().filter(|_| self.subject.is_instance_valid() && self.subject.is_inside_tree()) {
+        if let Some((then, has_moved)) = self
+            .placing
+            .ticked
+            .as_mut()
+            .filter(|_| self.subject.is_instance_valid() && self.subject.is_inside_tree())
+        {
             *has_moved |= std::mem::replace(then, self.subject.get_global_transform()) != *then;
         }
     }
@@ -60,16 +69,20 @@ impl Prop {
         };
         let placing = &mut self.placing;
         // What physics moves goes by whole steps, unless Godot smooths it.
-        let is_stepped = placing.ticked.is_some_and(|own| own.1) && !self.subject.is_physics_interpolated_and_enabled();
+        let is_stepped = placing.ticked.is_some_and(|own| own.1)
+            && !self.subject.is_physics_interpolated_and_enabled();
         placing.ticked = Some((self.subject.get_global_transform(), false));
         let mut has_moved = placing.base.replace(base) != Some(base);
         match crowd.and_then(|own| own.instances()) {
-            Some((buffer, stride, count)) if buffer.as_slice() != placing.buffer || count != placing.instances.len() => {
+            Some((buffer, stride, count))
+                if buffer.as_slice() != placing.buffer || count != placing.instances.len() =>
+            {
                 let each = buffer.as_slice().chunks_exact(stride).take(count).map(|own| {
                     let [x, y, z] = [0, 4, 8].map(|start| Vec4::from_slice(&own[start..]));
                     Affine3A::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose())
                 });
-                (placing.instances, placing.buffer, has_moved) = (each.collect(), buffer.to_vec(), true);
+                (placing.instances, placing.buffer, has_moved) =
+                    (each.collect(), buffer.to_vec(), true);
                 placing.instances.resize(count, Affine3A::IDENTITY);
             }
             Some(_) => {}
@@ -90,10 +103,19 @@ impl Prop {
     /// Opens a vessel whose cork the game has taken away, and hides one that the settings have.
     fn follow_stoppers(&mut self, world: &mut World) {
         let (Some(attached), Some(&id)) = (&mut self.attached, self.ids.first()) else { return };
-        let (Some(stoppers), Some((wall, _))) = (world.stoppers(id), attached.drawing.anchor()) else { return };
-        let stoppers = self.surfaces.iter().enumerate().take(64).filter(|(part, own)| stoppers.parts >> part & 1 == 1 && own.node != wall.node);
+        let (Some(stoppers), Some((wall, _))) = (world.stoppers(id), attached.drawing.anchor())
+        else {
+            return;
+        };
+        let stoppers = self
+            .surfaces
+            .iter()
+            .enumerate()
+            .take(64)
+            .filter(|(part, own)| stoppers.parts >> part & 1 == 1 && own.node != wall.node);
         let taken = stoppers.filter(|(_, own)| {
-            let [own_now, wall_now] = [own, &wall].map(|each| relative_pose(&self.subject, &each.node.clone().upcast()));
+            let [own_now, wall_now] =
+                [own, &wall].map(|each| relative_pose(&self.subject, &each.node.clone().upcast()));
             let moved = own.rest.inverse() * wall.rest * wall_now.inverse() * own_now;
             let is_hidden = !own.node.is_visible_in_tree() && wall.node.is_visible_in_tree();
             is_hidden || (own.skin.is_none() && Stoppers::has_left(bounds(own.aabb), &moved))
@@ -114,27 +136,46 @@ impl Prop {
             return Some(surface.rest);
         }
         let joint = surface.skin.as_ref().map(|skin| skin.pose(bone.joint.unwrap_or(0)));
-        Some(relative_pose(&self.subject, &surface.node.clone().upcast()) * joint.unwrap_or_default())
+        Some(
+            relative_pose(&self.subject, &surface.node.clone().upcast())
+                * joint.unwrap_or_default(),
+        )
     }
 
     /// Makes room in its bounds for how far one instance now reaches.
     pub fn cover(&mut self, world: &World, instance: usize) {
-        if let Some((attached, cover)) = self.attached.as_mut().zip(self.ids.get(instance).and_then(|&id| world.cover(id))) {
+        if let Some((attached, cover)) =
+            self.attached.as_mut().zip(self.ids.get(instance).and_then(|&id| world.cover(id)))
+        {
             attached.drawing.cover(&cover, &self.placing.pose(instance));
         }
     }
 
     /// `tops` are the instances whose tops are more than a plane in this frame, with their kinds.
-    pub fn draw(&mut self, world: &World, painter: &mut Painter, cameras: &[Gd<Camera3D>], tops: &[(usize, f32)]) {
+    pub fn draw(
+        &mut self,
+        world: &World,
+        painter: &mut Painter,
+        cameras: &[Gd<Camera3D>],
+        tops: &[(usize, f32)],
+    ) {
         if let Some(attached) = &mut self.attached {
-            let glow = self.ids.first().filter(|_| self.effects.liquid.is_some() && self.ids.len() == 1).and_then(|&id| world.liquid(id)?.glow());
+            let glow = self
+                .ids
+                .first()
+                .filter(|_| self.effects.liquid.is_some() && self.ids.len() == 1)
+                .and_then(|&id| world.liquid(id)?.glow());
             attached.drawing.follow(painter, world.viewers(), cameras, tops, glow);
         }
     }
 
     /// How the liquid that leaves it is shown.
     pub fn showing(&self) -> Showing {
-        let holder = self.attached.as_ref().and_then(|own| own.drawing.anchor()).map(|own| &own.0.node);
-        Showing { is_visible: self.subject.is_visible_in_tree(), layers: holder.map_or(1, |node| node.get_layer_mask()) }
+        let holder =
+            self.attached.as_ref().and_then(|own| own.drawing.anchor()).map(|own| &own.0.node);
+        Showing {
+            is_visible: self.subject.is_visible_in_tree(),
+            layers: holder.map_or(1, |node| node.get_layer_mask()),
+        }
     }
 }

@@ -96,7 +96,9 @@ impl Prop {
 
     pub fn id(&self, instance: i64) -> Result<PropId, String> {
         let id = usize::try_from(instance).ok().and_then(|index| self.ids.get(index));
-        id.copied().ok_or_else(|| format!("it has no instance {instance}; its count is {}", self.ids.len()))
+        id.copied().ok_or_else(|| {
+            format!("it has no instance {instance}; its count is {}", self.ids.len())
+        })
     }
 
     pub fn is_prepared(&self) -> bool {
@@ -118,7 +120,8 @@ impl Prop {
                 kind => table[kind.to_lowercase()] = keys.read::<Value>().unwrap_or_default(),
             }
         }
-        (self.has_new_settings, self.has_news, self.is_refined, self.source) = (true, true, is_refined, source);
+        (self.has_new_settings, self.has_news, self.is_refined, self.source) =
+            (true, true, is_refined, source);
         match serde_json::from_value(table) {
             Ok(effects) => (self.effects, self.warnings) = (effects, Vec::new()),
             Err(error) => self.warnings = vec![format!("its last change is left out: {error}")],
@@ -133,7 +136,14 @@ impl Prop {
 
     fn equip(&self, world: &mut World, id: PropId) {
         // Its only error is for an id that is stale.
-        _ = portable::give(world, id, &self.effects, self.effects.liquid.as_ref(), self.source.as_ref(), self.is_refined);
+        _ = portable::give(
+            world,
+            id,
+            &self.effects,
+            self.effects.liquid.as_ref(),
+            self.source.as_ref(),
+            self.is_refined,
+        );
     }
 
     /// One of the runtime's props for each instance.
@@ -144,20 +154,27 @@ impl Prop {
             self.equip(world, id);
             self.ids.push(id);
             if let Some(Attached { ready, drawing, .. }) = &mut self.attached {
-                drawing.set_address(index, world.set_shape(id, &ready.model.shape()).unwrap_or_default());
+                drawing.set_address(
+                    index,
+                    world.set_shape(id, &ready.model.shape()).unwrap_or_default(),
+                );
             }
         }
     }
 
     /// Keeps what pouring has changed. The editor's nodes are left as they are, so that the scene is not.
     pub fn update(&mut self, update: Update) {
-        let Some(liquid) = self.effects.liquid.as_mut().filter(|_| self.ids.len() == 1) else { return };
+        let Some(liquid) = self.effects.liquid.as_mut().filter(|_| self.ids.len() == 1) else {
+            return;
+        };
         update.apply(liquid);
         if is_editor() {
             self.refill_in = Some(REFILL_DELAY);
         } else if let Some(member) = self.members.iter().find(|own| own.kind == "Liquid") {
             let now = json!(liquid as &Liquid);
-            ["fill", "litres", "contents", "mixture"].into_iter().for_each(|key| member.keys.borrow_mut().update(key, &now[key]));
+            ["fill", "litres", "contents", "mixture"]
+                .into_iter()
+                .for_each(|key| member.keys.borrow_mut().update(key, &now[key]));
         }
     }
 
@@ -173,11 +190,16 @@ impl Prop {
         if !std::mem::take(&mut self.has_news) {
             return;
         }
-        let has_started = self.is_prepared() && self.pending.is_none() && !std::mem::replace(&mut self.is_announced, true);
+        let has_started = self.is_prepared()
+            && self.pending.is_none()
+            && !std::mem::replace(&mut self.is_announced, true);
         for member in &self.members {
             let drawn = self.attached.iter().flat_map(|own| own.drawing.warnings());
             let problems = match self.is_second(member) {
-                true => vec![format!("its parent has a Wobble{} already; remove one of them", member.kind)],
+                true => vec![format!(
+                    "its parent has a Wobble{} already; remove one of them",
+                    member.kind
+                )],
                 false => self.failure.iter().chain(&self.warnings).cloned().chain(drawn).collect(),
             };
             member.report(problems, news);
@@ -186,16 +208,35 @@ impl Prop {
     }
 
     /// Starts on whatever is new. Until that is ready, it is drawn as it was.
-    pub fn bind(&mut self, world: &mut World, shapes: &mut Shapes, painter: &mut Painter, apart: &HashSet<InstanceId>, looks: bool) {
+    pub fn bind(
+        &mut self,
+        world: &mut World,
+        shapes: &mut Shapes,
+        painter: &mut Painter,
+        apart: &HashSet<InstanceId>,
+        looks: bool,
+    ) {
         let has_new_settings = std::mem::take(&mut self.has_new_settings);
-        let has_lost_a_mesh = self.surfaces.iter().any(|own| !own.node.is_instance_valid() || !own.node.is_inside_tree());
-        let mut is_stale = has_new_settings || self.scale.is_some_and(|then| !Recipe::still_fits(then, mean_scale(&self.placing.first)));
+        let has_lost_a_mesh = self
+            .surfaces
+            .iter()
+            .any(|own| !own.node.is_instance_valid() || !own.node.is_inside_tree());
+        let mut is_stale = has_new_settings
+            || self
+                .scale
+                .is_some_and(|then| !Recipe::still_fits(then, mean_scale(&self.placing.first)));
         if looks || has_new_settings || has_lost_a_mesh {
-            let mut lineage = std::iter::successors(self.subject.get_parent(), |own| own.get_parent());
-            self.is_carried = lineage.any(|own| apart.contains(&own.instance_id()) && own.is_class("WobbleCarrier"));
+            let mut lineage =
+                std::iter::successors(self.subject.get_parent(), |own| own.get_parent());
+            self.is_carried = lineage
+                .any(|own| apart.contains(&own.instance_id()) && own.is_class("WobbleCarrier"));
             let mut nodes = Vec::new();
             if self.source.is_none() {
-                mesh_nodes(&self.subject.clone().upcast(), &|node| apart.contains(&node), &mut nodes);
+                mesh_nodes(
+                    &self.subject.clone().upcast(),
+                    &|node| apart.contains(&node),
+                    &mut nodes,
+                );
             }
             let surfaces = surfaces_of(&self.subject, &nodes, &mut self.rests);
             if has_lost_a_mesh || surfaces != self.surfaces {
@@ -205,17 +246,28 @@ impl Prop {
             }
             is_stale |= self.attached.as_ref().is_some_and(|own| own.drawing.is_outdated());
         }
-        let asked = if is_stale && self.source.is_none() { self.ask(world, shapes, painter) } else { Ok(()) };
+        let asked = if is_stale && self.source.is_none() {
+            self.ask(world, shapes, painter)
+        } else {
+            Ok(())
+        };
         if let Err(problem) = asked.and_then(|()| self.attach(world, painter)) {
             self.detach(world);
             (self.failure, self.pending, self.has_news) = (Some(problem), None, true);
         }
     }
 
-    fn ask(&mut self, world: &mut World, shapes: &mut Shapes, painter: &mut Painter) -> Result<(), String> {
+    fn ask(
+        &mut self,
+        world: &mut World,
+        shapes: &mut Shapes,
+        painter: &mut Painter,
+    ) -> Result<(), String> {
         let old = std::mem::take(&mut self.asked);
         let first = self.surfaces.first().ok_or("its parent has no meshes; put it under a MeshInstance3D, or under a model that has some")?;
-        if self.surfaces.iter().any(|own| own.multimesh.is_some()) && self.surfaces.iter().any(|own| own.node != first.node) {
+        if self.surfaces.iter().any(|own| own.multimesh.is_some())
+            && self.surfaces.iter().any(|own| own.node != first.node)
+        {
             return Err("its parent has a multimesh among other meshes; put it under that MultiMeshInstance3D".into());
         }
         self.place(world);
@@ -224,20 +276,41 @@ impl Prop {
             self.has_new_settings = true;
             return Ok(());
         };
-        let recipe = portable::recipe_at(world, id, &self.placing.first).map_err(|error| error.to_string())?;
+        let recipe = portable::recipe_at(world, id, &self.placing.first)
+            .map_err(|error| error.to_string())?;
         self.scale = recipe.depends_on_scale().then(|| mean_scale(&self.placing.first));
-        self.warnings.extend(recipe.warning().map(String::from).filter(|own| !self.warnings.contains(own)));
+        self.warnings
+            .extend(recipe.warning().map(String::from).filter(|own| !self.warnings.contains(own)));
         let names = Vec::from_iter(self.surfaces.iter().map(|own| own.names(&self.subject)));
-        let key = recipe.key(&Vec::from_iter(names.iter().map(Vec::as_slice))).map_err(|error| error.to_string())?;
-        let coats = Vec::from_iter(self.surfaces.iter().map(|own| painter.followed(own.material.as_ref())));
-        let clear = Vec::from_iter(coats.iter().map(|own| self.effects.jelly.is_some() && own.borrow().is_clear()));
-        let key = format!("{key}{clear:?}{:?}", Vec::from_iter(self.surfaces.iter().map(Surface::signature)));
-        self.asked = (key.clone(), format!("{}{:?}", recipe.style(), Vec::from_iter(coats.iter().map(|own| own.borrow().style()))));
+        let key = recipe
+            .key(&Vec::from_iter(names.iter().map(Vec::as_slice)))
+            .map_err(|error| error.to_string())?;
+        let coats =
+            Vec::from_iter(self.surfaces.iter().map(|own| painter.followed(own.material.as_ref())));
+        let clear = Vec::from_iter(
+            coats.iter().map(|own| self.effects.jelly.is_some() && own.borrow().is_clear()),
+        );
+        let key = format!(
+            "{key}{clear:?}{:?}",
+            Vec::from_iter(self.surfaces.iter().map(Surface::signature))
+        );
+        self.asked = (
+            key.clone(),
+            format!(
+                "{}{:?}",
+                recipe.style(),
+                Vec::from_iter(coats.iter().map(|own| own.borrow().style()))
+            ),
+        );
         if self.asked != old {
             let shape = shapes.get(key, || {
-                let (recipe, parts) = (self.with_masks(recipe)?, Vec::from_iter(self.surfaces.iter().map(|own| own.part(&self.subject))));
+                let (recipe, parts) = (
+                    self.with_masks(recipe)?,
+                    Vec::from_iter(self.surfaces.iter().map(|own| own.part(&self.subject))),
+                );
                 Ok(Box::new(move || {
-                    let (model, forms) = Model::prepare(&recipe, &parts, |part| clear[part]).map_err(|error| error.to_string())?;
+                    let (model, forms) = Model::prepare(&recipe, &parts, |part| clear[part])
+                        .map_err(|error| error.to_string())?;
                     Ok(Ready { model, forms })
                 }))
             })?;
@@ -247,15 +320,22 @@ impl Prop {
     }
 
     fn with_masks(&self, mut recipe: Recipe) -> Result<Recipe, String> {
-        let texture = |name: &str| -> Option<Gd<Texture2D>> { self.members.iter().find_map(|own| own.keys.borrow().textures.get(name).cloned()) };
+        let texture = |name: &str| -> Option<Gd<Texture2D>> {
+            self.members.iter().find_map(|own| own.keys.borrow().textures.get(name).cloned())
+        };
         for mask in recipe.masks_mut() {
             mask.load_pictures(&mut |name| {
                 let pixels = texture(name).and_then(|own| Pixels::of(&own));
-                pixels.map(Pixels::into_picture).ok_or("its mask's texture has no pixels to read; use an imported picture")
+                pixels
+                    .map(Pixels::into_picture)
+                    .ok_or("its mask's texture has no pixels to read; use an imported picture")
             })?;
             mask.load_paintings(&mut |path| {
-                FileAccess::file_exists(path).then_some(()).ok_or_else(|| format!("there is no painting {path}; check its path"))?;
-                let painting = scene_file::text(FileAccess::get_file_as_bytes(path).as_slice()).and_then(|text| text.parse::<Painting>().map_err(|error| error.to_string()));
+                FileAccess::file_exists(path)
+                    .then_some(())
+                    .ok_or_else(|| format!("there is no painting {path}; check its path"))?;
+                let painting = scene_file::text(FileAccess::get_file_as_bytes(path).as_slice())
+                    .and_then(|text| text.parse::<Painting>().map_err(|error| error.to_string()));
                 painting.map_err(|problem| format!("{path}: {problem}"))
             })?;
         }
@@ -263,17 +343,32 @@ impl Prop {
     }
 
     fn attach(&mut self, world: &mut World, painter: &mut Painter) -> Result<(), String> {
-        let Some((ready, shape)) = self.pending.as_ref().and_then(|shape| Some((shape.get()?.clone(), shape.clone()))) else { return Ok(()) };
+        let Some((ready, shape)) =
+            self.pending.as_ref().and_then(|shape| Some((shape.get()?.clone(), shape.clone())))
+        else {
+            return Ok(());
+        };
         let ready = ready?;
         // It is kept until the new one has been made, which may share its meshes.
         let mut old = self.attached.take();
         old.iter_mut().for_each(|own| own.drawing.restore());
         let names = Vec::from_iter(self.surfaces.iter().map(|own| own.names(&self.subject)));
-        let mut drawing = Drawing::new(painter, format!("{:?}", self.asked), &ready, &self.surfaces, &names, self.effects.liquid.as_ref())?;
+        let mut drawing = Drawing::new(
+            painter,
+            format!("{:?}", self.asked),
+            &ready,
+            &self.surfaces,
+            &names,
+            self.effects.liquid.as_ref(),
+        )?;
         for (index, &id) in self.ids.iter().enumerate() {
-            drawing.set_address(index, world.set_shape(id, &ready.model.shape()).map_err(|error| error.to_string())?);
+            drawing.set_address(
+                index,
+                world.set_shape(id, &ready.model.shape()).map_err(|error| error.to_string())?,
+            );
         }
-        (self.attached, self.pending, self.has_news) = (Some(Attached { ready, drawing, _shape: shape }), None, true);
+        (self.attached, self.pending, self.has_news) =
+            (Some(Attached { ready, drawing, _shape: shape }), None, true);
         self.placing.forget();
         Ok(())
     }

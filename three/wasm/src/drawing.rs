@@ -2,11 +2,11 @@
 
 use js_sys::Float32Array;
 use wasm_bindgen::prelude::*;
-use wobble_runtime::{Table, portable};
 use wobble_runtime::deform::{self, Viewer};
 use wobble_runtime::glam::Vec2;
 use wobble_runtime::liquid::DISTANT_WIDTH;
 use wobble_runtime::optics::{self, Footprint};
+use wobble_runtime::{Table, portable};
 
 use crate::Runtime;
 use crate::convert::*;

@@ -26,7 +26,13 @@ impl Model {
     }
 
     /// The numbers of a pass that refracts, for a material whose colours are linear.
-    pub fn glaze(&self, part: usize, given: &JsValue, material: &JsValue, frost: Option<f32>) -> JsValue {
+    pub fn glaze(
+        &self,
+        part: usize,
+        given: &JsValue,
+        material: &JsValue,
+        frost: Option<f32>,
+    ) -> JsValue {
         let numbers = |key: &str| values::<f32>(&field(material, key));
         let number = |key: &str| field(material, key).as_f64().unwrap_or_default() as f32;
         let mut surface = Surfacing::default();
@@ -40,7 +46,12 @@ impl Model {
     }
 
     /// How to draw a vessel. `texel_at` takes a part's index and a UV, and gives its texture's linear colour there, if it has one.
-    pub fn plan(&self, settings: &Settings, parts: JsValue, texel_at: &Function) -> Outcome<JsValue> {
+    pub fn plan(
+        &self,
+        settings: &Settings,
+        parts: JsValue,
+        texel_at: &Function,
+    ) -> Outcome<JsValue> {
         let parts = items(parts);
         let names = Vec::from_iter(parts.iter().map(|part| texts(field(part, "names"))));
         let coats = parts.iter().zip(&names).map(|(part, names)| {
@@ -52,12 +63,17 @@ impl Model {
                 ..Coat::default()
             };
             let facts = &mut coat.facts;
-            (facts.names, facts.is_opaque, facts.is_textured) = (names, is("isOpaque"), is("isTextured"));
-            (facts.can_be_replaced, facts.can_carry_liquid) = (is("canBeReplaced"), is("canCarryLiquid"));
+            (facts.names, facts.is_opaque, facts.is_textured) =
+                (names, is("isOpaque"), is("isTextured"));
+            (facts.can_be_replaced, facts.can_carry_liquid) =
+                (is("canBeReplaced"), is("canCarryLiquid"));
             coat
         });
         let texel_at = |part: usize, uv: Vec2| {
-            values::<Vec3>(&texel_at.call3(&JsValue::NULL, &part.into(), &uv.x.into(), &uv.y.into()).ok()?).pop()
+            values::<Vec3>(
+                &texel_at.call3(&JsValue::NULL, &part.into(), &uv.x.into(), &uv.y.into()).ok()?,
+            )
+            .pop()
         };
         let liquid = settings.effects.liquid.as_ref().ok_or(Error::NoEffect)?;
         let plan = self.0.plan(liquid, &Vec::from_iter(coats), texel_at)?;

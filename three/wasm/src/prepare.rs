@@ -5,7 +5,9 @@ use wasm_bindgen::prelude::*;
 use wobble_runtime::deform::{Attribute, PreparedMesh, Sides};
 use wobble_runtime::glam::{Vec3, Vec4};
 use wobble_runtime::optics::ShadedMesh;
-use wobble_runtime::portable::{DeformedForm, Forms, Levels, Model, Program, VesselForms, attribute_name, recipe_at};
+use wobble_runtime::portable::{
+    DeformedForm, Forms, Levels, Model, Program, VesselForms, attribute_name, recipe_at,
+};
 use wobble_runtime::{Error, Painting, Part, Picture, World};
 
 use crate::convert::*;
@@ -30,14 +32,19 @@ pub fn prepare(
     }
     let given = items(parts);
     let parts = Vec::from_iter(given.iter().map(part));
-    let (model, forms) = Model::prepare(&recipe, &parts, |part| field(&given[part], "refracts").is_truthy())?;
+    let (model, forms) =
+        Model::prepare(&recipe, &parts, |part| field(&given[part], "refracts").is_truthy())?;
     let (vessel, deformed) = match &forms {
         Forms::Vessel(forms) => (Some(vessel(forms)), None),
-        Forms::Deformed(forms) => (None, Some(list(forms.iter().map(|own| own.as_ref().map(deformed_part))))),
+        Forms::Deformed(forms) => {
+            (None, Some(list(forms.iter().map(|own| own.as_ref().map(deformed_part)))))
+        }
     };
     let bytes = postcard::to_allocvec(&model).map_err(|_| JsError::new(MISMATCH))?;
     let warning = model.shape().warning();
-    Ok(object! { bytes: Uint8Array::from(&bytes[..]), vessel: vessel, deformed: deformed, warning: warning })
+    Ok(
+        object! { bytes: Uint8Array::from(&bytes[..]), vessel: vessel, deformed: deformed, warning: warning },
+    )
 }
 
 pub fn part(given: &JsValue) -> Part {
@@ -111,10 +118,13 @@ fn prepared_mesh(mesh: &PreparedMesh) -> JsValue {
 
 fn vessel(forms: &VesselForms) -> JsValue {
     let meshes = forms.meshes.iter().map(|(name, Levels { fine, coarse })| {
-        let (pixels, coarse) = coarse.as_ref().map(|(pixels, mesh)| (*pixels, shaded(mesh))).unzip();
+        let (pixels, coarse) =
+            coarse.as_ref().map(|(pixels, mesh)| (*pixels, shaded(mesh))).unzip();
         (*name, object! { fine: shaded(fine), coarse: coarse, pixels: pixels })
     });
-    let field = forms.field.as_ref().map(|(size, texels)| object! { texels: Uint8Array::from(&texels[..]), size: indices(&[*size]) });
+    let field = forms.field.as_ref().map(
+        |(size, texels)| object! { texels: Uint8Array::from(&texels[..]), size: indices(&[*size]) },
+    );
     object! {
         meshes: entries(&Vec::from_iter(meshes)),
         walls: forms.walls.as_ref().map(from_picture),

@@ -12,7 +12,7 @@ const SAMPLED_VERTICES: usize = 1500;
 pub(super) struct Morphs {
     pub base: Vertices,
     pub targets: Vec<Vertices>,
-    /// For each frame and target, from 0 to 1, as some engines clamp them to that.
+    /// For each frame and target, from 0 to 1, as some engines clamp them to that, unless they are paired.
     pub weights: Vec<Vec<f32>>,
     /// The farthest that a vertex is from where it should be, and from its mean place.
     pub error: f32,
@@ -85,7 +85,41 @@ impl Morphs {
             *normal = unit;
             targets.iter_mut().for_each(|target| target.normals[vertex] /= length.max(1e-3));
         }
-        Self { base, targets, weights, error, motion }
+        let morphs = Self { base, targets, weights, error, motion };
+        if limits.unit_normals { morphs.paired() } else { morphs }
+    }
+
+    /// The same motion, with each target as the difference of two whose normals are unit vectors.
+    fn paired(mut self) -> Self {
+        let mut factors = Vec::new();
+        for target in std::mem::take(&mut self.targets) {
+            // Two unit vectors are at most 2 apart.
+            let factor = target.normals.iter().map(|own| 0.5 * own.length()).fold(1.0, f32::max);
+            for side in [1.0, -1.0] {
+                let normals =
+                    target.normals.iter().zip(&self.base.normals).map(|(&offset, &base)| {
+                        let (half, along) = (0.5 * offset / factor, offset.normalize_or_zero());
+                        let aside = along.normalize_or(Vec3::X).any_orthonormal_vector();
+                        let across = (base - along * base.dot(along)).normalize_or(aside);
+                        across * (1.0 - half.length_squared()).max(0.0).sqrt() + side * half - base
+                    });
+                let positions = target.positions.iter().map(|&own| own * (0.5 * side / factor));
+                self.targets.push(Vertices {
+                    positions: positions.collect(),
+                    normals: normals.collect(),
+                    scale: target.scale,
+                });
+            }
+            factors.push(factor);
+        }
+        for frame in &mut self.weights {
+            *frame = frame
+                .iter()
+                .zip(&factors)
+                .flat_map(|(weight, factor)| [weight * factor, -weight * factor])
+                .collect();
+        }
+        self
     }
 }
 

@@ -34,11 +34,13 @@ pub struct Limits {
     /// As a share of the motion's size.
     pub error: f32,
     pub targets: usize,
+    /// Whether each target must leave every normal a unit vector, as Godot has no room for others.
+    pub unit_normals: bool,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { error: 0.01, targets: 64 }
+        Self { error: 0.01, targets: 64, unit_normals: false }
     }
 }
 
@@ -53,7 +55,7 @@ impl Limits {
         if !(1..=MOST_TARGETS).contains(&targets) {
             return Err(failure!("--targets is {targets}, and must be from 1 to {MOST_TARGETS}"));
         }
-        Ok(Self { error, targets })
+        Ok(Self { error, targets, ..Self::default() })
     }
 }
 

@@ -29,9 +29,10 @@ pub fn run(command: Option<Command>) -> Outcome {
         Some(Command::Bench { input, size, totals, json }) => {
             bench::run(input.scene()?, size, totals, json)
         }
-        Some(Command::Bake { input, output, time, error, targets }) => {
+        Some(Command::Bake { input, output, time, error, targets, godot }) => {
             let (scene, time) = (input.scene()?, time.map(checked_time).transpose()?);
-            let report = bake::to_file(scene, &output, time, Limits::new(error / 100.0, targets)?)?;
+            let limits = Limits { unit_normals: godot, ..Limits::new(error / 100.0, targets)? };
+            let report = bake::to_file(scene, &output, time, limits)?;
             output::print(|out| writeln!(out, "{report}"))
         }
         Some(Command::Schema) => output::print(|out| writeln!(out, "{:#}", *SCHEMA)),

@@ -147,7 +147,11 @@ pub fn centroid([a, b, c]: [Vec3; 3]) -> Vec3 {
 /// The weights of a triangle's corners at `point`, looking along Z; `None` outside it.
 ///
 /// Two triangles that share an edge agree exactly about which side of it a point is on.
-pub(crate) fn weights_along_z(face: [Vec3; 3], point: glam::Vec2, slack: f64) -> Option<glam::DVec3> {
+pub(crate) fn weights_along_z(
+    face: [Vec3; 3],
+    point: glam::Vec2,
+    slack: f64,
+) -> Option<glam::DVec3> {
     let [a, b, c] = face.map(|corner| corner.truncate().as_dvec2() - point.as_dvec2());
     let areas = glam::DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
     let weights = areas / areas.element_sum();

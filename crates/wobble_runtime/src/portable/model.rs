@@ -54,7 +54,11 @@ pub struct DeformedForm {
 
 impl Model {
     /// Slow and pure. A part that `is_clear` is drawn as a jelly that refracts.
-    pub fn prepare(recipe: &Recipe, parts: &[Part], is_clear: impl Fn(usize) -> bool) -> Result<(Self, Forms), Error> {
+    pub fn prepare(
+        recipe: &Recipe,
+        parts: &[Part],
+        is_clear: impl Fn(usize) -> bool,
+    ) -> Result<(Self, Forms), Error> {
         let prepared = recipe.prepare(parts)?;
         let deformed = match prepared.meshes {
             Meshes::Vessel(meshes) => return Ok(Self::of_vessel(meshes)),
@@ -64,7 +68,11 @@ impl Model {
             let refracts = own.as_ref().is_some_and(|own| own.core.is_none()) && is_clear(index);
             let solid = refracts.then(|| Lens::of_solid(&parts[index])).flatten();
             let (lens, walls) = solid.map(|own| (own.lens, own.walls)).unzip();
-            let form = own.map(|part| DeformedForm { passes: passes_of(index, &part, lens.as_ref()), part, walls });
+            let form = own.map(|part| DeformedForm {
+                passes: passes_of(index, &part, lens.as_ref()),
+                part,
+                walls,
+            });
             (lens, form)
         });
         let (lenses, forms) = each.unzip();
@@ -74,8 +82,11 @@ impl Model {
     fn of_vessel(mut meshes: VesselMeshes) -> (Self, Forms) {
         let lens = meshes.take_lens();
         let refracts = lens.is_some();
-        let (lens, walls, hull, wrap) = lens.map(|own| (Some(own.lens), Some(own.walls), own.hull, own.wrap)).unwrap_or_default();
-        let with_coarser = |fine: ShadedMesh| Levels { coarse: meshes.coarser(&fine, refracts), fine };
+        let (lens, walls, hull, wrap) = lens
+            .map(|own| (Some(own.lens), Some(own.walls), own.hull, own.wrap))
+            .unwrap_or_default();
+        let with_coarser =
+            |fine: ShadedMesh| Levels { coarse: meshes.coarser(&fine, refracts), fine };
         let whole = |fine: ShadedMesh| Levels { fine, coarse: None };
         let all = [
             ("body", Some(with_coarser(meshes.body(false)))),
@@ -91,7 +102,10 @@ impl Model {
             width: meshes.width(),
         };
         let has_shell = meshes.shell().is_some();
-        (Self { found: Found::Vessel { meshes, wrap, has_shell }, lenses: vec![lens] }, Forms::Vessel(forms))
+        (
+            Self { found: Found::Vessel { meshes, wrap, has_shell }, lenses: vec![lens] },
+            Forms::Vessel(forms),
+        )
     }
 
     pub fn shape(&self) -> Shape {
@@ -102,7 +116,13 @@ impl Model {
     }
 
     /// The numbers of a pass that refracts, for its part's material, and whether it is to be `FROSTED`.
-    pub fn glaze(&self, part: usize, mut numbers: Numbers, surface: &Surfacing, frost: Option<f32>) -> (Numbers, bool) {
+    pub fn glaze(
+        &self,
+        part: usize,
+        mut numbers: Numbers,
+        surface: &Surfacing,
+        frost: Option<f32>,
+    ) -> (Numbers, bool) {
         let (lens, look) = match self.found {
             Found::Vessel { .. } => (0, GlassLook::of_glass(surface, frost)),
             Found::Deformed(_) => (part, GlassLook::of_jelly(surface)),
@@ -119,10 +139,16 @@ fn passes_of(index: usize, part: &DeformedPart, lens: Option<&Lens>) -> Vec<Pass
     const CLOTH_BIAS: f32 = 0.012;
     let skin = |program| Pass::new(program, index, "skin");
     let skin = match lens {
-        Some(lens) => skin("jelly").switched([("GLAZED", true), ("TURNED", lens.is_turned())]).with_glass(true),
+        Some(lens) => skin("jelly")
+            .switched([("GLAZED", true), ("TURNED", lens.is_turned())])
+            .with_glass(true),
         None if part.translucency > 0.0 || part.sides != Sides::AsGiven => {
             let bias = 1.5 * part.thickness + CLOTH_BIAS * part.bounds.extent().length();
-            Pass { numbers: Numbers::default().with(Numbers::EXTRAS, &[[0.0, part.translucency, bias, 0.0].into()]), ..skin("cloth") }
+            Pass {
+                numbers: Numbers::default()
+                    .with(Numbers::EXTRAS, &[[0.0, part.translucency, bias, 0.0].into()]),
+                ..skin("cloth")
+            }
         }
         None => skin("deformed"),
     };

@@ -50,7 +50,15 @@ pub struct Pass {
 
 impl Pass {
     pub fn new(program: &'static str, part: usize, mesh: &'static str) -> Self {
-        Self { program, part, mesh, switches: Vec::new(), numbers: Numbers::default(), stain: Some(Vec3::ONE), shows_backs: false }
+        Self {
+            program,
+            part,
+            mesh,
+            switches: Vec::new(),
+            numbers: Numbers::default(),
+            stain: Some(Vec3::ONE),
+            shows_backs: false,
+        }
     }
 
     pub(super) fn switched<const N: usize>(self, all: [(&'static str, bool); N]) -> Self {
@@ -58,7 +66,10 @@ impl Pass {
     }
 
     pub(super) fn with_glass(self, has_glass: bool) -> Self {
-        Self { numbers: self.numbers.with(Numbers::EXTRAS, &[Vec4::X * f32::from(has_glass)]), ..self }
+        Self {
+            numbers: self.numbers.with(Numbers::EXTRAS, &[Vec4::X * f32::from(has_glass)]),
+            ..self
+        }
     }
 }
 
@@ -85,25 +96,46 @@ pub struct VesselPlan {
 
 impl Model {
     /// `texel_at` gives the linear colour of a part's texture at a UV, if it has one.
-    pub fn plan(&self, liquid: &Liquid, coats: &[Coat], texel_at: impl Fn(usize, Vec2) -> Option<Vec3>) -> Result<VesselPlan, Error> {
+    pub fn plan(
+        &self,
+        liquid: &Liquid,
+        coats: &[Coat],
+        texel_at: impl Fn(usize, Vec2) -> Option<Vec3>,
+    ) -> Result<VesselPlan, Error> {
         let Found::Vessel { meshes, wrap, has_shell } = &self.found else {
             return Err(Error::NoEffect);
         };
-        let (tier, plans) = meshes.plan(liquid, &Vec::from_iter(coats.iter().map(|coat| coat.facts)));
-        let material_of = |part: usize| coats.get(part).map(|coat| (coat.color, coat.facts.is_opaque));
-        let labels = tier.glazed.then(|| meshes.paint_labels(wrap, &plans, material_of, &texel_at)).flatten();
+        let (tier, plans) =
+            meshes.plan(liquid, &Vec::from_iter(coats.iter().map(|coat| coat.facts)));
+        let material_of =
+            |part: usize| coats.get(part).map(|coat| (coat.color, coat.facts.is_opaque));
+        let labels = tier
+            .glazed
+            .then(|| meshes.paint_labels(wrap, &plans, material_of, &texel_at))
+            .flatten();
         let glass_of = |part: usize| meshes.glass_color(part, |uv| texel_at(part, uv));
         let holder = plans.iter().position(|plan| plan.holds).unwrap_or(0);
         let field = meshes.field();
         let range = Vec2::from(field.range).extend(0.0).extend(0.0);
-        let cavity = Numbers::default().with(Numbers::SHAPE, &[field.scale.extend(field.cell), field.offset.extend(0.0), range]);
+        let cavity = Numbers::default().with(
+            Numbers::SHAPE,
+            &[field.scale.extend(field.cell), field.offset.extend(0.0), range],
+        );
 
         let mut passes = Vec::new();
         if tier.refracts {
-            let stained = plans.iter().position(|plan| plan.in_hull && plan.look == VesselLook::Glass);
-            let tint = |part: usize| if coats[part].shows_vertex_colors { meshes.vertex_color(part) } else { Vec3::ONE };
-            let pass = Pass::new("hull", stained.unwrap_or(holder), if tier.glazed { "hull" } else { "body" });
-            let pass = Pass { stain: stained.map(|part| glass_of(part).truncate() * tint(part)), ..pass };
+            let stained =
+                plans.iter().position(|plan| plan.in_hull && plan.look == VesselLook::Glass);
+            let tint = |part: usize| {
+                if coats[part].shows_vertex_colors { meshes.vertex_color(part) } else { Vec3::ONE }
+            };
+            let pass = Pass::new(
+                "hull",
+                stained.unwrap_or(holder),
+                if tier.glazed { "hull" } else { "body" },
+            );
+            let pass =
+                Pass { stain: stained.map(|part| glass_of(part).truncate() * tint(part)), ..pass };
             passes.push(pass.with_glass(tier.glazed).switched([
                 ("HOLLOW", true),
                 ("TURNED", self.lenses.iter().flatten().any(Lens::is_turned)),
@@ -113,21 +145,33 @@ impl Model {
             ]));
         } else if !tier.on_skin {
             let pass = Pass::new("walls", holder, if tier.meshed { "meshed" } else { "body" });
-            passes.push(Pass { numbers: cavity, ..pass }.switched([("MESHED", tier.meshed), ("FLAT", tier.flat)]));
+            passes.push(
+                Pass { numbers: cavity, ..pass }
+                    .switched([("MESHED", tier.meshed), ("FLAT", tier.flat)]),
+            );
         }
         if *has_shell && !tier.glazed && liquid.vessel != VesselLook::Hidden {
             passes.push(Pass { stain: None, ..Pass::new("glass", holder, "shell") });
         }
-        for (part, plan) in plans.iter().enumerate().filter(|(_, plan)| plan.look != VesselLook::Keep) {
+        for (part, plan) in
+            plans.iter().enumerate().filter(|(_, plan)| plan.look != VesselLook::Keep)
+        {
             let is_glass = plan.look == VesselLook::Glass;
             let glass = if is_glass { glass_of(part) } else { Vec4::ZERO };
-            let pass = |program, numbers: Numbers| Pass { numbers: numbers.with(Numbers::GLASS, &[glass]), ..Pass::new(program, part, "part") };
+            let pass = |program, numbers: Numbers| Pass {
+                numbers: numbers.with(Numbers::GLASS, &[glass]),
+                ..Pass::new(program, part, "part")
+            };
             if glass.w > 0.0 {
-                passes.push(Pass { shows_backs: !plan.in_hull, ..pass("labels", Numbers::default()) });
+                passes.push(Pass {
+                    shows_backs: !plan.in_hull,
+                    ..pass("labels", Numbers::default())
+                });
             }
             if plan.carries_liquid {
                 let to_mesh = Mat4::from(coats[part].prop_from_mesh.inverse());
-                let numbers = cavity.with(Numbers::VESSEL, &[0, 1, 2, 3].map(|column| to_mesh.col(column)));
+                let numbers =
+                    cavity.with(Numbers::VESSEL, &[0, 1, 2, 3].map(|column| to_mesh.col(column)));
                 passes.push(pass("skin", numbers).with_glass(is_glass));
             } else if is_glass && !plan.in_hull {
                 passes.push(pass("glass", Numbers::default()));

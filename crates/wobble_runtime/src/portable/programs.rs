@@ -31,9 +31,21 @@ const STAND: &str = "wb_stand($position, $normal, $tangent)";
 const SURFACE: &str = "wb_pass_surface()";
 const OWN_SPACE: &str = "wb_own_vessel_vertex($rest, $restNormal)";
 
-const DEFORMED: Program = Program { name: "deformed", vertex: &[], casting: None, light: None, pixel: None, shows: None, shades: None };
+const DEFORMED: Program = Program {
+    name: "deformed",
+    vertex: &[],
+    casting: None,
+    light: None,
+    pixel: None,
+    shows: None,
+    shades: None,
+};
 const LIT: Program = Program { light: Some(&["wb_light_surface()"]), ..DEFORMED };
-const VESSEL: Program = Program { light: Some(&["wb_light_vessel()"]), shades: Some("wb_vessel_shades($pixel)"), ..DEFORMED };
+const VESSEL: Program = Program {
+    light: Some(&["wb_light_vessel()"]),
+    shades: Some("wb_vessel_shades($pixel)"),
+    ..DEFORMED
+};
 const POURED: Program = Program {
     vertex: &[STAND, SURFACE, "wb_stream_vertex($wobble_colors, $wobble_glows, $wobble_ripples)"],
     shades: Some("wb_stream_shades($pixel)"),
@@ -43,7 +55,12 @@ const POURED: Program = Program {
 pub const PROGRAMS: &[Program] = &[
     DEFORMED,
     Program { name: "cloth", casting: Some(&["wb_draw_back($forward)"]), ..DEFORMED },
-    Program { name: "core", vertex: &[SURFACE, "wb_core_vertex($wobble_pulse_mask)"], pixel: Some("wb_core_pixel()"), ..DEFORMED },
+    Program {
+        name: "core",
+        vertex: &[SURFACE, "wb_core_vertex($wobble_pulse_mask)"],
+        pixel: Some("wb_core_pixel()"),
+        ..DEFORMED
+    },
     Program {
         name: "jelly",
         vertex: &[SURFACE, "wb_jelly_vertex($rest)"],
@@ -67,9 +84,25 @@ pub const PROGRAMS: &[Program] = &[
         pixel: Some("wb_walls_pixel($pixel, $front)"),
         ..VESSEL
     },
-    Program { name: "skin", vertex: &["wb_vessel_vertex($b, $rest, $restNormal)"], pixel: Some("wb_skin_pixel($color, $mapped)"), ..VESSEL },
-    Program { name: "glass", vertex: &[STAND, SURFACE], pixel: Some("wb_glass_pixel($color, $mapped)"), shades: Some("wb_glass_shades($pixel)"), ..LIT },
-    Program { name: "labels", vertex: &[STAND], shows: Some("wb_is_on_label($mapped)"), ..DEFORMED },
+    Program {
+        name: "skin",
+        vertex: &["wb_vessel_vertex($b, $rest, $restNormal)"],
+        pixel: Some("wb_skin_pixel($color, $mapped)"),
+        ..VESSEL
+    },
+    Program {
+        name: "glass",
+        vertex: &[STAND, SURFACE],
+        pixel: Some("wb_glass_pixel($color, $mapped)"),
+        shades: Some("wb_glass_shades($pixel)"),
+        ..LIT
+    },
+    Program {
+        name: "labels",
+        vertex: &[STAND],
+        shows: Some("wb_is_on_label($mapped)"),
+        ..DEFORMED
+    },
     // It draws half of itself, to be drawn both before the vessels and after.
     Program { name: "stream", pixel: Some("wb_stream_pixel(false)"), ..POURED },
     Program { name: "inner_stream", pixel: Some("wb_stream_pixel(true)"), ..POURED },
@@ -86,9 +119,14 @@ impl Program {
             true => format!("$wobble_{}", attribute_name(own)),
             false => "vec4(0.0)".into(),
         };
-        let steps = Effects::DEFORMERS.iter().filter(|name| has(Attribute::Mask(name))).map(|name| {
-            format!("wb_step_{name}({}, {})", input(Attribute::Outward), Attribute::of_deformer(name).map(input).join(", "))
-        });
+        let steps =
+            Effects::DEFORMERS.iter().filter(|name| has(Attribute::Mask(name))).map(|name| {
+                format!(
+                    "wb_step_{name}({}, {})",
+                    input(Attribute::Outward),
+                    Attribute::of_deformer(name).map(input).join(", ")
+                )
+            });
         ["wb_begin_deformers()", STAND].map(String::from).into_iter().chain(steps).collect()
     }
 }

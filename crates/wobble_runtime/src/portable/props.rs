@@ -4,10 +4,19 @@ use glam::Affine3A;
 
 use crate::deform::{Refinement, Viewer};
 use crate::liquid::TopShader;
-use crate::{Effect, Effects, Error, Liquid, LiquidSource, PropId, Recipe, World, axis_lengths, mean_scale};
+use crate::{
+    Effect, Effects, Error, Liquid, LiquidSource, PropId, Recipe, World, axis_lengths, mean_scale,
+};
 
 /// Gives a prop these effects, and takes away the rest. `liquid` stands in for their own.
-pub fn give(world: &mut World, prop: PropId, effects: &Effects, liquid: Option<&Liquid>, source: Option<&LiquidSource>, is_refined: bool) -> Result<(), Error> {
+pub fn give(
+    world: &mut World,
+    prop: PropId,
+    effects: &Effects,
+    liquid: Option<&Liquid>,
+    source: Option<&LiquidSource>,
+    is_refined: bool,
+) -> Result<(), Error> {
     fn assign<E: Effect>(world: &mut World, prop: PropId, own: Option<&E>) -> Result<(), Error> {
         match own {
             Some(settings) => world.set(prop, settings),
@@ -30,7 +39,8 @@ pub fn draw_tops(world: &mut World, mut drawn: impl FnMut(u64, f32)) {
     let viewers = world.viewers().to_vec();
     world.draw_tops(
         |top| {
-            let pixels = Viewer::pixels_per_unit(&viewers, &Affine3A::IDENTITY, (top.center, top.radius));
+            let pixels =
+                Viewer::pixels_per_unit(&viewers, &Affine3A::IDENTITY, (top.center, top.radius));
             viewers.is_empty() || top.detail * pixels > 1.0
         },
         |top| drawn(top.tag, if top.shader == TopShader::Thrown { 2.0 } else { 1.0 }),

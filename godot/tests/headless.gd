@@ -126,13 +126,14 @@ func test_a_source_fills_a_cup_and_the_rest_lands_on_a_collision_shape() -> void
 	near(liquid.get_current_color().b, Color.NAVY_BLUE.b, 0.01)
 
 
-func test_what_a_game_pours_outlasts_an_edit_a_new_parent_and_saving() -> void:
+func test_what_a_game_pours_outlasts_an_edit_a_new_material_a_new_parent_and_saving() -> void:
 	var vessel := model(cup())
 	var one := await add(vessel, "Liquid", {"fill": 0.0})
 	var other := await add(model(cup()), "Liquid", {"fill": 0.0})
 	near(one.add("milk", 0.2), 0.2, 1e-6)
 	near(one.transfer(other, 0.05).milk, 0.05, 1e-6)
 	one.fizz = 1.0
+	vessel.material_override = StandardMaterial3D.new()
 	vessel.reparent(other)
 	await frames(2)
 	check(one.is_prepared(), "it runs on")

@@ -3,13 +3,13 @@
 use std::fmt::Write;
 
 use godot::classes::{
-    BaseMaterial3D, Material, Shader, ShaderInclude, ShaderMaterial, StandardMaterial3D, Texture,
-    Texture2D,
+    BaseMaterial3D, Material, Shader, ShaderMaterial, StandardMaterial3D, Texture, Texture2D,
 };
 use godot::prelude::*;
 use wobble_runtime::glam::Vec3;
 use wobble_runtime::optics::Surfacing;
 
+use super::source::expanded;
 use crate::convert::linear;
 
 const STANDARD: &str = include_str!("standard.gdshaderinc");
@@ -277,53 +277,4 @@ impl Followed {
         }
         surface
     }
-}
-
-/// A shader's code with no comments, and with what it includes, where its stages may be.
-fn expanded(code: &str, path: &GString, depth: usize) -> String {
-    let (mut plain, mut rest) = (String::new(), code);
-    while let Some(start) = rest.find(['/', '"']) {
-        let (before, from) = rest.split_at(start);
-        let (opening, closing) = [("//", "\n"), ("/*", "*/"), ("\"", "\"")]
-            .into_iter()
-            .find(|own| from.starts_with(own.0))
-            .unwrap_or(("/", ""));
-        let end = from[opening.len()..]
-            .find(closing)
-            .map_or(from.len(), |at| opening.len() + at + closing.len());
-        plain.extend([
-            before,
-            match opening {
-                "//" => "\n",
-                "/*" => " ",
-                _ => &from[..end],
-            },
-        ]);
-        rest = &from[end..];
-    }
-    let lines = (plain + rest)
-        .lines()
-        .map(|line| {
-            let name = line
-                .trim()
-                .strip_prefix("#include")
-                .and_then(|own| own.split('"').nth(1))
-                .map(GString::from);
-            let path = name.map(|name| {
-                if name.is_relative_path() {
-                    path.get_base_dir().path_join(&name).simplify_path()
-                } else {
-                    name
-                }
-            });
-            match path.filter(|_| depth < 16).and_then(|path| try_load::<ShaderInclude>(&path).ok())
-            {
-                Some(included) => {
-                    expanded(&included.get_code().to_string(), &included.get_path(), depth + 1)
-                }
-                None => format!("{line}\n"),
-            }
-        })
-        .collect();
-    lines
 }

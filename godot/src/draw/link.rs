@@ -43,7 +43,7 @@ impl<'a> Linker<'a> {
     fn item(&self, name: &str) -> String {
         let key = &name["wb_".len()..];
         match ITEMS.get(name) {
-            Some(item) => item.split_inclusive(';').map(braced).collect(),
+            Some(item) => exact(item).split_inclusive(';').map(braced).collect(),
             None if TOPS.contains(&key) && self.switches.contains(&"STIRRED") => {
                 format!("bool {name}=false;")
             }
@@ -124,4 +124,23 @@ fn braced(statement: &str) -> String {
         Some((declared, made.split_once("](")?.1.strip_suffix(");")?))
     });
     parts.map_or(statement.into(), |(declared, items)| format!("{declared}]={{{items}}};"))
+}
+
+/// Godot rounds a number to 14 places, and the tiny ones that guard divisions would be 0.
+fn exact(code: &str) -> String {
+    let mut pieces = code.split("1e-");
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (digits, rest) =
+            piece.split_at(piece.find(|own: char| !own.is_ascii_digit()).unwrap_or(piece.len()));
+        let is_number =
+            !text.ends_with(|own: char| own.is_ascii_alphanumeric() || "_.".contains(own));
+        text += &match digits.parse::<i32>() {
+            Ok(places) if is_number && places > 12 => {
+                format!("uintBitsToFloat({}u){rest}", 0.1f32.powi(places).to_bits())
+            }
+            _ => format!("1e-{piece}"),
+        };
+    }
+    text
 }

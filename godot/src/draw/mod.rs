@@ -11,6 +11,7 @@ mod paint;
 mod painter;
 mod server;
 mod shaders;
+mod source;
 mod streams;
 
 pub use drawing::Drawing;

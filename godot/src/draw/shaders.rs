@@ -6,6 +6,7 @@ use wobble_runtime::Table;
 use wobble_runtime::portable::{PROGRAMS, Program};
 
 use super::link::Linker;
+use super::source::in_stage;
 
 const VARYINGS: [&str; 5] = ["point", "normal", "x", "y", "z"];
 const NUMBERS: &str = "wb_set_constants(wobble_a, wobble_b, wobble_c);\n";
@@ -238,20 +239,4 @@ impl Design {
         });
         each.collect()
     }
-}
-
-/// With statements at the start of a stage's function, which is added if there is none.
-fn in_stage(code: &str, stage: &str, statements: &str) -> String {
-    let opens = code.match_indices(stage).filter(|(at, _)| {
-        code[..*at].trim_end().ends_with("void")
-            && code[at + stage.len()..].trim_start().starts_with('(')
-    });
-    let starts = Vec::from_iter(opens.filter_map(|(at, _)| Some(at + code[at..].find('{')? + 1)));
-    if starts.is_empty() {
-        return format!("{code}\nvoid {stage}() {{\n{statements}}}\n");
-    }
-    // It may have one in each branch of an `#if`.
-    starts.iter().rev().fold(code.to_owned(), |code, &at| {
-        format!("{}\n{{\n{statements}}}\n{}", &code[..at], &code[at..])
-    })
 }

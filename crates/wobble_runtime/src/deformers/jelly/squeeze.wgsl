@@ -48,6 +48,7 @@ fn jelly_squeeze(jelly: JellyRecord, point: SurfacePoint, vertex: DeformVertex) 
     }
     let at = probes(point, vertex, jelly.height * 2e-3);
     var moved = mat3x3(at.here.position, at.along_u.position, at.along_v.position);
+    // Godot's optimiser cannot index a value that is not a variable.
     var masks = vec3(at.here.mask, at.along_u.mask, at.along_v.mask);
     for (var i = 0u; i < select(0u, 3u, jelly.annex > 0.0); i++) {
         moved[i] = jelly_squeeze_point(jelly, squeeze, Probe(moved[i], masks[i]), lag);

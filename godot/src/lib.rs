@@ -7,6 +7,7 @@ mod convert;
 mod director;
 mod draw;
 mod gizmos;
+mod loader;
 mod model;
 mod nodes;
 mod scene_file;
@@ -23,14 +24,18 @@ unsafe impl ExtensionLibrary for Wobble {
     fn on_stage_init(stage: InitStage) {
         match stage {
             InitStage::Scene => {
-                nodes::KINDS.iter().copied().for_each(settings::register_properties)
+                nodes::KINDS.iter().copied().for_each(settings::register_properties);
+                loader::register();
             }
             InitStage::Editor => nodes::KINDS.iter().copied().for_each(settings::register_help),
             _ => {}
         }
     }
 
-    fn on_stage_deinit(_: InitStage) {
+    fn on_stage_deinit(stage: InitStage) {
         director::stop();
+        if stage == InitStage::Scene {
+            loader::unregister();
+        }
     }
 }

@@ -15,7 +15,9 @@ pub use programs::{PROGRAMS, Program};
 pub use props::{draw_tops, give, recipe_at};
 
 use crate::deform::{self, Attribute};
-use crate::{Table, World, liquid, optics};
+use crate::table::Table;
+use crate::world::World;
+use crate::{liquid, optics};
 
 /// All instances of a mesh have one level of detail, so a near one must not give them more triangles than this in all.
 pub const MOST_INSTANCED_TRIANGLES: usize = 500_000;

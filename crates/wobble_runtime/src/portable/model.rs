@@ -4,9 +4,11 @@ use glam::UVec3;
 
 use super::passes::{Numbers, Pass};
 use crate::deform::{DeformedPart, Sides};
+use crate::error::Error;
 use crate::liquid::VesselMeshes;
 use crate::optics::{GlassLook, Lens, Picture, ShadedMesh, Surfacing, Wrap};
-use crate::{Error, Meshes, Part, Recipe, Shape, recipe};
+use crate::part::Part;
+use crate::recipe::{self, Meshes, Recipe, Shape};
 
 #[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Model {

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 
 use super::model::{Found, Model};
-use crate::Error;
+use crate::error::Error;
 use crate::liquid::{Liquid, PartFacts, VesselLook};
 use crate::optics::{Lens, Picture};
 

@@ -7,8 +7,8 @@
 use serde::Serialize;
 
 use super::attribute_name;
-use crate::Effects;
 use crate::deform::{Attribute, PreparedMesh};
+use crate::deformers::list::Effects;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Program {

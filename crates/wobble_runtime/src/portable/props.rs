@@ -3,10 +3,13 @@
 use glam::Affine3A;
 
 use crate::deform::{Refinement, Viewer};
-use crate::liquid::TopShader;
-use crate::{
-    Effect, Effects, Error, Liquid, LiquidSource, PropId, Recipe, World, axis_lengths, mean_scale,
-};
+use crate::deformers::list::Effects;
+use crate::error::Error;
+use crate::event::PropId;
+use crate::liquid::{Liquid, LiquidSource, TopShader};
+use crate::recipe::Recipe;
+use crate::space::{axis_lengths, mean_scale};
+use crate::world::{Effect, World};
 
 /// Gives a prop these effects, and takes away the rest. `liquid` stands in for their own.
 pub fn give(

@@ -1,6 +1,6 @@
 // What the props of one `Wobble` share.
 
-import type { Matrix4, Object3D, Vector3 } from "three";
+import type { Box3, Matrix4, Object3D, Vector3 } from "three";
 
 import { Stage } from "./draw/stage.js";
 import { Warnings } from "./errors.js";
@@ -16,6 +16,10 @@ export const NONE = new Float32Array();
 
 export function numbers(value: Matrix4 | Vector3 | null | undefined): Float32Array {
   return value ? new Float32Array(value.toArray()) : NONE;
+}
+
+export function corners({ min, max }: Box3): Float32Array {
+  return new Float32Array([...min, ...max]);
 }
 
 export class Context {

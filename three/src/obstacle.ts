@@ -2,7 +2,7 @@
 
 import { Box3, type BufferGeometry, Matrix4, type Object3D } from "three";
 
-import { numbers } from "./context.js";
+import { corners, numbers } from "./context.js";
 import { restBox } from "./draw/helper.js";
 import { isInstanced, trianglesOf, versionOf, visitMeshes } from "./parts.js";
 import { type Obstacle as RuntimeObstacle, type Runtime, Solid } from "./runtime.js";
@@ -56,8 +56,7 @@ export class Obstacle {
       const obstacle = (this.#own = this.runtime.add_obstacle(this.tag));
       (this.#solids = own).forEach((solid) => obstacle.include(solid));
     }
-    const corners = new Float32Array([...bounds.min, ...bounds.max]);
-    this.runtime.place_obstacle(this.#own, numbers(this.object.matrixWorld), corners, new Float32Array(poses));
+    this.runtime.place_obstacle(this.#own, numbers(this.object.matrixWorld), corners(bounds), new Float32Array(poses));
   }
 
   dispose(): void {

@@ -74,8 +74,8 @@ function standInFor(binding: Binding, piece: Piece, index: number, pose: Matrix4
   return standIn;
 }
 
-/** One instance of a piece, at full detail, in the world. */
-function deformedGeometry(binding: Binding, { helper, mesh }: Piece, index: number): BufferGeometry {
+/** One instance's vertices, as the runtime takes them: positions with normals, and their ways to the world. */
+export function posedVertices({ helper, mesh }: Piece, index: number): [vertices: Float32Array, models: Float32Array] {
   const count = mesh.positions.length / 3;
   const vertices = new Float32Array(6 * count);
   const models = isSkinned(helper) ? new Float32Array(16 * count) : numbers(poseOf(helper, index));
@@ -85,6 +85,12 @@ function deformedGeometry(binding: Binding, { helper, mesh }: Piece, index: numb
     helper.getVertexAttribute("normal", vertex, vector).toArray(vertices, 6 * vertex + 3);
     if (isSkinned(helper)) skinAt(vertex).toArray(models, 16 * vertex);
   }
+  return [vertices, models];
+}
+
+/** One instance of a piece, at full detail, in the world. */
+function deformedGeometry(binding: Binding, piece: Piece, index: number): BufferGeometry {
+  const [{ helper, mesh }, [vertices, models]] = [piece, posedVertices(piece, index)];
   const [pose, attributes] = [numbers(binding.poseOf(index, matrix)), Object.fromEntries(mesh.attributes)];
   const moved = binding.context.runtime.deform(binding.copies, index, pose, attributes, vertices, models);
   const geometry = new BufferGeometry().setIndex(new BufferAttribute(mesh.levels[mesh.levels.length - 1], 1));

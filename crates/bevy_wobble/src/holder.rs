@@ -4,6 +4,7 @@ use bevy::math::Affine3A;
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
 use smallvec::SmallVec;
+use wobble_runtime::portable::main_joint;
 
 use crate::meshes;
 use crate::prop::Part;
@@ -26,21 +27,15 @@ pub(crate) struct Holds(SmallVec<[Entity; 1]>);
 pub(crate) struct PlacedBy(pub HeldBy);
 
 impl HeldBy {
-    /// A skinned part is taken to be rigid, and to go with the joint that moves most of it.
     pub fn part(world: &World, part: &Part) -> Self {
         let joint = || {
             let skin = world.get::<SkinnedMesh>(part.entity)?;
             let mesh = world.resource::<Assets<Mesh>>().get(&part.mesh)?;
-            let mut totals = vec![0.0f32; skin.joints.len()];
-            for (joint, weight) in
-                meshes::skin(mesh.try_attributes().ok().and(Some(mesh))?).into_flattened()
-            {
-                totals.get_mut(usize::from(joint)).into_iter().for_each(|total| *total += weight);
-            }
-            let heaviest = (0..totals.len()).max_by(|&a, &b| totals[a].total_cmp(&totals[b]))?;
+            let weights = meshes::skin(mesh.try_attributes().ok().and(Some(mesh))?);
+            let joint = main_joint(&weights, skin.joints.len())?;
             let bindposes = world.resource::<Assets<SkinnedMeshInverseBindposes>>();
-            let bindpose = bindposes.get(&skin.inverse_bindposes)?.get(heaviest)?;
-            Some((skin.joints[heaviest], Affine3A::from_mat4(*bindpose)))
+            let bindpose = bindposes.get(&skin.inverse_bindposes)?.get(joint)?;
+            Some((skin.joints[joint], Affine3A::from_mat4(*bindpose)))
         };
         let (holder, from_mesh) = joint().unwrap_or((part.entity, Affine3A::IDENTITY));
         Self { holder, holder_from_vessel: from_mesh * part.prop_from_mesh.inverse() }

@@ -10,7 +10,7 @@ use godot::prelude::*;
 use wobble_runtime::deform::Sides;
 use wobble_runtime::glam::{Affine3A, Vec2, Vec4};
 use wobble_runtime::optics::Picture;
-use wobble_runtime::portable::{Coat, DeformedForm, Forms, Pass, Program, VesselForms};
+use wobble_runtime::portable::{Coat, DeformedForm, Forms, Pass, Program, VesselForms, main_joint};
 use wobble_runtime::{Bounds, Liquid};
 
 use super::followed::Followed;
@@ -214,7 +214,11 @@ impl Look {
         let plan =
             self.ready.model.plan(liquid, &coats, texel_at).map_err(|error| error.to_string())?;
         let holder = &surfaces[plan.holder];
-        self.holder = Some((plan.holder, heaviest_joint(holder)));
+        let joint = holder
+            .skin
+            .as_ref()
+            .and_then(|skin| main_joint(&holder.arrays().part().skin, skin.count().into()));
+        self.holder = Some((plan.holder, joint.unwrap_or(0) as u16));
 
         let mut textures = Textures::from_iter(
             [("wobble_walls", &forms.walls), ("wobble_labels", &plan.labels)]
@@ -276,16 +280,4 @@ fn texture(Picture { size, bytes, .. }: &Picture) -> Gd<Texture> {
         Format::RGBA8
     };
     ImageTexture::create_from_image(&image(*size, format, bytes)).unwrap_or_default().upcast()
-}
-
-/// A skinned vessel is taken to be rigid, and to go with the joint that moves most of it.
-fn heaviest_joint(surface: &Surface) -> u16 {
-    let Some(skin) = &surface.skin else { return 0 };
-    let mut totals = vec![0.0; skin.count().into()];
-    for (joint, weight) in surface.arrays().part().skin.into_iter().flatten() {
-        totals.get_mut(joint as usize).into_iter().for_each(|total| *total += weight);
-    }
-    (0..skin.count())
-        .max_by(|&a, &b| f32::total_cmp(&totals[a as usize], &totals[b as usize]))
-        .unwrap_or(0)
 }

@@ -6,7 +6,8 @@ use godot::classes::node::PhysicsInterpolationMode;
 use godot::prelude::*;
 use wobble_runtime::glam::{Affine3A, Vec3};
 use wobble_runtime::liquid::{Buoy, Drift};
-use wobble_runtime::{ObstacleShape, World};
+use wobble_runtime::portable::{Foothold, float_radius};
+use wobble_runtime::{ObstacleShape, World, axis_lengths};
 
 use super::placing::drawn_pose;
 use super::rays::attribute;
@@ -20,24 +21,17 @@ pub struct Carrier {
     drift: Drift,
     /// How far the load's origin stays from the walls, and what it weighs.
     load: Option<(f32, Option<Buoy>)>,
-    foothold: Option<Foothold>,
-}
-
-/// The vertex that a rider is nearest to.
-struct Foothold {
-    surface: usize,
-    vertex: usize,
-    /// What it was found for: where the rider stands, and how many vertices there are.
-    key: (Vec3, usize),
-    /// From the prop's space to the mesh's, as it was posed then.
-    from_prop: Affine3A,
+    /// With its place among the deformed surfaces.
+    foothold: Option<(usize, Foothold)>,
+    /// What that was found for: where the rider stands, and how many vertices there are.
+    stance: (Vec3, usize),
 }
 
 impl Carrier {
     pub fn new(mut member: Member) -> Self {
         // It is moved in every frame, from poses that are smooth already.
         member.node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
-        Self { member, drift: Drift::default(), load: None, foothold: None }
+        Self { member, drift: Drift::default(), load: None, foothold: None, stance: (Vec3::NAN, 0) }
     }
 
     pub fn depth(&self) -> usize {
@@ -95,11 +89,10 @@ impl Carrier {
             mesh_nodes(&first.clone().upcast(), &|_| false, &mut nodes);
             let surfaces = surfaces_of(first, &nodes, &mut HashMap::new());
             let reaches = surfaces.iter().map(|own| {
-                let (own_bounds, scale) = (
+                float_radius(
                     bounds(own.aabb),
-                    wobble_runtime::axis_lengths(&drawn_pose(&own.node.clone().upcast())),
-                );
-                (own_bounds.max.max(-own_bounds.min) * scale).with_y(0.0).max_element()
+                    axis_lengths(&drawn_pose(&own.node.clone().upcast())),
+                )
             });
             let solid = || {
                 ObstacleShape::joined(&Vec::from_iter(surfaces.iter().map(|own| own.part(first))))
@@ -115,25 +108,17 @@ impl Carrier {
             Vec3::from(stance.translation),
             prop.deformed().map(|own| own.1.positions.len()).sum(),
         );
-        if self.foothold.as_ref().is_none_or(|own| own.key != key) {
-            let vertices = prop.deformed().enumerate().flat_map(|(surface, (own, mesh))| {
-                let model_at = prop.skinning(own, mesh, 0);
-                mesh.positions.iter().enumerate().map(move |(vertex, &at)| {
-                    let gap = model_at(vertex)
-                        .transform_point3(at)
-                        .distance_squared(pose.transform_point3(key.0));
-                    (gap, surface, vertex, model_at(vertex))
-                })
+        if std::mem::replace(&mut self.stance, key) != key {
+            let each = prop.deformed().enumerate().filter_map(|(surface, (own, mesh))| {
+                let models = (0..).map(prop.skinning(own, mesh, 0));
+                Some((
+                    surface,
+                    Foothold::nearest(&pose, key.0, mesh.positions.iter().copied().zip(models))?,
+                ))
             });
-            let nearest = vertices.min_by(|a, b| a.0.total_cmp(&b.0));
-            self.foothold = nearest.map(|(_, surface, vertex, model)| Foothold {
-                surface,
-                vertex,
-                key,
-                from_prop: model.inverse() * pose,
-            });
+            self.foothold = each.min_by(|a, b| a.1.gap.total_cmp(&b.1.gap));
         }
-        let Foothold { surface, vertex, from_prop, .. } = *self.foothold.as_ref()?;
+        let (surface, foothold @ Foothold { vertex, .. }) = self.foothold?;
         let (surface, mesh) = prop.deformed().nth(surface)?;
         let model = prop.skinning(surface, mesh, 0)(vertex);
         world.keep_awake(id);
@@ -142,7 +127,7 @@ impl Carrier {
             vertex,
             &model,
             *mesh.normals.get(vertex)?,
-            &(model * from_prop * stance),
+            &foothold.at_rest(&model, &stance),
         ))
     }
 }

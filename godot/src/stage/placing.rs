@@ -4,12 +4,13 @@ use godot::classes::Camera3D;
 use godot::prelude::*;
 use wobble_runtime::deform::Bone;
 use wobble_runtime::glam::{Affine3A, Mat4, Vec4};
-use wobble_runtime::{Placement, Stoppers, World};
+use wobble_runtime::portable::Seat;
+use wobble_runtime::{Placement, World};
 
 use super::Prop;
 use crate::convert::{bounds, pose};
 use crate::draw::{Painter, Showing};
-use crate::model::relative_pose;
+use crate::model::{Surface, relative_pose};
 
 #[derive(Default)]
 pub struct Placing {
@@ -113,12 +114,19 @@ impl Prop {
             .enumerate()
             .take(64)
             .filter(|(part, own)| stoppers.parts >> part & 1 == 1 && own.node != wall.node);
+        // Joints move a skinned one, whatever its node does.
+        let seat = |own: &Surface, is_rigid: bool| Seat {
+            rest: own.rest,
+            now: if is_rigid {
+                relative_pose(&self.subject, &own.node.clone().upcast())
+            } else {
+                own.rest
+            },
+            hidden: (!own.node.is_visible_in_tree()).into(),
+        };
         let taken = stoppers.filter(|(_, own)| {
-            let [own_now, wall_now] =
-                [own, &wall].map(|each| relative_pose(&self.subject, &each.node.clone().upcast()));
-            let moved = own.rest.inverse() * wall.rest * wall_now.inverse() * own_now;
-            let is_hidden = !own.node.is_visible_in_tree() && wall.node.is_visible_in_tree();
-            is_hidden || (own.skin.is_none() && Stoppers::has_left(bounds(own.aabb), &moved))
+            let is_rigid = own.skin.is_none();
+            seat(own, is_rigid).has_left(bounds(own.aabb), &seat(wall, is_rigid))
         });
         let taken = taken.fold(0, |bits, (part, _)| bits | 1 << part);
         // Each call starts its streams again.

@@ -1,10 +1,11 @@
 // Draws a prop's liquid, and its walls as glass.
 
-import { BackSide, Data3DTexture, DoubleSide, FrontSide, Matrix4, Vector3 } from "three";
+import { BackSide, Data3DTexture, DoubleSide, FrontSide, Vector3 } from "three";
 
-import { bindPose, isMorphed, isSkinned, isSolid, type Part, type Surface } from "../parts.js";
+import { corners, numbers } from "../context.js";
+import { bindPose, floatsOf, isMorphed, isSkinned, isSolid, type Part, type Surface } from "../parts.js";
 import { colorReader } from "../pixels.js";
-import type { Model, Pass, VesselMeshes, VesselPlan } from "../runtime.js";
+import { is_near_eye, main_joint, type Model, type Pass, type VesselMeshes, type VesselPlan } from "../runtime.js";
 import type { Checked } from "../settings.js";
 import type { Shaded } from "./backend.js";
 import { derive, standIn } from "./derive.js";
@@ -19,7 +20,7 @@ const COLORING: (keyof Surface)[] = ["color", "map", "vertexColors"];
 
 const STIRRED = { WAVY: "varies", THROWN: "varies" } as const;
 
-const [eye, nearest, inverse] = [new Vector3(), new Vector3(), new Matrix4()];
+const point = new Vector3();
 
 export class VesselDrawing extends Drawing {
   readonly #plan: VesselPlan;
@@ -171,16 +172,12 @@ export class VesselDrawing extends Drawing {
   #holdsAnEye(helper: Helper): boolean {
     for (const camera of this.subject.context.stage.viewers.keys()) {
       if (helper.count > 1 || !("isPerspectiveCamera" in camera)) continue;
-      const reach = nearest
+      const reach = point
         .set(1, 1, camera.reversedDepth ? 1 : -1)
         .applyMatrix4(camera.projectionMatrixInverse)
         .length();
-      eye.setFromMatrixPosition(camera.matrixWorld);
-      restBox(helper.geometry).clampPoint(
-        nearest.copy(eye).applyMatrix4(inverse.copy(helper.matrixWorld).invert()),
-        nearest,
-      );
-      if (nearest.applyMatrix4(helper.matrixWorld).distanceTo(eye) < reach) return true;
+      const eye = numbers(point.setFromMatrixPosition(camera.matrixWorld));
+      if (is_near_eye(corners(restBox(helper.geometry)), numbers(helper.matrixWorld), eye, reach)) return true;
     }
     return false;
   }
@@ -228,15 +225,10 @@ function nameOf({ program, mesh, part }: Pass): string {
   return `${program} ${mesh} ${part}`;
 }
 
-/** A skinned part is taken to be rigid, and to go with the joint that moves most of it. */
 function anchorOf({ mesh, geometry, rest }: Part): Anchor {
   const offset = rest.clone().invert();
   if (!isSkinned(mesh)) return { object: mesh, offset };
   const { skinIndex, skinWeight } = geometry.attributes;
-  const totals = mesh.skeleton.bones.map(() => 0);
-  for (let at = 0; at < 4 * skinIndex.count; at++) {
-    totals[skinIndex.getComponent(at >> 2, at & 3)] += skinWeight.getComponent(at >> 2, at & 3);
-  }
-  const joint = totals.indexOf(Math.max(...totals));
+  const joint = main_joint(floatsOf(skinIndex, 4), floatsOf(skinWeight, 4), mesh.skeleton.bones.length);
   return { object: mesh.skeleton.bones[joint], offset: bindPose(mesh, joint).multiply(offset) };
 }

@@ -61,6 +61,12 @@ pub fn values<T: Pod>(array: &JsValue) -> Vec<T> {
     each.map(bytemuck::pod_read_unaligned).collect()
 }
 
+/// From two `Float32Array`s, with four numbers for each vertex.
+pub fn skin(joints: &JsValue, weights: &JsValue) -> Vec<[(u16, f32); 4]> {
+    let each = values::<[f32; 4]>(joints).into_iter().zip(values::<[f32; 4]>(weights));
+    each.map(|(joints, weights)| [0, 1, 2, 3].map(|at| (joints[at] as u16, weights[at]))).collect()
+}
+
 pub fn vector(numbers: &[f32]) -> Option<Vec3> {
     numbers.first_chunk().copied().map(Vec3::from)
 }

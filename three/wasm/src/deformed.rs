@@ -8,6 +8,7 @@ use wobble_runtime::portable::attribute_name;
 
 use crate::Runtime;
 use crate::convert::*;
+use crate::following::Foothold;
 use crate::props::Copies;
 
 impl Runtime {
@@ -103,19 +104,21 @@ impl Runtime {
         })
     }
 
-    /// Where the surface carries a thing that stands `at_rest`, near the one vertex that has these attributes.
+    /// Where the surface carries a thing that stands at `own` on the prop. The rest is of its foothold's one vertex.
     pub fn carry(
         &mut self,
         copies: &Copies,
         matrix: &[f32],
+        own: &[f32],
+        foothold: &Foothold,
         attributes: &JsValue,
         model: &[f32],
         normal: &[f32],
-        at_rest: &[f32],
     ) -> Outcome<Vec<f32>> {
         self.world.keep_awake(copies.id(0)?);
+        let at_rest = foothold.0.at_rest(&pose(model), &pose(own));
         self.deforming((copies, 0), matrix, attributes, |mesh| {
-            from_pose(mesh.carry(0, &pose(model), point(normal), &pose(at_rest)))
+            from_pose(mesh.carry(0, &pose(model), point(normal), &at_rest))
         })
     }
 

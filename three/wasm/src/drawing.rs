@@ -2,9 +2,8 @@
 
 use js_sys::Float32Array;
 use wasm_bindgen::prelude::*;
-use wobble_runtime::deform::{self, Viewer};
+use wobble_runtime::deform;
 use wobble_runtime::glam::Vec2;
-use wobble_runtime::liquid::DISTANT_WIDTH;
 use wobble_runtime::optics::{self, Footprint};
 use wobble_runtime::{Table, portable};
 
@@ -87,10 +86,12 @@ impl Runtime {
         matrix: &[f32],
         sphere: &[f32],
     ) -> bool {
-        let viewers = self.world.viewers();
-        let pixels = width * Viewer::pixels_per_unit(viewers, &pose(matrix), ball(sphere));
-        !viewers.is_empty()
-            && deform::is_distant(pixels, limit.unwrap_or(DISTANT_WIDTH), was_distant)
+        portable::is_distant(
+            self.world.viewers(),
+            (width, &pose(matrix), ball(sphere)),
+            limit,
+            was_distant,
+        )
     }
 }
 

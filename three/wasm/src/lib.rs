@@ -4,12 +4,12 @@
 mod convert;
 mod deformed;
 mod drawing;
+mod following;
 mod liquids;
 mod model;
 mod prepare;
 mod props;
 mod settings;
-mod stoppers;
 mod surroundings;
 
 use std::collections::HashMap;

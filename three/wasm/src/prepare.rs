@@ -53,11 +53,7 @@ pub fn part(given: &JsValue) -> Part {
     part.normals = values(&own("normals"));
     part.uvs = values(&own("uvs"));
     part.colors = values(&own("colors"));
-    let skin =
-        values::<[f32; 4]>(&own("joints")).into_iter().zip(values::<[f32; 4]>(&own("weights")));
-    part.skin = skin
-        .map(|(joints, weights)| [0, 1, 2, 3].map(|at| (joints[at] as u16, weights[at])))
-        .collect();
+    part.skin = skin(&own("joints"), &own("weights"));
     (part.names, part.joint_names) = (texts(own("names")), texts(own("jointNames")));
     part.prop_from_mesh = pose(&values(&own("matrix")));
     part

@@ -1,5 +1,5 @@
-use bevy::math::Affine3A;
 use bevy::prelude::*;
+use wobble_runtime::portable;
 
 use super::Deformed;
 use super::posing::Posing;
@@ -26,9 +26,7 @@ struct Nearest {
     /// What it was found for.
     stance: Vec3,
     piece: Entity,
-    vertex: usize,
-    /// From the prop's space to the mesh's, as it was posed then.
-    mesh_from_prop: Affine3A,
+    hold: portable::Foothold,
 }
 
 pub(super) fn ride(
@@ -42,41 +40,24 @@ pub(super) fn ride(
         let mut place = || {
             let ((link, state), own) = (props.get(child_of.parent()).ok()?, carrier.local(entity)?);
             let prop_pose = carrier.global(child_of.parent())?.affine();
-            let origin = Vec3::from(prop_pose.translation);
             let posed = |piece: Entity| posing.posed(piece, |entity| carrier.global(entity));
             if state.is_changed()
                 || foothold.0.is_none_or(|nearest| nearest.stance != own.translation)
             {
-                let stance = prop_pose.matrix3 * own.translation;
                 let candidates = state.pieces.iter().filter_map(|piece| {
-                    let posed = posed(piece.entity)?;
-                    let distance = |vertex: usize| {
-                        let model = posed.model_at(vertex);
-                        let offset = Vec3::from(model.translation) - origin;
-                        (model.matrix3 * posed.morphed(vertex).0 + offset).distance(stance)
-                    };
-                    let (distance, vertex) = (0..posed.positions.len())
-                        .map(|v| (distance(v), v))
-                        .min_by(|a, b| a.0.total_cmp(&b.0))?;
-                    let mesh_from_prop = posed.model_at(vertex).inverse() * prop_pose;
-                    Some((
-                        distance,
-                        Nearest {
-                            stance: own.translation,
-                            piece: piece.entity,
-                            vertex,
-                            mesh_from_prop,
-                        },
-                    ))
+                    let (posed, stance) = (posed(piece.entity)?, own.translation);
+                    let vertices = (0..posed.positions.len())
+                        .map(|vertex| (posed.morphed(vertex).0, posed.model_at(vertex)));
+                    let hold = portable::Foothold::nearest(&prop_pose, stance, vertices)?;
+                    Some(Nearest { stance, piece: piece.entity, hold })
                 });
-                foothold.0 =
-                    candidates.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, nearest)| nearest);
+                foothold.0 = candidates.min_by(|a, b| a.hold.gap.total_cmp(&b.hold.gap));
             }
             let nearest = foothold.0?;
             let posed = posed(nearest.piece)?;
-            let vertex = nearest.vertex.min(posed.positions.len().checked_sub(1)?);
+            let vertex = nearest.hold.vertex.min(posed.positions.len().checked_sub(1)?);
             let (model, normal) = (posed.model_at(vertex), posed.morphed(vertex).1);
-            let at_rest = model * nearest.mesh_from_prop * own.compute_affine();
+            let at_rest = nearest.hold.at_rest(&model, &own.compute_affine());
             runtime.keep_awake(**link);
             let now = runtime.deformation(**link, Some(&prop_pose))?;
             Some(posed.deformed_by(&now).carry(vertex, &model, normal, &at_rest))

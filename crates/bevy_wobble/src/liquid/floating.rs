@@ -2,10 +2,11 @@ use bevy::camera::primitives::Aabb;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 use wobble_runtime::liquid::{Buoy, Drift};
+use wobble_runtime::portable::float_radius;
 use wobble_runtime::{ObstacleShape, builders};
 
 use crate::carry::{Carrier, set_down};
-use crate::meshes::bare_part;
+use crate::meshes::{bare_part, bounds_of};
 use crate::prop::Helper;
 use crate::runtime::{Link, Runtime};
 
@@ -62,8 +63,7 @@ pub(super) fn float<const IN_CARRIED: bool>(
             continue;
         }
         let reach = |entity: Entity| {
-            let (aabb, scale) = (bounds.get(entity).ok()?, carrier.global(entity)?.scale().abs());
-            Some(((aabb.center.abs() + aabb.half_extents).xz() * scale.xz()).max_element())
+            Some(float_radius(bounds_of(bounds.get(entity).ok()?), carrier.global(entity)?.scale()))
         };
         let radius = floating.radius.filter(|radius| radius.is_finite()).unwrap_or_else(|| {
             std::iter::once(entity)

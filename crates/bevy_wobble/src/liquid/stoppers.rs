@@ -3,6 +3,7 @@
 use bevy::camera::primitives::Aabb;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
+use wobble_runtime::portable::Seat;
 
 use crate::meshes::bounds_of;
 use crate::prop::{Part, Prop};
@@ -42,8 +43,7 @@ pub(super) fn follow(
     mut runtime: ResMut<Runtime>,
 ) {
     for (entity, link, prop, stoppers) in vessels.iter_many(changed.iter().map(|seated| seated.0)) {
-        // How far it is from its place at rest, and how many of its nodes are hidden.
-        let state = |mesh: Entity| {
+        let seat = |mesh: Entity| {
             let (mut node, mut pose, mut hidden) = (mesh, Affine3A::IDENTITY, 0);
             while let (true, Ok((transform, visibility, child_of))) =
                 (node != entity, nodes.get(node))
@@ -51,14 +51,11 @@ pub(super) fn follow(
                 hidden += u32::from(visibility == Some(&Visibility::Hidden));
                 (node, pose) = (child_of.parent(), transform.compute_affine() * pose);
             }
-            Some((pose, prop.rest_pose_of(mesh)?, hidden))
+            Some(Seat { rest: prop.rest_pose_of(mesh)?, now: pose, hidden })
         };
         let is_unseated = |mesh: Entity| {
-            let ((pose, rest, hidden), (wall, wall_rest, wall_hidden)) =
-                (state(mesh)?, state(prop.wall?)?);
-            let moved = rest.inverse() * wall_rest * wall.inverse() * pose;
             let bounds = bounds_of(&bounds.get(mesh).copied().unwrap_or_default());
-            Some(hidden > wall_hidden || wobble_runtime::Stoppers::has_left(bounds, &moved))
+            Some(seat(mesh)?.has_left(bounds, &seat(prop.wall?)?))
         };
         let unseated = stoppers.0.iter().filter(|(_, mesh)| is_unseated(*mesh) == Some(true));
         runtime.unseat_stoppers(**link, unseated.fold(0, |all, (bit, _)| all | bit));

@@ -13,6 +13,7 @@ use bevy::render::render_resource::{
 use bevy::render::renderer::{RenderContext, ViewQuery};
 use bevy::render::view::{ExtractedView, RetainedViewEntity, ViewDepthTexture, ViewTarget};
 use wobble_runtime::optics::{Footprint, fresh_copies};
+use wobble_runtime::portable::is_near_eye;
 
 use super::backdrop;
 use super::bodies::{Bodies, Body};
@@ -96,9 +97,8 @@ fn facing(
         let clip = view.clip_from_view * corner.extend(1.0);
         clip.z > clip.w
     };
-    let eye = pose.inverse().transform_point3(view.world_from_view.translation());
-    let gap = pose.transform_vector3(eye - eye.max(bounds.min).min(bounds.max)).length();
-    let near_eye = gap < view.clip_from_view.inverse().project_point3(Vec3::ONE).length();
+    let reach = view.clip_from_view.inverse().project_point3(Vec3::ONE).length();
+    let near_eye = is_near_eye(bounds, &pose, view.world_from_view.translation(), reach);
     // The near plane may cut the faces that are toward the eye, so the far ones are drawn.
     let from_eye = body.variant.hollow && corners.into_iter().any(is_cut) && near_eye;
     let (name, culled) = match (pose.matrix3.determinant() < 0.0, from_eye) {

@@ -108,10 +108,24 @@ pub(crate) struct Milestones {
 }
 
 impl Milestones {
+    /// A vessel overflows anew after a pause of this many seconds.
+    const OVERFLOW_PAUSE: f32 = 0.5;
+    /// A full one stays so down to this level.
+    const NEARLY_FULL: f32 = 0.97;
+
+    /// For a vessel that runs over from having too much. Returns whether it has just filled, as one does whose lip is a
+    /// little under the top of its cavity, and whether it has just begun to overflow.
+    pub fn overflow(&mut self, level: f32, dt: f32) -> [bool; 2] {
+        [
+            level >= Self::NEARLY_FULL && !std::mem::replace(&mut self.is_full, true),
+            std::mem::replace(&mut self.overflowing, Self::OVERFLOW_PAUSE + dt) <= 0.0,
+        ]
+    }
+
     /// Returns whether it has just emptied, and whether it has just filled.
     pub fn pass(&mut self, fill: f32, level: f32) -> [bool; 2] {
         let is_empty = fill <= if self.is_empty { 1e-3 } else { 1e-7 };
-        let is_full = level >= if self.is_full { 0.97 } else { 0.995 };
+        let is_full = level >= if self.is_full { Self::NEARLY_FULL } else { 0.995 };
         [
             is_empty & !std::mem::replace(&mut self.is_empty, is_empty),
             is_full & !std::mem::replace(&mut self.is_full, is_full),

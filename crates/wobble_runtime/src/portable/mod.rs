@@ -1,7 +1,8 @@
-//! What the adapters for three.js and Godot share: whole shaders for an engine that has no WGSL of its own to join, and
-//! which of those draw a prop. It is for those two alone, and may change in any release.
+//! What Wobble's own adapters share: the geometry of following a game's nodes; and for an engine that has no WGSL of its own
+//! to join, whole shaders and which of those draw a prop. It is for those adapters alone, and may change in any release.
 #![allow(missing_docs)]
 
+mod following;
 mod model;
 mod passes;
 mod programs;
@@ -9,6 +10,7 @@ mod props;
 
 use std::fmt::Write;
 
+pub use following::{Foothold, Seat, float_radius, is_distant, is_near_eye, main_joint};
 pub use model::{DeformedForm, Forms, Levels, Model, VesselForms};
 pub use passes::{Coat, Numbers, Pass, VesselPlan};
 pub use programs::{PROGRAMS, Program};

@@ -16,8 +16,6 @@ use crate::surroundings::Surroundings;
 const PARCELS: usize = 6000;
 /// In metres: the colour of what a source pours is that of a glass of it.
 const GLASS: f32 = 0.07;
-/// A vessel overflows anew after a pause of this many seconds.
-const OVERFLOW_PAUSE: f32 = 0.5;
 
 impl Pouring {
     fn moment(&self, surroundings: &Surroundings, dt: f32) -> Moment {
@@ -112,11 +110,10 @@ impl Pouring {
             let sip = within(settings.sip, 0.0..=1e9).unwrap_or(0.0) / 1000.0 * moment.dt;
             self.taken += state.take(sip.into(), 1.0).amount;
             state.flows.lose(lost, moment.dt);
-            if overflows
-                && std::mem::replace(&mut state.milestones.overflowing, OVERFLOW_PAUSE + moment.dt)
-                    <= 0.0
-            {
-                context.events.push(Event::Overflowed { tag });
+            if overflows {
+                let [filled, began] = state.milestones.overflow(state.level(), moment.dt);
+                context.events.extend(filled.then_some(Event::Filled { tag }));
+                context.events.extend(began.then_some(Event::Overflowed { tag }));
             }
         }
         let mut nozzles = std::mem::take(&mut self.nozzles);

@@ -1,7 +1,6 @@
 //! What an adapter needs in order to draw.
 
 use glam::{Affine3A, Vec3};
-use wobble_core::internal::Bounds;
 
 use super::World;
 use crate::deform::{Cover, Deformation};
@@ -23,14 +22,6 @@ pub struct Stoppers {
     pub hidden: u64,
     /// Something that the user should hear.
     pub warning: Option<&'static str>,
-}
-
-impl Stoppers {
-    /// Whether a stopper has left its seat. `moved` is how it has moved on its vessel, in the space of its `bounds`.
-    pub fn has_left(bounds: Bounds, moved: &Affine3A) -> bool {
-        let (center, size) = (bounds.center(), 0.5 * bounds.extent().min_element());
-        moved.transform_point3(center).distance(center) > size.max(1e-3)
-    }
 }
 
 impl World {

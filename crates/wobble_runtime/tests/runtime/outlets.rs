@@ -6,7 +6,7 @@ use wobble_runtime::liquid::{Outlet, Quality};
 use wobble_runtime::{Liquid, LiquidSource};
 
 use crate::bar::*;
-use crate::rig::{assert_within, turned};
+use crate::rig::{assert_within, ball, turned};
 
 fn barrel() -> TriMesh {
     turned(&[[0.0, 0.0], [0.08, 0.0], [0.08, 0.3], [0.0, 0.3]], 48)
@@ -58,6 +58,19 @@ fn a_shut_tap_holds_a_sip_takes_its_rate_and_a_source_makes_its_own() {
     assert_within(bar.liquid(keg).litres(), 0.7, 1e-4);
     assert_within(bar.litres_of(mug, "milk"), 0.16, 1e-4);
     assert_eq!(bar.world.spilled(), 0.0);
+}
+
+#[test]
+fn a_shut_model_that_is_told_to_be_open_is_filled_before_it_overflows() {
+    for model in [barrel(), ball(0.06), flask()] {
+        let (mut bar, liquid) = (Bar::new(), Liquid::water().with_fill(0.9).with_open(true));
+        let (vessel, pipe) = (bar.add(&model, liquid, at(0.0, 0.1, 0.0)), bar.world.add(9));
+        bar.world.place(pipe, at(0.0, 0.5, 0.0));
+        let rate = bar.liquid(vessel).litres() / 25.0;
+        bar.world.set(pipe, &LiquidSource::new("water", rate)).unwrap();
+        bar.wait(6.0);
+        assert_eq!(bar.milestones(), [("filled", 0), ("overflowed", 0)]);
+    }
 }
 
 #[test]

@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use godot::classes::Camera3D;
 use godot::prelude::*;
-use wobble_runtime::deform::{Viewer, is_distant};
+use wobble_runtime::deform::Viewer;
 use wobble_runtime::glam::{Affine3A, Vec3, Vec4};
-use wobble_runtime::liquid::{DISTANT_WIDTH, Glow};
+use wobble_runtime::liquid::Glow;
 use wobble_runtime::optics::Surfacing;
-use wobble_runtime::portable::Forms;
+use wobble_runtime::portable::{Forms, is_distant, is_near_eye};
 use wobble_runtime::{Liquid, Stoppers, mean_scale};
 
 use super::lamp::Lamp;
@@ -19,7 +19,7 @@ use super::paint::Paint;
 use super::painter::Painter;
 use super::server::Buffer;
 use super::shaders::Design;
-use crate::convert::{pose, transform, vec3};
+use crate::convert::{bounds, pose, transform, vec3};
 use crate::model::{Ready, Surface};
 use instances::send_morphs;
 
@@ -193,11 +193,9 @@ impl Drawing {
             let (node, aabb) = (holder.node.clone(), holder.node.get_aabb());
             let to_world = pose(node.get_global_transform());
             let sphere = (vec3(aabb.center()), 0.5 * aabb.size.length());
-            let pixels = forms.width
-                * mean_scale(&inner)
-                * Viewer::pixels_per_unit(viewers, &to_world, sphere);
+            let width = forms.width * mean_scale(&inner);
             self.is_distant =
-                !viewers.is_empty() && is_distant(pixels, DISTANT_WIDTH, self.is_distant);
+                is_distant(viewers, (width, &to_world, sphere), None, self.is_distant);
             is_from_eye = self.buffer.is_none()
                 && cameras.iter().any(|camera| is_cut_by(camera, aabb, &to_world));
             is_lit = forms.walls.is_some() && node.is_visible_in_tree();
@@ -305,9 +303,7 @@ impl Drop for Drawing {
 /// Whether a camera's near plane may cut the faces of a box that are toward it.
 fn is_cut_by(camera: &Gd<Camera3D>, aabb: Aabb, to_world: &Affine3A) -> bool {
     let (eye, projection) = (vec3(camera.get_global_position()), camera.get_camera_projection());
-    let nearest =
-        to_world.inverse().transform_point3(eye).max(vec3(aabb.position)).min(vec3(aabb.end()));
     let reach = camera.get_near()
         * Vec3::new(1.0 / projection.cols[0].x, 1.0 / projection.cols[1].y, 1.0).length();
-    !projection.is_orthogonal() && to_world.transform_point3(nearest).distance(eye) < reach
+    !projection.is_orthogonal() && is_near_eye(bounds(aabb), to_world, eye, reach)
 }

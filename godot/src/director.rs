@@ -106,7 +106,7 @@ impl Director {
                 .for_each(|stage| stage.leave(id));
             let (Some(node), Some((space, ignores_pause))) = (node, home.clone()) else { continue };
             if !self.stages.iter().any(is_home) {
-                self.stages.push(Stage::new(space, ignores_pause, &node));
+                self.stages.push(Stage::new(space, ignores_pause));
             }
             self.stages
                 .iter_mut()
@@ -169,6 +169,7 @@ pub fn ask<T>(
 struct WobbleDriver {
     /// Every one in the tree, as a shader that does its own lighting is given none.
     lights: Vec<InstanceId>,
+    was_paused: bool,
     base: Base<Node>,
 }
 
@@ -205,7 +206,7 @@ impl INode for WobbleDriver {
             director
                 .stages
                 .iter_mut()
-                .filter(|stage| stage.ignores_pause || !is_paused)
+                .filter(|stage| stage.runs(is_paused))
                 .for_each(|stage| stage.tick(seconds));
         });
     }
@@ -216,20 +217,25 @@ impl INode for WobbleDriver {
         }
         self.lights.retain(|light| light.lookup_validity());
         let tree = self.base().get_tree();
+        let is_paused = tree.is_paused();
+        let has_switched = std::mem::replace(&mut self.was_paused, is_paused) != is_paused;
         let news = DIRECTOR.with_borrow_mut(|director| {
+            // Godot does not say when a node's mode changes to or from one that ignores a pause.
+            for stage in director.stages.iter().filter(|_| has_switched) {
+                let strays =
+                    stage.nodes().filter(|own| ignores_pause(own.0) != stage.ignores_pause);
+                strays.for_each(|(node, keys)| note(node, keys));
+            }
             director.read_notes();
             let Director { stages, shapes } = director;
             let jumped = NOTES.with_borrow_mut(|notes| std::mem::take(&mut notes.jumped));
             shapes.advance();
             let news = Vec::from_iter(stages.iter_mut().flat_map(|stage| {
                 jumped.iter().for_each(|&node| stage.teleport(node));
-                stage.step(
-                    if tree.is_paused() && !stage.ignores_pause { 0.0 } else { seconds },
-                    shapes,
-                    &self.lights,
-                )
+                stage.follow_scene(&tree);
+                stage.step(if stage.runs(is_paused) { seconds } else { 0.0 }, shapes, &self.lights)
             }));
-            stages.retain(|stage| !stage.is_over(&tree));
+            stages.retain(|stage| !stage.is_over());
             shapes.advance();
             news
         });

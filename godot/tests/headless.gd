@@ -104,6 +104,24 @@ func test_pausing_and_the_time_scale_are_followed() -> void:
 		near(1000 * (world.get_totals().added - before[0]), case[2], 0.002)
 		near(1000 * (menu_world.get_totals().added - before[1]), case[3], 0.002)
 	paused = false
+	scene.process_mode = Node.PROCESS_MODE_DISABLED
+	await frames(2)
+	var added: float = world.get_totals().added
+	await play(0.2)
+	near(world.get_totals().added, added, 0, "what a disabled scene has poured")
+
+
+func test_puddles_are_left_behind_with_their_scene() -> void:
+	var world := await add(root, "World", {"floor": -0.1, "drying": 0.0})
+	var tap := await add(scene, "LiquidSource", {"rate": 1.0})
+	await play(0.5)
+	tap.free()
+	await play(0.5)
+	check(world.get_totals().puddled > 4e-4, "they outlast their tap")
+	current_scene = world
+	await frames(2)
+	near(world.get_totals().puddled, 0, 0)
+	world.free()
 
 
 func test_a_source_fills_a_cup_and_the_rest_lands_on_a_collision_shape() -> void:
@@ -147,6 +165,16 @@ func test_what_a_game_pours_outlasts_an_edit_a_new_material_a_new_parent_and_sav
 	near(copy.take(1).milk, 0.15, 1e-5)
 
 
+func test_a_copy_of_a_vessel_has_the_colour_that_was_poured_into_it() -> void:
+	var bottle := await add(model(cup()), "Liquid", {"color": Color.RED})
+	var glass := await add(model(cup()), "Liquid", {"color": Color.BLUE, "fill": 0.0})
+	bottle.transfer(glass, 0.1)
+	scene.add_child(glass.get_parent().duplicate())
+	var copy: Node3D = scene.get_child(-1).get_child(0)
+	await settle(copy)
+	check(copy.get_current_color().is_equal_approx(Color.RED), copy.get_current_color())
+
+
 func test_each_instance_of_a_multimesh_has_its_own_liquid() -> void:
 	var cups := crowd(cup(), [Vector3.ZERO, Vector3.BACK])
 	var liquid := await add(cups, "Liquid", {"damping": 1.0})
@@ -165,6 +193,13 @@ func test_a_ball_of_half_the_density_floats_half_under() -> void:
 	var liquid := await add(tank, "Liquid", {"preset": "water", "fill": 0.25})
 	await play(6)
 	near(float_ball.global_position.y, liquid.get_surface_point().y, 0.004)
+	tank.name = "Renamed"
+	await frames(3)
+	near(float_ball.global_position.y, liquid.get_surface_point().y, 0.004, "its height, a moment later")
+	float_ball.mesh = box(Vector3.ONE * 0.06)
+	carrier.density = 250.0
+	await play(6)
+	near(float_ball.global_position.y, liquid.get_surface_point().y + 0.015, 0.003, "the height of a lighter cube")
 
 
 func test_masks_are_shapes_textures_and_paintings() -> void:
@@ -306,6 +341,33 @@ func test_a_freed_parent_or_mesh_does_no_harm_at_any_time() -> void:
 		liquid.burst()
 		liquid.free()
 	warned("it is not in the scene tree")
+
+
+func test_a_new_skeleton_or_a_scale_of_nothing_does_no_harm() -> void:
+	var cape := skinned(ball(1))
+	var old := cape.get_parent()
+	cape.reparent(scene)
+	cape.skeleton = cape.get_path_to(old)
+	var pulse := await add(cape, "Pulse", {"amplitude": 0.1, "phase": 0.5})
+	old.free()
+	var other := skinned(ball(1)).get_parent()
+	other.set_bone_pose_position(0, Vector3(4, 0, 0))
+	cape.skeleton = cape.get_path_to(other)
+	await settle(pulse)
+	near(radius(pulse, 1, 4), 1.1, 0.01)
+
+	var crate := Node3D.new()
+	scene.add_child(crate)
+	var part := model(box(Vector3.ONE), {"basis": Basis.from_scale(Vector3.ZERO)}, crate)
+	var liquid := await add(crate, "Liquid", {"wall": 0.0})
+	logged.heard.assign(logged.heard.filter(func(own: String) -> bool: return not own.begins_with("Wobble: ")))
+	part.basis = Basis()
+	await liquid.prepared
+	near(liquid.get_capacity(), 1, 0.01)
+	model(cup(), {}, crate)
+	await add(crate, "Obstacle")
+	crate.basis = Basis.from_scale(Vector3.ZERO)
+	await frames(3)
 
 
 func test_spawning_and_freeing_leaks_nothing() -> void:

@@ -114,6 +114,11 @@ func test_a_multimesh_is_one_draw_call_and_each_instance_has_its_own_state() -> 
 	var picture := await shoot()
 	near(count.call(), calls, 0, "the count of draw calls")
 	check(is_red(at(picture, 0.27, 0.55)) and not is_red(at(picture, 0.27, -0.45)) and is_red(at(picture, 0, -0.5)), "only the upper one is pulled")
+	var twin := balls.duplicate()
+	scene.add_child(twin)
+	await settle(twin.get_child(0))
+	twin.free()
+	check(is_red(at(await shoot(), 0.27, 0.55)), "it outlasts a node that shared its multimesh")
 	jelly.free()
 	check((await shoot()).get_data() == plain.get_data(), "it is as it was")
 
@@ -125,7 +130,10 @@ func test_the_users_materials_are_kept_followed_and_given_back() -> void:
 	var own := ShaderMaterial.new()
 	own.shader = given(Shader.new(), {"code": "shader_type spatial; // void vertex() {\nuniform sampler2D map : source_color, filter_nearest; uniform vec3 tint = vec3(1.0);\nvoid fragment() { ALBEDO = texture(map, UV).rgb * tint; }"})
 	own.set_shader_parameter("map", map)
-	for case: Array in [[standard, "albedo_color", Color.RED], [own, "shader_parameter/tint", Vector3.RIGHT]]:
+	# A VisualShader has its textures in this way.
+	var visual: Material = given(ShaderMaterial.new(), {"shader": own.shader.duplicate()})
+	visual.shader.set_default_texture_parameter("map", map)
+	for case: Array in [[standard, "albedo_color", Color.RED], [own, "shader_parameter/tint", Vector3.RIGHT], [visual, "shader_parameter/tint", Vector3.RIGHT]]:
 		var sheet := model(given(QuadMesh.new(), {"material": case[0]}))
 		var plain := await shoot()
 		var saved := var_to_bytes_with_objects(sheet.mesh)
@@ -133,6 +141,10 @@ func test_the_users_materials_are_kept_followed_and_given_back() -> void:
 		check((await shoot()).compute_image_metrics(plain, false).max <= 2, "an effect of no strength changes no pixel")
 		twist.angle = 160.0
 		check(not is_blue(at(await shoot(), 0.3, 0.05)) and is_blue(at(plain, 0.3, 0.05)), "it is twisted")
+		for repeat in 2:
+			sheet.material_override = case[0]
+			sheet.set_surface_override_material(0, case[0])
+			check(not is_blue(at(await shoot(), 0.3, 0.05)), "it stays so when its material is assigned")
 		check(var_to_bytes_with_objects(sheet.mesh) == saved and sheet.get_child_count(true) == 1, "nothing of the user's is changed")
 		twist.free()
 		check((await shoot()).get_data() == plain.get_data(), "it is as it was")
@@ -162,6 +174,17 @@ func test_liquid_stays_level_in_a_tipped_box() -> void:
 		near(4.0 * wet.size() / SIZE / SIZE, 0.25, 0.04, "its area")
 		check(at(picture, 0.9, -0.4).g < at(picture, 0.9, -0.9).g - 0.1, "it casts a shadow")
 		vessel.free()
+
+
+func test_liquid_is_drawn_in_every_frame_as_its_cork_is_freed() -> void:
+	set_up()
+	var vessel := model(box(Vector3.ONE), {"material_override": white})
+	var cork := model(box(Vector3.ONE * 0.2), {"name": "Cork", "position": Vector3(0, 0.55, 0)}, vessel)
+	var liquid := await add(vessel, "Liquid", {"color": Color.BLUE, "opacity": 0.9, "wall": 0.0, "quality": "cheap"})
+	cork.free()
+	await frames(2)
+	near(liquid.get_litres(), 500, 10)
+	check(is_blue(at(await shoot(), 0, -0.25)), "it is drawn")
 
 
 func test_a_stream_falls_in_a_parabola_and_leaves_a_puddle() -> void:

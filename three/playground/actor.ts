@@ -22,7 +22,8 @@ import { failure } from "../src/errors.js";
 import type { Prop, Settings } from "../src/index.js";
 import { floatsOf, isMesh, isSkinned, lineage } from "../src/parts.js";
 import { visitFiles } from "../src/settings.js";
-import { completed, nameOf, type SceneObject, settingsOf, type Style, type Triple } from "./format.js";
+import { nameOf } from "../src/saved.js";
+import { completed, type SceneObject, settingsOf, type Style, type Triple } from "./format.js";
 import type { Library } from "./library.js";
 
 /** A grid of more than this is drawn as instances. */

@@ -7,18 +7,23 @@ import { checkScene, parseScene, type SceneTable } from "./format.js";
 import { isModelName, Library, MissingFile } from "./library.js";
 import { Panel, type Subject } from "./panel.js";
 import { Player } from "./player.js";
-import { fileOf, gallery, linkTo, type NamedScene } from "./sharing.js";
+import { fileOf, fromLink, gallery, linkTo, type NamedScene } from "./sharing.js";
 
 /** In milliseconds. Browsers limit how often a page may change its address. */
 const ADDRESS_DELAY = 300;
 
-export class Editor implements Subject, NamedScene {
+/** The history's state, while the address has changes that are not saved. */
+const EDITED = "edited";
+
+export class Editor implements Subject {
   name = "";
   table: SceneTable = {};
   readonly player: Player;
   readonly #library = new Library();
   readonly #panel = new Panel(this);
-  /** What it held when it was opened or saved. */
+  /** The last table that had no wrong value. It is what is played, linked to and saved. */
+  #sound: SceneTable = {};
+  /** What it held when it was opened or saved, or when the visitor agreed to leave it for one that is waiting. */
   #saved = "{}";
   /** A scene that needs files which the visitor has yet to drop. */
   #waiting?: NamedScene;
@@ -27,6 +32,14 @@ export class Editor implements Subject, NamedScene {
 
   constructor(wasm: string) {
     this.player = new Player(find("canvas", "view"), wasm, this.#library, (index) => this.#panel.choose(index));
+  }
+
+  get scene(): NamedScene {
+    return { name: this.name, table: this.#sound };
+  }
+
+  get #isEdited(): boolean {
+    return JSON.stringify(this.table) !== this.#saved;
   }
 
   get modelNames(): string[] {
@@ -59,20 +72,27 @@ export class Editor implements Subject, NamedScene {
     return this.#attempt(() => this.#open(scene()));
   }
 
-  async #open(scene: NamedScene): Promise<void> {
-    const isEdited = JSON.stringify(this.table) !== this.#saved;
-    if (isEdited && scene !== this.#waiting && !confirm(`Your changes to ${this.name} are not saved. Leave them?`))
-      return;
+  /** The scene in an address, which after a reload may still have changes that are not saved. */
+  openAddress(address: string): Promise<void> {
+    const isEdited = history.state === EDITED;
+    return this.#attempt(() => this.#open(fromLink(new URL(address).hash), isEdited));
+  }
+
+  async #open(scene: NamedScene, isEdited = false): Promise<void> {
+    if (this.#isEdited && !confirm(`Your changes to ${this.name} are not saved. Leave them?`)) return;
     try {
       this.#waiting = undefined;
       await this.player.stage(scene.table);
-      [this.name, this.table, this.#saved] = [scene.name, scene.table, JSON.stringify(scene.table)];
+      [this.name, this.table, this.#sound] = [scene.name, scene.table, scene.table];
+      this.#saved = isEdited ? "" : JSON.stringify(scene.table);
       this.#listScenes();
       this.#panel.choose();
       this.#keepInAddress();
       await this.player.start();
     } catch (error) {
-      if (error instanceof MissingFile) this.#waiting = scene;
+      // One that is staged goes on with any changes that it has had by then.
+      if (error instanceof MissingFile && scene.table !== this.table)
+        [this.#waiting, this.#saved] = [scene, JSON.stringify(this.table)];
       throw error;
     }
   }
@@ -97,7 +117,7 @@ export class Editor implements Subject, NamedScene {
       const stranger = files.find(({ name }) => !/\.(png|jpe?g|webp|toml|bin)$/i.test(name));
       if (stranger)
         throw failure(`This page cannot open ${stranger.name}; it takes .glb and .gltf models, and .toml scene files.`);
-      await this.#follow();
+      await this.#follow(true);
       say(`${files.map(({ name }) => name).join(", ")} can now be named as a texture or a mask.`);
     });
   }
@@ -105,15 +125,20 @@ export class Editor implements Subject, NamedScene {
   /** A wrong value stays in its control, to be mended, and the scene plays as it was. */
   change(table: SceneTable): void {
     this.table = table;
+    try {
+      this.#sound = checkScene(table, this.name);
+    } catch {
+      // Following it says what is wrong.
+    }
     this.#keepInAddress();
     void this.#attempt(async () => {
       if (table === this.table) await this.#follow();
     });
   }
 
-  async #follow(): Promise<void> {
+  async #follow(hasNewFiles = false): Promise<void> {
     const table = checkScene(this.table, this.name);
-    if (this.player.isStaged(table)) return this.player.playing?.show.retune(table);
+    if (!hasNewFiles && this.player.isStaged(table)) return this.player.playing?.show.retune(table);
     const parts = (): string => JSON.stringify(table.object?.map((_, index) => this.partNames(index)));
     const oldParts = parts();
     await this.player.stage(table);
@@ -123,13 +148,15 @@ export class Editor implements Subject, NamedScene {
 
   #keepInAddress(): void {
     clearTimeout(this.#addressing);
-    this.#addressing = setTimeout(() => history.replaceState(null, "", linkTo(this)), ADDRESS_DELAY);
+    const write = (): void => history.replaceState(this.#isEdited ? EDITED : null, "", linkTo(this.scene));
+    this.#addressing = setTimeout(write, ADDRESS_DELAY);
   }
 
   save(): void {
-    const href = URL.createObjectURL(new Blob([fileOf(this.table)], { type: "application/toml" }));
+    const href = URL.createObjectURL(new Blob([fileOf(this.#sound)], { type: "application/toml" }));
     make("a", { href, download: `${this.name}.toml` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
     this.#saved = JSON.stringify(this.table);
+    this.#keepInAddress();
   }
 }

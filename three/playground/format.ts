@@ -118,6 +118,10 @@ export function parseScene(text: string, name: string): SceneTable {
 export function checkScene(table: unknown, name: string): SceneTable {
   try {
     const scene = new Checker(rules).plain(table, { is: "Scene" }, "") as SceneTable;
+    // The runtime judges the words in effects, and has short forms of some.
+    const staging = new Checker(rules);
+    staging.plain(withoutEffects(scene), { is: "Scene" }, "");
+    if (staging.doubt) throw staging.doubt;
     const copies = (scene.object ?? []).reduce((sum, { grid = [1] }) => sum + grid.reduce((a, b) => a * b), 0);
     if (copies > MOST_COPIES)
       throw failure(`it has ${copies} objects, and this page shows up to ${MOST_COPIES}; lower its \`grid\``);
@@ -132,13 +136,16 @@ export function settingsOf(object: Partial<SceneObject>): Settings {
   return Object.fromEntries(Object.entries(object as Table).filter(([key]) => Wobble.keys.includes(key)));
 }
 
-export function nameOf({ name, model, shape }: Partial<SceneObject>): string {
-  return name || (model?.replace(/^.*[/\\]|\.\w*$/g, "") ?? shape ?? "object");
+function withoutEffects(table: SceneTable): Table {
+  const effects = Wobble.keys.filter((key) => key !== "part");
+  const object = table.object?.map((own) => ({
+    ...Object.fromEntries(Object.entries(own).filter(([key]) => !effects.includes(key))),
+    up: own.up?.toLowerCase(),
+  }));
+  return { ...table, wind: null, ingredient: null, object };
 }
 
 /** It changes with anything but the effects. */
 export function stagingOf(table: SceneTable): string {
-  const effects = Wobble.keys.filter((key) => key !== "part");
-  const object = table.object?.map((own) => Object.entries(own).filter(([key]) => !effects.includes(key)));
-  return JSON.stringify({ ...table, wind: null, ingredient: null, object });
+  return JSON.stringify(withoutEffects(table));
 }

@@ -2,7 +2,7 @@
 
 import { copy, find, say, showProgress } from "./dom.js";
 import { Editor } from "./editor.js";
-import { codeOf, fromGallery, fromLink, linkTo } from "./sharing.js";
+import { codeOf, fromGallery, linkTo } from "./sharing.js";
 
 /** The build defines it, as a server that compresses a file does not say how long that is. */
 declare const WASM_BYTES: number;
@@ -24,8 +24,8 @@ function connect(editor: Editor): void {
   const actions: Record<string, () => unknown> = {
     open: () => files.click(),
     save: () => editor.save(),
-    code: () => copy(codeOf(editor.table)),
-    link: () => copy(new URL(linkTo(editor), location.href).href),
+    code: () => copy(codeOf(editor.scene.table)),
+    link: () => copy(new URL(linkTo(editor.scene), location.href).href),
     pause: () => {
       player.isPaused = !player.isPaused;
       find("button", "pause").textContent = player.isPaused ? "Play" : "Pause";
@@ -46,7 +46,7 @@ function connect(editor: Editor): void {
     files.value = "";
   };
   addEventListener("drop", (event) => take(event.dataTransfer?.files));
-  addEventListener("hashchange", () => void editor.open(() => fromLink(location.hash)));
+  addEventListener("hashchange", (event) => void editor.openAddress(event.newURL));
   addEventListener("keydown", (event) => {
     const action =
       event.ctrlKey || event.metaKey ? { o: actions.open, s: actions.save }[event.key.toLowerCase()] : undefined;
@@ -63,7 +63,7 @@ for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event
 if (document.createElement("canvas").getContext("webgl2")) {
   const editor = new Editor(await downloadRuntime());
   connect(editor);
-  void editor.open(() => fromLink(location.hash));
+  void editor.openAddress(location.href);
 } else {
   showProgress(false);
   say("This page needs WebGL2. Turn on hardware acceleration, or use another browser.");

@@ -1,9 +1,10 @@
 // The controls for one of the scene's objects, and for what they all share.
 
+import { nameOf } from "../src/saved.js";
 import { deformers } from "../src/generated/facts.js";
 import { Controls, inner, item, type Slot } from "./controls.js";
 import { find, make, menu } from "./dom.js";
-import { nameOf, rules, type SceneObject, type SceneTable } from "./format.js";
+import { rules, type SceneObject, type SceneTable } from "./format.js";
 import { shapes } from "./library.js";
 
 const EFFECTS = ["liquid", ...deformers, "source", "wind"];

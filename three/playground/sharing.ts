@@ -5,7 +5,8 @@ import { stringify } from "smol-toml";
 import { isTable } from "../src/check.js";
 import { failure } from "../src/errors.js";
 import { sceneVersion } from "../src/generated/facts.js";
-import { checkScene, nameOf, parseScene, type SceneTable, settingsOf } from "./format.js";
+import { nameOf } from "../src/saved.js";
+import { checkScene, parseScene, type SceneTable, settingsOf } from "./format.js";
 import generated from "./generated/gallery.json";
 
 export const gallery = new Map(Object.entries(generated));

@@ -34,6 +34,8 @@ export class Context {
   retired: { dispose(): void }[] = [];
   /** How many the runtime has taken. */
   steps = 0;
+  /** Whether the game's ray caster is running. The runtime is then in the middle of a step. */
+  isCasting = false;
   #settling?: Promise<void>;
 
   /** `show` gives the props their records, with no time passing. */

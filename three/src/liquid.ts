@@ -32,6 +32,7 @@ type Reading = Pick<RunningLiquid, Plain> &
 export function ask<T>(binding: Binding, call: (runtime: Runtime, copies: Copies) => T): T {
   try {
     if (binding.isRemoved) throw failure("it has been removed; add it again");
+    if (binding.context.isCasting) throw failure("a ray caster cannot use it; read what you need before `update`");
     return call(binding.context.runtime, binding.copies);
   } catch (error) {
     throw failure(`${binding.name}: ${messageOf(error)}`);

@@ -26,9 +26,20 @@ export async function readMask(source: MaskSource): Promise<Pixels | Float32Arra
     throw failure(`${source.painted} is no painting; it needs \`dabs\`, each of six numbers`);
   }
   const { texture } = source;
+  if (typeof texture === "string" && isBuiltIn(texture)) return builtIn(texture);
   const pixels = typeof texture === "string" ? await decode(texture) : pixelsOf(texture, Infinity);
   if (pixels) return pixels;
   throw failure("its mask's texture cannot be read; give a loaded image, or a DataTexture of RGBA bytes");
+}
+
+export function isBuiltIn(name: string): boolean {
+  return name.startsWith("builtin:");
+}
+
+/** Of the studio's pictures, only the ramp is meant as a mask. */
+function builtIn(name: string): Pixels {
+  if (name !== "builtin:ramp") throw failure(`only the studio has ${name}; give the mask a picture of your own`);
+  return { width: 256, height: 1, texels: Uint32Array.from({ length: 256 }, (_, x) => 0xff000000 + 0x10101 * x) };
 }
 
 async function decode(url: string): Promise<Pixels | undefined> {

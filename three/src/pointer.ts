@@ -26,22 +26,17 @@ export class Pointers {
     private readonly props: Map<Object3D, Prop>,
   ) {
     const { signal } = this.#listening;
-    // Before the camera's controls, which would orbit as a jelly is pulled.
     element.addEventListener("pointerdown", (event) => this.#press(event), { signal, capture: true });
-    element.addEventListener("pointermove", (event) => this.#aim(event, this.#presses.get(event.pointerId)?.ray), {
-      signal,
-    });
+    // Before the camera's controls, which would orbit as a jelly is pulled.
+    element.ownerDocument.addEventListener("pointermove", (event) => this.#pull(event), { signal, capture: true });
     for (const type of ["pointerup", "pointercancel"] as const) {
       element.ownerDocument.addEventListener(type, (event) => this.#release(event.pointerId), { signal });
     }
   }
 
-  #aim({ clientX, clientY }: PointerEvent, ray: Raycaster | undefined): void {
+  #aim({ clientX, clientY }: PointerEvent, ray: Raycaster): void {
     const { left, top, width, height } = this.element.getBoundingClientRect();
-    ray?.setFromCamera(
-      new Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height),
-      this.camera,
-    );
+    ray.setFromCamera(new Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height), this.camera);
   }
 
   #press(event: PointerEvent): void {
@@ -60,6 +55,12 @@ export class Pointers {
     prop.instance(instance).poke(hit.point, { direction: ray.ray.direction });
     const spot = hit.point.clone().applyMatrix4(prop.binding.poseOf(instance, new Matrix4()).invert());
     this.#presses.set(event.pointerId, { prop, instance, spot, ray, seconds: 0 });
+  }
+
+  #pull(event: PointerEvent): void {
+    const press = this.#presses.get(event.pointerId);
+    if (!press) return;
+    this.#aim(event, press.ray);
     event.stopImmediatePropagation();
   }
 

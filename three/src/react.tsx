@@ -84,20 +84,20 @@ export function Wobbly({ ref, ...given }: WobblyProps): ReactNode {
   const pick = (isWanted: (key: string) => boolean): object =>
     Object.fromEntries(Object.entries(given).filter(([key]) => isWanted(key)));
   const isSetting = (key: string): boolean => Wobble.keys.includes(key);
-  useLayoutEffect(() => {
+  // Not a layout effect, which Suspense would undo, and so lose what has been poured.
+  useEffect(() => {
     const own = wobble && group.current && wobble.add(group.current);
     setProp(own);
     return () => own?.remove();
   }, [wobble]);
   useLayoutEffect(() => {
-    const own = group.current && wobble?.propOf(group.current);
-    if (!own) return;
-    own.replace(pick(isSetting));
+    if (!prop || wobble?.propOf(prop.object) !== prop) return;
+    prop.replace(pick(isSetting));
     const listeners = EVENTS.map(
       (type, index) => [type, (given as Record<string, () => void>)[handlers[index]]] as const,
     ).filter(([, hear]) => hear);
-    listeners.forEach(([type, hear]) => own.addEventListener(type, hear));
-    return () => listeners.forEach(([type, hear]) => own.removeEventListener(type, hear));
+    listeners.forEach(([type, hear]) => prop.addEventListener(type, hear));
+    return () => listeners.forEach(([type, hear]) => prop.removeEventListener(type, hear));
   });
   useImperativeHandle<Prop | null, Prop | null>(ref, () => prop, [prop]);
   return <group ref={group} {...pick((key) => !isSetting(key) && !handlers.includes(key))} />;

@@ -5,6 +5,7 @@ import { failure, messageOf, suggestion } from "./errors.js";
 import { locate, parseVersioned, readText } from "./files.js";
 import { definitions, sceneVersion } from "./generated/facts.js";
 import type { Ingredient, Settings, Wind } from "./generated/settings.js";
+import { isBuiltIn } from "./pixels.js";
 import { visitFiles } from "./settings.js";
 
 /** A scene file that the studio saved. The keys that stage its objects are passed over. */
@@ -14,12 +15,12 @@ export class SceneFile {
   /** Its wind and its ingredients, for `Wobble.set`. */
   readonly world: { wind?: Wind; ingredient?: Record<string, Ingredient> };
   /** Each object's effects, in the file's order, for `Wobble.add`. */
-  readonly objects: { name: string | undefined; settings: Settings }[];
+  readonly objects: { name: string; settings: Settings }[];
 
   /** Its masks' files are found beside it. */
   static async load(url: string | URL): Promise<SceneFile> {
     const beside = (name: string): string =>
-      new URL(name.split(/[/\\]/).map(encodeURIComponent).join("/"), locate(url)).href;
+      isBuiltIn(name) ? name : new URL(name.split(/[/\\]/).map(encodeURIComponent).join("/"), locate(url)).href;
     return new SceneFile(await readText(url), String(url), beside);
   }
 
@@ -38,7 +39,7 @@ export class SceneFile {
         const effects = Object.fromEntries(keys.map((key) => [key, own[key]]));
         const plain = checker.plain(effects, { is: "Settings" }, `object[${index}]`);
         const settings = visitFiles(plain, (_, path) => urlOf(path as string)) as Settings;
-        return { name: typeof own.name === "string" ? own.name : undefined, settings };
+        return { name: nameOf(own), settings };
       });
     } catch (error) {
       throw failure(`${name}: ${messageOf(error)}`);
@@ -51,9 +52,15 @@ export class SceneFile {
     const found = this.objects.find((own) => (name === undefined ? hasEffect(own.settings) : own.name === name));
     if (found) return found.settings;
     if (name === undefined) throw failure("the scene file has no effects; add one in the studio");
-    const names = this.objects.flatMap((own) => own.name ?? []);
+    const names = this.objects.map((own) => own.name);
     throw failure(`the scene file has no object named ${JSON.stringify(name)}; ${suggestion(name, names)}`);
   }
+}
+
+/** @internal By default, an object is named after its model or its shape. */
+export function nameOf({ name, model, shape }: Table): string {
+  const stem = typeof model === "string" && model.replace(/^.*[/\\]|\.\w*$/g, "");
+  return [name, stem, shape].find((own): own is string => typeof own === "string" && own !== "") ?? "object";
 }
 
 /** The keys that a scene file and `Wobble.set` both have. */

@@ -10,7 +10,10 @@ import { has_left } from "./runtime.js";
 /** Those of the `stoppers` among a vessel's parts that are no longer on its `wall`. */
 export function unseated(root: Object3D, parts: Part[], stoppers: number[], wall: Part): number[] {
   const seat = ({ mesh, rest }: Part, isRigid: boolean): Float32Array => {
-    const [now, hidden] = [isRigid ? relativePose(root, mesh) : rest, lineage(root, mesh).filter((own) => !own.visible)];
+    const [now, hidden] = [
+      isRigid ? relativePose(root, mesh) : rest,
+      lineage(root, mesh).filter((own) => !own.visible),
+    ];
     return new Float32Array([...rest.elements, ...now.elements, hidden.length]);
   };
   return stoppers.filter((index) => {

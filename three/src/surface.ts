@@ -26,6 +26,7 @@ export function followRays(binding: Binding, drawing: DeformedDrawing): () => vo
     const pieces = drawing.pieces.filter(({ part }) => part.mesh === mesh);
     const atRest = mesh.raycast.bind(mesh);
     return override(mesh, "raycast", (raycaster, hits) => {
+      if (binding.context.isCasting) return atRest(raycaster, hits);
       pieces.forEach((piece) => castAt(binding, piece, raycaster, hits));
       if (!Array.isArray(mesh.material)) return;
       // The groups that no deformer moves.

@@ -7,7 +7,7 @@ import { Context, MOST_INSTANCES, numbers } from "./context.js";
 import { DeformedDrawing } from "./draw/deformed.js";
 import { PouredDrawing } from "./draw/poured.js";
 import { VesselDrawing } from "./draw/vessel.js";
-import { failure } from "./errors.js";
+import { failure, messageOf } from "./errors.js";
 import { converted, type RawEvent, type WobbleEvent, type WobbleEvents } from "./events.js";
 import { definitions } from "./generated/facts.js";
 import type { Ingredient, Settings, Wind } from "./generated/settings.js";
@@ -53,7 +53,7 @@ export interface Totals {
   taken: number;
 }
 
-/** A game's own physics. It gives the first thing that a ray meets within `reach` metres, but for the vessels. */
+/** A game's own physics. It gives the first thing that a ray meets within `reach` metres, but for the vessels. It cannot ask Wobble anything, and finds props at rest. */
 export type RayCaster = (ray: Ray, reach: number) => { distance: number; normal: Vector3 } | null | undefined;
 
 const NUMBER = { type: "number" };
@@ -230,6 +230,7 @@ export class Wobble extends EventDispatcher<WobbleEvents> {
     }
     let lamps = this.#settings.lamps ?? 2;
     for (const prop of this.#props.values()) {
+      if (prop.settings.liquid ?? prop.settings.source) this.#poured.notice(prop.object);
       prop.binding.attached?.drawing.follow();
       lamps -= Number(prop.glow(lamps > 0));
     }
@@ -255,8 +256,19 @@ export class Wobble extends EventDispatcher<WobbleEvents> {
   };
 
   readonly #cast = (given: Float32Array): Float32Array | undefined => {
-    const hit = this.rayCaster?.(new Ray(new Vector3().fromArray(given), new Vector3().fromArray(given, 3)), given[6]);
-    return hit ? new Float32Array([...hit.normal, hit.distance]) : undefined;
+    this.#context.isCasting = true;
+    try {
+      const hit = this.rayCaster?.(
+        new Ray(new Vector3().fromArray(given), new Vector3().fromArray(given, 3)),
+        given[6],
+      );
+      return hit ? new Float32Array([...hit.normal, hit.distance]) : undefined;
+    } catch (error) {
+      this.#context.warnings.say("rayCaster", `it failed, so streams pass through (${messageOf(error)})`);
+      return undefined;
+    } finally {
+      this.#context.isCasting = false;
+    }
   };
 
   /** Lets a mouse or a finger on this element poke, press and pull jellies. Returns what undoes that. */

@@ -106,6 +106,7 @@ test("removing and disposing give back every object as it was", async (t) => {
     play(wobble, 0.1);
     assert.ok(ball.children.length > 0, effect);
     assert.equal(group.clone().getObjectsByProperty("isMesh", true).length, 1);
+    assert.equal(group.toJSON().geometries.length, 1);
     if (index < EFFECTS.length - 1) wobble.remove(group);
     else wobble.dispose();
     assert.deepEqual(state(), before, effect);

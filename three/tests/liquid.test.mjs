@@ -11,6 +11,8 @@ import {
   InstancedMesh,
   Matrix4,
   MeshStandardMaterial,
+  Raycaster,
+  Scene,
   SphereGeometry,
   Vector3,
 } from "three";
@@ -142,6 +144,29 @@ test("a stream lands on an obstacle, and on what the game's own ray caster finds
   };
   play(wobble, 1);
   near(heard.at(-1).point.y, 0.25, 0.005);
+
+  await wobble.add(shelf, { obstacle: null, jelly: {} }).ready;
+  wobble.rayCaster = ({ origin, direction }, reach) =>
+    new Raycaster(origin, direction, 0, reach).intersectObject(shelf).at(0);
+  play(wobble, 1);
+  near(heard.at(-1).point.y, 0.05, 0.005, "where it lands on a prop that three.js's own caster finds");
+  const warn = t.mock.method(console, "warn", () => {});
+  wobble.rayCaster = () => wobble.propOf(shelf).release();
+  play(wobble, 1);
+  assert.match(warn.mock.calls.map((call) => call.arguments[0]).join(), /^[^,]*it failed.*cannot use it[^(]*$/);
+});
+
+test("what a bottle held is drawn after it has been smashed and taken away", async (t) => {
+  const [wobble, bottle, scene] = [await world(t, { floor: -0.2 }), cup(), new Scene()];
+  const prop = wobble.add(scene.add(bottle).children[0], { liquid: {} });
+  await prop.ready;
+  prop.liquid.burst();
+  prop.remove();
+  scene.remove(bottle);
+  play(wobble, 1);
+  assert.ok(wobble.totals.puddled > 0 && scene.children.length > 0);
+  wobble.dispose();
+  assert.deepEqual(scene.children, []);
 });
 
 test("a game's edits are kept when other settings change", async (t) => {

@@ -129,7 +129,7 @@ for (const renderer of RENDERERS) {
     });
 
     test("the user's material keeps its texture, and can still be changed", async () => {
-      const [first, second] = await draw(async () => {
+      const pictures = await draw(async () => {
         const { add, play } = await easel();
         const map = Object.assign(new THREE.DataTexture(new Uint8Array([255, 0, 0, 255, 0, 0, 255, 255]), 2, 1), {
           needsUpdate: true,
@@ -138,11 +138,13 @@ for (const renderer of RENDERERS) {
         await add(undefined, { wave: {} }, 0, sheet);
         const before = await play(0.1);
         sheet.material.color.set("red");
-        return [before, await play(0.1)];
+        const changed = await play(0.1);
+        sheet.onBeforeRender = () => sheet.material.color.set("blue");
+        return [before, changed, await play(0.1)];
       });
       assert.deepEqual(
-        [first, second].flatMap((own) => [-0.3, 0.3].map((x) => own.at(...pixel(x, 0)).join())),
-        ["255,0,0", "0,0,255", "255,0,0", "0,0,0"],
+        pictures.flatMap((own) => [-0.3, 0.3].map((x) => own.at(...pixel(x, 0)).join())),
+        ["255,0,0", "0,0,255", "255,0,0", "0,0,0", "0,0,0", "0,0,255"],
       );
     });
 
@@ -262,6 +264,7 @@ for (const renderer of RENDERERS) {
             new THREE.MeshPhysicalMaterial({ transmission: 1, roughness: 0 }),
           ),
         );
+        scene.traverse((own) => (own.frustumCulled = false));
         return [await play(0.1)];
       });
       assert.deepEqual(

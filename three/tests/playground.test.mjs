@@ -198,13 +198,21 @@ test("a dropped model takes an effect and is tuned, pulled, copied as code and s
 test("s4, s5: it asks before changes are lost, and they outlast a reload", async (t) => {
   const page = await start(t, BALL);
   await page.getByLabel("Add an effect").selectOption("twist");
-  const asked = page.waitForEvent("dialog").then(async (dialog) => [dialog.message(), await dialog.dismiss()][0]);
-  await page.selectOption("#scene", "wave");
-  assert.match(await asked, /not saved/);
+  const leave = async () => {
+    const asked = page.waitForEvent("dialog").then(async (dialog) => [dialog.message(), await dialog.dismiss()][0]);
+    await page.selectOption("#scene", "wave");
+    assert.match(await asked, /not saved/);
+  };
+  await leave();
+  await page.getByLabel("twist angle", { exact: true }).fill("1e7");
+  await page.keyboard.press("Tab");
+  await message(page, /twist.angle/);
   await page.waitForURL(/twist/);
   await page.reload();
   await page.getByLabel("twist angle", { exact: true }).waitFor();
   assert.equal(await page.inputValue("#scene"), "mine");
+  await leave();
+  await save(page);
 
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.keyboard.press("Control+o")]);
   const buffer = Buffer.from('\ufeff[[object]]\r\nshape = "sphere"\r\nmaterial.color = "#0000ff"\r\n');
@@ -237,6 +245,7 @@ test("a bad file is named with its fault, and the scene goes on", async (t) => {
     ["page.glb", "<html>", /page.glb is not a glTF model/],
     ["mug.fbx", "Kaydara", /cannot open mug.fbx/],
     ["typo.toml", '[[object]]\nshape = "sphere"\nliquid.fil = 1', /typo.toml.*did you mean `fill`/],
+    ["feet.toml", '[[object]]\nshape = "sphere"\nup = "Z"\nunits = "ft"', /feet.toml.*units` cannot be "ft"/],
     ["wide.toml", Buffer.from("\ufeffversion = 1", "utf16le"), /wide.toml is not UTF-8/],
     ["needy.toml", '[[object]]\nmodel = "props/Fruit.glb"\nmaterial.color = "#0000ff"', /needs the file Fruit.glb/],
   ]) {
@@ -246,6 +255,14 @@ test("a bad file is named with its fault, and the scene goes on", async (t) => {
   await until(page, (picture) => picture.share(isRed) > 0.05);
   await drop(page, { "Fruit.glb": model });
   await until(page, (picture) => picture.share(isBlue) > 0.05);
+
+  const swell = 'pulse = { amplitude = 0.2, phase = 0.5, mask.painted = "all.paint.toml" }';
+  await drop(page, { "painted.toml": `[[object]]\nshape = "sphere"\nmaterial.color = "#ff0000"\n${swell}` });
+  await message(page, /needs the file all.paint.toml/);
+  await page.getByLabel("Add an effect").selectOption("twist");
+  await drop(page, { "all.paint.toml": "version = 1\ndabs = [[0, 0, 0, 9, 0.1, 1]]" });
+  await message(page, /can now be named/);
+  assert.ok(parse(await save(page)).object[0].twist, "what was changed in the meantime is kept");
 });
 
 test("what a link holds is only data", async (t) => {

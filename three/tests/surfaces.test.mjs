@@ -57,6 +57,12 @@ test("a swell follows its settings as they change, and its masks", async (t) => 
   const sideways = (y) => firstHit(ball, [5, y, 0.01], [-1, 0, 0]).point.length();
   near(sideways(-0.7), 1.2, 0.01);
   near(sideways(0.7), 1, 0.01);
+  // Its U is a half at +X, and a quarter at +Z.
+  const file = new SceneFile('[[object]]\nmodel = "props/idol.glb"\npulse.mask.texture = "builtin:ramp"');
+  prop.set(file.object("idol"));
+  await prop.ready;
+  near(sideways(0), 1.1, 0.01);
+  near(firstHit(ball, [0.01, 0, 5], [0, 0, -1]).point.length(), 1.05, 0.01);
 });
 
 test("a scene file and its painting load, as Windows saves them too", async (t) => {

@@ -1,5 +1,6 @@
 //! One of the user's materials, as a shader and its values. It is read once a frame, however many props have it.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use godot::classes::{
@@ -75,6 +76,8 @@ pub struct Followed {
     pub code: String,
     /// Each uniform's name, the property that it is read from, and its value.
     pub uniforms: Vec<(StringName, StringName, Variant)>,
+    /// The textures that its shader has of its own, as a `VisualShader` does, by their uniforms.
+    defaults: HashMap<String, Variant>,
     /// They count the changes to its values, and to what decides its code and its vessel's plan.
     pub revision: u64,
     pub form: u64,
@@ -106,6 +109,7 @@ impl Followed {
             material,
             code: String::new(),
             uniforms: Vec::new(),
+            defaults: HashMap::new(),
             revision: 0,
             form: 0,
             switches,
@@ -130,8 +134,11 @@ impl Followed {
             self.form += 1;
             self.read_code();
         }
-        for (_, property, old) in &mut self.uniforms {
-            let now = self.material.get(&*property);
+        for (name, property, old) in &mut self.uniforms {
+            let mut now = self.material.get(&*property);
+            if now.is_nil() && !self.defaults.is_empty() {
+                now = self.defaults.get(&name.to_string()).cloned().unwrap_or_default();
+            }
             let texture = now.try_to::<Option<Gd<Texture>>>();
             let now = texture
                 .map_or(now, |own| own.map(|own| own.get_rid().to_variant()).unwrap_or_default());
@@ -148,13 +155,22 @@ impl Followed {
             .and_then(|own| own.get_shader());
         let (code, names, prefix) = match shader {
             Some(shader) => {
+                let code = expanded(&shader.get_code().to_string(), &shader.get_path(), 0);
+                let declared = code
+                    .split("uniform")
+                    .filter_map(|own| own.split([':', ';', '[']).next()?.split_whitespace().last());
+                let defaults = declared.filter_map(|name| {
+                    Some((name.into(), shader.get_default_texture_parameter(name)?.to_variant()))
+                });
+                self.defaults = defaults.collect();
+                // Godot leaves those out of its list.
                 let uniforms = shader.get_shader_uniform_list();
                 let names = uniforms.iter_shared().filter_map(|own| {
                     Some(own.try_to::<VarDictionary>().ok()?.get("name")?.to_string())
                 });
                 (
-                    expanded(&shader.get_code().to_string(), &shader.get_path(), 0),
-                    Vec::from_iter(names),
+                    code,
+                    Vec::from_iter(names.chain(self.defaults.keys().cloned())),
                     "shader_parameter/",
                 )
             }

@@ -9,8 +9,8 @@ use godot::classes::{
     Skeleton3D,
 };
 use godot::prelude::*;
-use wobble_runtime::Part;
 use wobble_runtime::glam::Affine3A;
+use wobble_runtime::{Part, axis_lengths};
 
 use super::Arrays;
 use crate::convert::pose;
@@ -30,10 +30,18 @@ pub struct Surface {
     pub skin: Option<Skin>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Skin {
     skeleton: Gd<Skeleton3D>,
     skin: Gd<godot::classes::Skin>,
+}
+
+/// A skeleton that has been freed can still be compared.
+impl PartialEq for Skin {
+    fn eq(&self, other: &Self) -> bool {
+        self.skeleton.instance_id_unchecked() == other.skeleton.instance_id_unchecked()
+            && self.skin == other.skin
+    }
 }
 
 impl Skin {
@@ -208,7 +216,12 @@ pub fn surfaces_of(
         let rest = if multimesh.is_some() {
             Affine3A::IDENTITY
         } else {
-            *rests.entry(node.instance_id()).or_insert_with(place)
+            // One that was scaled to nothing then has yet to show its shape.
+            let known =
+                rests.get(&node.instance_id()).filter(|own| axis_lengths(own).min_element() > 1e-4);
+            let rest = known.copied().unwrap_or_else(place);
+            rests.insert(node.instance_id(), rest);
+            rest
         };
         surfaces.extend((0..mesh.get_surface_count()).map(|index| Surface {
             material: match &single {

@@ -24,7 +24,7 @@ macro_rules! node {
             fn on_notification(&mut self, what: godot::classes::notify::Node3DNotification) {
                 use godot::classes::notify::Node3DNotification as Is;
                 match what {
-                    Is::ENTER_TREE | Is::EXIT_TREE | Is::PATH_RENAMED | Is::PAUSED | Is::UNPAUSED => crate::director::note(&self.base(), &self.keys),
+                    Is::ENTER_TREE | Is::EXIT_TREE | Is::PATH_RENAMED => crate::director::note(&self.base(), &self.keys),
                     Is::RESET_PHYSICS_INTERPOLATION => crate::director::note_jump(self.id()),
                     _ => {}
                 }
@@ -100,6 +100,7 @@ pub fn set(node: &Gd<Node3D>, keys: &SharedKeys, property: &str, value: &Variant
     }
     if matches!(outcome, Some(Ok(_))) && node.is_inside_tree() {
         director::note(node, keys);
+        node.clone().update_gizmos();
     }
     outcome.is_some()
 }

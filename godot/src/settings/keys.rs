@@ -9,12 +9,16 @@ use std::rc::Rc;
 use godot::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use wobble_runtime::Mixture;
 
 use super::rule::{Form, Rule};
 use super::variants::{Textures, from_variant, to_variant};
 
 /// No vessel has more taps, nor a mask more pieces.
 pub const MOST_ITEMS: usize = 64;
+
+/// What pouring has made of a liquid, beyond its `contents`. It is in no schema, and is saved as JSON.
+pub const MIXTURE: &str = "mixture";
 
 pub type SharedKeys = Rc<RefCell<Keys>>;
 
@@ -76,6 +80,9 @@ impl Keys {
     }
 
     pub fn get(&self, property: &str) -> Option<Variant> {
+        if (self.kind, property) == ("Liquid", MIXTURE) {
+            return Some(self.at(MIXTURE).to_string().to_variant());
+        }
         let (rule, path, facet) = Self::locate(self.kind, property)?;
         let value = self.at(path);
         Some(match facet {
@@ -87,6 +94,13 @@ impl Keys {
 
     /// `None` if it has no such property. It says whether other properties have come or gone, and a wrong value changes nothing.
     pub fn set(&mut self, property: &str, given: &Variant) -> Option<Result<bool, String>> {
+        if (self.kind, property) == ("Liquid", MIXTURE) {
+            let read = serde_json::from_str::<Option<Mixture>>(&given.to_string());
+            let read = read.map_err(|_| {
+                "its saved `mixture` is damaged, and left out; delete that line".into()
+            });
+            return Some(read.map(|own| self.update(MIXTURE, &json!(own))).map(|()| false));
+        }
         let (rule, path, facet) = Self::locate(self.kind, property)?;
         let old = self.at(path).clone();
         let mut unshelve = |path: String| self.shelved.remove(&path).unwrap_or(json!({}));

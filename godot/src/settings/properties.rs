@@ -5,7 +5,7 @@ use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, Proper
 use godot::sys;
 use serde_json::Value;
 
-use super::keys::{Facet, Keys, MOST_ITEMS};
+use super::keys::{Facet, Keys, MIXTURE, MOST_ITEMS};
 use super::rule::{Form, Rule};
 use super::variants::{AUTO, is_texture};
 
@@ -108,7 +108,7 @@ pub fn validate(keys: &Keys, property: &mut PropertyInfo) {
     }
 }
 
-/// Those of the items that its lists have now.
+/// Those of the items that its lists have now, and of what pouring has made.
 pub fn item_properties(keys: &Keys) -> Vec<PropertyInfo> {
     let mut all = paths(Rule::named(keys.kind), "");
     let (fixed, mut next) = (all.len(), 0);
@@ -123,6 +123,11 @@ pub fn item_properties(keys: &Keys) -> Vec<PropertyInfo> {
     }
     let mut items = Vec::from_iter(all[fixed..].iter().filter_map(|path| info(keys.kind, path)));
     items.iter_mut().for_each(|item| validate(keys, item));
+    let mixture = || PropertyInfo {
+        usage: PropertyUsageFlags::STORAGE,
+        ..PropertyInfo::new_var::<GString>(MIXTURE)
+    };
+    items.extend((!keys.at(MIXTURE).is_null()).then(mixture));
     items
 }
 

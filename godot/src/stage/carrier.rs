@@ -19,8 +19,8 @@ use crate::settings::Keys;
 pub struct Carrier {
     member: Member,
     drift: Drift,
-    /// How far the load's origin stays from the walls, and what it weighs.
-    load: Option<(f32, Option<Buoy>)>,
+    /// The meshes of its load, and those as one solid, if it has a density.
+    load: Option<(Vec<(InstanceId, Aabb)>, ObstacleShape)>,
     /// With its place among the deformed surfaces.
     foothold: Option<(usize, Foothold)>,
     /// What that was found for: where the rider stands, and how many vertices there are.
@@ -84,22 +84,28 @@ impl Carrier {
         stance: Affine3A,
     ) -> Option<Affine3A> {
         let density = Keys::number("Carrier", Some(&self.member.keys.borrow()), "density");
-        let (radius, buoy) = self.load.get_or_insert_with(|| {
-            let mut nodes = Vec::new();
-            mesh_nodes(&first.clone().upcast(), &|_| false, &mut nodes);
-            let surfaces = surfaces_of(first, &nodes, &mut HashMap::new());
-            let reaches = surfaces.iter().map(|own| {
-                float_radius(
-                    bounds(own.aabb),
-                    axis_lengths(&drawn_pose(&own.node.clone().upcast())),
-                )
-            });
-            let solid = || {
-                ObstacleShape::joined(&Vec::from_iter(surfaces.iter().map(|own| own.part(first))))
-            };
-            (reaches.fold(0.0, f32::max), density.map(|density| Buoy::new(solid(), density as f32)))
+        let mut nodes = Vec::new();
+        mesh_nodes(&first.clone().upcast(), &|_| false, &mut nodes);
+        let surfaces = surfaces_of(first, &nodes, &mut HashMap::new());
+        let reaches = surfaces.iter().map(|own| {
+            float_radius(bounds(own.aabb), axis_lengths(&drawn_pose(&own.node.clone().upcast())))
         });
-        world.float(*prop.ids.first()?, &mut self.drift, &stance, *radius, buoy.as_ref())
+        let buoy = density.map(|density| {
+            let meshes =
+                Vec::from_iter(surfaces.iter().map(|own| (own.mesh.instance_id(), own.aabb)));
+            self.load.take_if(|own| own.0 != meshes);
+            let parts = || Vec::from_iter(surfaces.iter().map(|own| own.part(first)));
+            let (_, solid) =
+                self.load.get_or_insert_with(|| (meshes, ObstacleShape::joined(&parts())));
+            Buoy::new(solid.clone(), density as f32)
+        });
+        world.float(
+            *prop.ids.first()?,
+            &mut self.drift,
+            &stance,
+            reaches.fold(0.0, f32::max),
+            buoy.as_ref(),
+        )
     }
 
     fn ride(&mut self, world: &mut World, prop: &Prop, stance: Affine3A) -> Option<Affine3A> {

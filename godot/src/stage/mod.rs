@@ -83,7 +83,7 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn new(space: Gd<World3D>, ignores_pause: bool, first: &Gd<Node3D>) -> Self {
+    pub fn new(space: Gd<World3D>, ignores_pause: bool) -> Self {
         Self {
             space,
             ignores_pause,
@@ -96,7 +96,7 @@ impl Stage {
             carriers: HashMap::new(),
             presses: None,
             viewports: HashSet::new(),
-            scene: scene_of(&first.get_tree()),
+            scene: None,
             painter: Painter::default(),
             streams: Streams::default(),
             news: Vec::new(),
@@ -109,9 +109,29 @@ impl Stage {
         self.members.contains_key(&node)
     }
 
-    pub fn is_over(&self, tree: &Gd<SceneTree>) -> bool {
-        self.members.is_empty()
-            && (is_editor() || self.scene != scene_of(tree) || self.world.poured().next().is_none())
+    pub fn is_over(&self) -> bool {
+        self.members.is_empty() && (is_editor() || self.world.poured().next().is_none())
+    }
+
+    pub fn follow_scene(&mut self, tree: &Gd<SceneTree>) {
+        let now = tree.get_current_scene().map(|own| own.instance_id());
+        if std::mem::replace(&mut self.scene, now).is_some_and(|old| Some(old) != now) {
+            self.world.rewind();
+        }
+    }
+
+    /// Those of its nodes that are in the tree.
+    pub fn nodes(&self) -> impl Iterator<Item = (&Gd<Node3D>, &SharedKeys)> {
+        let all = self.members.values().map(|own| (&own.node, &own.keys));
+        all.filter(|(node, _)| node.is_instance_valid() && node.is_inside_tree())
+    }
+
+    /// Its props have one clock, which stops when none of them can process.
+    pub fn runs(&self, is_paused: bool) -> bool {
+        (self.ignores_pause || !is_paused)
+            && (is_editor()
+                || self.members.is_empty()
+                || self.nodes().any(|own| own.0.can_process()))
     }
 
     pub fn is_prepared(&mut self, node: InstanceId) -> bool {
@@ -153,7 +173,6 @@ impl Stage {
             })
             .clone();
         self.viewports.extend(node.get_viewport().map(|own| own.instance_id()));
-        self.scene = scene_of(&node.get_tree());
         if member.subject.is_none()
             && (member.is_effect() || ["Obstacle", "Carrier"].contains(&kind))
         {
@@ -177,7 +196,7 @@ impl Stage {
             member.report(Vec::new(), &mut self.news);
             self.news.extend(is_new.then(|| News::signal(id, "prepared", 0, Vec::new())));
             match kind {
-                "Carrier" => drop(self.carriers.insert(id, Carrier::new(member))),
+                "Carrier" => _ = self.carriers.entry(id).or_insert_with(|| Carrier::new(member)),
                 _ => self.surroundings.join(&mut self.world, member),
             }
         }
@@ -335,8 +354,4 @@ impl Stage {
         self.streams.follow(&self.world, &mut self.painter, self.space.get_scenario(), source_of);
         self.painter.follow(&self.world, &self.space, cameras.first(), lights);
     }
-}
-
-fn scene_of(tree: &Gd<SceneTree>) -> Option<InstanceId> {
-    tree.get_current_scene().map(|own| own.instance_id())
 }

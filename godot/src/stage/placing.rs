@@ -103,7 +103,8 @@ impl Prop {
 
     /// Opens a vessel whose cork the game has taken away, and hides one that the settings have.
     fn follow_stoppers(&mut self, world: &mut World) {
-        let (Some(attached), Some(&id)) = (&mut self.attached, self.ids.first()) else { return };
+        let attached = self.attached.as_mut().filter(|own| !own.has_other_parts);
+        let (Some(attached), Some(&id)) = (attached, self.ids.first()) else { return };
         let (Some(stoppers), Some((wall, _))) = (world.stoppers(id), attached.drawing.anchor())
         else {
             return;

@@ -11,8 +11,8 @@ use wobble_runtime::{
 
 use super::placing::drawn_pose;
 use super::{Member, News, Prop};
-use crate::convert::{bounds, pose, transform, vec3, vector3};
-use crate::model::{Surface, mesh_nodes, surfaces_of};
+use crate::convert::{bounds, pose, vec3, vector3};
+use crate::model::{Surface, mesh_nodes, relative_pose, surfaces_of};
 use crate::settings::Keys;
 
 #[derive(Default)]
@@ -127,12 +127,12 @@ impl Surroundings {
         for Obstacle { subject, id, shapes } in self.obstacles.values_mut() {
             let (mut nodes, own_pose) = (Vec::new(), drawn_pose(subject));
             mesh_nodes(&subject.clone().upcast(), &stops_itself, &mut nodes);
-            let (mut placed, mut old, mut all) = (Vec::new(), std::mem::take(shapes), None::<Aabb>);
+            let (mut placed, mut corners, mut old) =
+                (Vec::new(), Vec::new(), std::mem::take(shapes));
             for surface in surfaces_of(subject, &nodes, &mut HashMap::new()) {
-                let (node_pose, rest) = (
-                    drawn_pose(&surface.node.clone().upcast()),
-                    surface.skin.as_ref().map(|own| own.rest()).unwrap_or_default(),
-                );
+                let node = surface.node.clone().upcast();
+                let (node_pose, within) = (drawn_pose(&node), relative_pose(subject, &node));
+                let rest = surface.skin.as_ref().map(|own| own.rest()).unwrap_or_default();
                 let multimesh = surface.multimesh.iter().flat_map(|own| {
                     (0..own.get_instance_count())
                         .map(|index| pose(own.get_instance_transform(index)))
@@ -142,16 +142,14 @@ impl Surroundings {
                     old.remove(&key).unwrap_or_else(|| ObstacleShape::new(&surface.arrays().part()))
                 });
                 for inner in multimesh.chain(surface.multimesh.is_none().then_some(rest)) {
-                    let aabb = transform(own_pose.inverse() * node_pose * inner) * surface.aabb;
-                    all = Some(all.map_or(aabb, |all| all.merge(aabb)));
+                    corners.extend(bounds(surface.aabb).corners(within * inner));
                     placed.extend(
                         (!stops_itself(subject.instance_id()))
                             .then(|| (shape.clone(), node_pose * inner)),
                     );
                 }
             }
-            let all: Bounds = bounds(all.unwrap_or_default());
-            world.place_obstacle(*id, &own_pose, all);
+            world.place_obstacle(*id, &own_pose, Bounds::of(corners));
             world.place_obstacle_surfaces(*id, placed);
         }
     }

@@ -1,6 +1,6 @@
 // A glowing liquid lights what is near it, with a point light of its own.
 
-import { PointLight } from "three";
+import { type JSONMeta, PointLight } from "three";
 
 import type { Glow } from "../runtime.js";
 import { placeholder } from "./helper.js";
@@ -25,5 +25,9 @@ export class GlowLamp extends PointLight {
 
   override clone(): this {
     return placeholder() as this;
+  }
+
+  override toJSON(meta?: JSONMeta): ReturnType<PointLight["toJSON"]> {
+    return placeholder().toJSON(meta) as ReturnType<PointLight["toJSON"]>;
   }
 }

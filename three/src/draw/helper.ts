@@ -5,11 +5,12 @@ import {
   type BufferGeometry,
   type Camera,
   type Frustum,
+  type JSONMeta,
   type Material,
   Matrix4,
   Mesh,
+  type MeshJSON,
   Object3D,
-  type Scene,
   Sphere,
   Vector3,
 } from "three";
@@ -76,6 +77,8 @@ export class Helper extends Mesh<BufferGeometry, Material> {
     this.name = "Wobble";
     // A traversal that gives every mesh a material must not undo the effect.
     Object.defineProperty(this, "material", { get: () => this.#material, set: () => undefined });
+    // Nor one that turns culling off, as `intersectsFrustum` does more than that. Its source says whether it is culled.
+    Object.defineProperty(this, "frustumCulled", { get: () => true, set: () => undefined });
     this.show(drawn);
     const keys = ["layers", "castShadow", "receiveShadow", "renderOrder"];
     if (isInstanced(source)) keys.push("isInstancedMesh", "instanceMatrix", "instanceColor", "morphTexture", "count");
@@ -110,6 +113,10 @@ export class Helper extends Mesh<BufferGeometry, Material> {
     return placeholder() as this;
   }
 
+  override toJSON(meta?: JSONMeta): MeshJSON {
+    return placeholder().toJSON(meta) as MeshJSON;
+  }
+
   /** `Box3` asks instanced and skinned meshes for this. */
   get boundingBox(): Box3 {
     const source = this.#source;
@@ -141,8 +148,18 @@ export class Helper extends Mesh<BufferGeometry, Material> {
     return owner.boundingSphere ?? sphere;
   }
 
-  override onBeforeRender(renderer: object, scene: Scene, camera: Camera): void {
-    this.#stage.prepare(this, renderer, scene, camera);
+  override onBeforeRender(...given: Parameters<Mesh["onBeforeRender"]>): void {
+    if (this.#standsIn) this.#source.onBeforeRender(...given);
+    this.#stage.prepare(this, given[0] as object, given[1], given[2]);
+  }
+
+  override onAfterRender(...given: Parameters<Mesh["onAfterRender"]>): void {
+    if (this.#standsIn) this.#source.onAfterRender(...given);
+  }
+
+  /** Whether the user's own callbacks are to hear of this draw. */
+  get #standsIn(): boolean {
+    return culls.has(this.#source) && !this.#stage.isCopying;
   }
 
   /** What three.js sorts it by. */

@@ -62,9 +62,18 @@ const WORLD = new Object3D();
 export class PouredDrawing {
   #all = new Map<number, Drawn>();
   readonly #look: Look;
+  /** The last that a prop was in. Liquid whose source has been taken away lies there. */
+  #scene?: Object3D;
 
   constructor(stage: Stage) {
     this.#look = new Look(stage);
+  }
+
+  /** Returns the top of the tree that an object's liquid is to be drawn in. */
+  notice(object: Object3D | undefined): Object3D | undefined {
+    if (object?.parent) return this.notice(object.parent);
+    if (object && "isScene" in object) this.#scene = object;
+    return this.#scene ?? object;
   }
 
   /** `sourceOf` gives the mesh or the object that liquid with a tag comes from, while there is one. */
@@ -87,7 +96,7 @@ export class PouredDrawing {
   #start({ isPuddle }: Poured, source: Object3D | undefined): Drawn {
     const [geometry, offset] = [new BufferGeometry(), new Matrix4()];
     // It lies in the world, and outlasts its vessel.
-    const root = source ? lineage(null, source).pop() : this.#all.values().next().value?.helpers[0].parent;
+    const root = this.notice(source);
     const helpers = (isPuddle ? PUDDLE : STREAM).map(({ program, order, changes, castsShadow }) => {
       const shaded = this.#look.shaded(program, () => [
         standIn(undefined, [], { depthWrite: false, ...changes }),
@@ -106,6 +115,7 @@ export class PouredDrawing {
   dispose(): void {
     this.#all.forEach(end);
     this.#all.clear();
+    this.#scene = undefined;
     this.#look.dispose();
   }
 }

@@ -1,13 +1,25 @@
 import { Canvas } from "@react-three/fiber";
-import { StrictMode, useEffect, useState } from "react";
+import { StrictMode, use, useEffect, useState } from "react";
 import { createRoot } from "react-dom/client";
 import { WobbleWorld, Wobbly } from "wobble-three/react";
 
+function Waiting({ until }) {
+  use(until);
+  return null;
+}
+
 function Box() {
-  const [[prop, setProp], [fill, setFill]] = [useState(null), useState(0.1)];
-  useEffect(() => void prop?.ready.then(() => setFill(0.5)), [prop]);
+  const [[prop, setProp], [fill, setFill], [wait, setWait]] = [useState(null), useState(0.1), useState(null)];
+  useEffect(() => void prop?.ready.then(() => setFill(0.3)), [prop]);
+  // What has been added must outlast a suspension.
+  useEffect(() => {
+    if (fill < 0.3 || wait) return;
+    prop.liquid.add(Object.keys(prop.liquid.contents)[0], 200);
+    setWait(new Promise((done) => setTimeout(done, 200)));
+  }, [prop, fill, wait]);
   return (
     <Wobbly ref={setProp} liquid={{ color: "blue", opacity: 1, wall: 0, quality: "cheap", fill }}>
+      {wait && <Waiting until={wait} />}
       <mesh>
         <boxGeometry />
         <meshStandardMaterial />

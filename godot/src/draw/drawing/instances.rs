@@ -8,14 +8,20 @@ use wobble_runtime::glam::Affine3A;
 use wobble_runtime::{Stoppers, axis_lengths};
 
 use super::Drawing;
+use crate::draw::geometry::Substitute;
 use crate::draw::server::server;
 use crate::model::Surface;
 
 impl Drawing {
+    /// Each mesh that is shown, with the first of the surfaces that it stands for.
+    pub(super) fn shown(&self) -> impl Iterator<Item = (&Surface, &Substitute)> {
+        let each = self.look.meshes.iter().zip(&self.is_shown).filter(|own| *own.1);
+        each.map(|((first, substitute), _)| (&self.surfaces[*first], substitute))
+    }
+
     pub(super) fn show(&mut self) {
         let mut server = server();
-        for (first, substitute) in &self.look.meshes {
-            let Surface { node, multimesh, .. } = &self.surfaces[*first];
+        for (Surface { node, multimesh, .. }, substitute) in self.shown() {
             match multimesh {
                 Some(multimesh) => {
                     server.multimesh_set_mesh(multimesh.get_rid(), substitute.mesh.get_rid())
@@ -27,8 +33,38 @@ impl Drawing {
         self.dress();
     }
 
+    /// Godot takes an instance back when a script assigns it a material, even the one that it had; and so does another
+    /// node that shared its multimesh, as that leaves. Those with no override wait until the prop `looks` them over.
+    pub fn show_again(&mut self, looks: bool) {
+        if !looks && !self.is_overridden {
+            return;
+        }
+        let (mut server, mut is_overridden) = (server(), false);
+        for (Surface { node, multimesh, mesh, .. }, substitute) in self.shown() {
+            if let Some(own) = multimesh.as_ref().map(|own| own.get_rid())
+                && server.multimesh_get_mesh(own) == mesh.get_rid()
+            {
+                server.multimesh_set_mesh(own, substitute.mesh.get_rid());
+            }
+            if node.get_material_override().is_some() {
+                is_overridden = true;
+                server.instance_geometry_set_material_override(node.get_instance(), Rid::Invalid);
+            }
+            is_overridden |= node.clone().try_cast::<MeshInstance3D>().is_ok_and(|own| {
+                (0..own.get_surface_override_material_count())
+                    .any(|index| own.get_surface_override_material(index).is_some())
+            });
+        }
+        self.is_overridden = is_overridden;
+        if self.buffer.is_none() {
+            self.dress();
+        }
+    }
+
     fn dress(&self) {
-        for (layer, paint) in self.look.layers.iter().zip(&self.paints) {
+        for (layer, paint) in
+            self.look.layers.iter().zip(&self.paints).filter(|own| self.is_shown[own.0.mesh])
+        {
             let (first, substitute) = &self.look.meshes[layer.mesh];
             let is_hidden = self.stoppers.hidden.unbounded_shr(layer.part as u32) & 1 == 1;
             let own = self
@@ -55,16 +91,32 @@ impl Drawing {
         }
     }
 
-    /// Gives each instance what its node says that it has now.
+    /// Gives back the meshes that are no longer among a prop's surfaces, as a cork that has been freed is not.
+    /// Returns whether it is a vessel that can go on with the rest.
+    pub fn keep_to(&mut self, now: &[Surface]) -> bool {
+        let id = |own: &Surface| own.node.instance_id_unchecked();
+        let gone = self
+            .surfaces
+            .iter()
+            .filter(|old| !now.iter().any(|new| id(new) == id(old) && new == *old));
+        let gone = Vec::from_iter(gone.map(id));
+        self.restore_those(|own| gone.contains(&id(own)));
+        self.look.holder.is_some_and(|(holder, _)| !gone.contains(&id(&self.surfaces[holder])))
+    }
+
     pub fn restore(&mut self) {
-        if !std::mem::take(&mut self.is_shown) {
-            return;
-        }
+        self.restore_those(|_| true);
+    }
+
+    /// Gives each instance what its node says that it has now.
+    fn restore_those(&mut self, is_chosen: impl Fn(&Surface) -> bool) {
         let (mut server, rid) =
             (server(), |own: Option<Gd<Resource>>| own.map_or(Rid::Invalid, |own| own.get_rid()));
-        for Surface { node, multimesh, .. } in
-            self.look.meshes.iter().map(|own| &self.surfaces[own.0])
-        {
+        for ((first, _), is_shown) in self.look.meshes.iter().zip(&mut self.is_shown) {
+            let surface @ Surface { node, multimesh, .. } = &self.surfaces[*first];
+            if !is_chosen(surface) || !std::mem::take(is_shown) {
+                continue;
+            }
             multimesh.iter().for_each(|own| {
                 server.multimesh_set_mesh(own.get_rid(), rid(own.get_mesh().map(Gd::upcast)))
             });
@@ -114,7 +166,7 @@ impl Drawing {
         if std::mem::replace(&mut self.margin, margin) == margin {
             return;
         }
-        for node in self.look.meshes.iter().map(|own| &self.surfaces[own.0].node) {
+        for node in self.shown().map(|own| &own.0.node) {
             // Godot takes it in the node's own space.
             let scale = axis_lengths(&crate::convert::pose(node.get_global_transform()))
                 .min_element()
@@ -129,12 +181,13 @@ impl Drawing {
     /// Godot coarsens a shadow by its distance even from a camera with no perspective, and the surface then shades itself.
     pub(super) fn keep_shadows_fine(&mut self, cameras: &[Gd<Camera3D>]) {
         let flat = cameras.iter().filter(|own| own.get_projection() == ProjectionType::ORTHOGONAL);
-        let distances = flat.map(|own| {
-            own.get_global_position().distance_to(self.surfaces[0].node.get_global_position())
-        });
+        let Some(place) = self.shown().next().map(|own| own.0.node.get_global_position()) else {
+            return;
+        };
+        let distances = flat.map(|own| own.get_global_position().distance_to(place));
         let bias = distances.fold(1.0, f32::max).ceil();
         if std::mem::replace(&mut self.detail_bias, bias) != bias {
-            for node in self.look.meshes.iter().map(|own| &self.surfaces[own.0].node) {
+            for node in self.shown().map(|own| &own.0.node) {
                 server().instance_geometry_set_lod_bias(
                     node.get_instance(),
                     node.get_lod_bias() * bias,

@@ -47,7 +47,10 @@ pub struct Drawing {
     margin: f32,
     detail_bias: f32,
     lamp: Option<Lamp>,
-    is_shown: bool,
+    /// For each of its meshes, whether the user's instance has that now.
+    is_shown: Vec<bool>,
+    /// Whether any of the user's nodes overrides a material.
+    is_overridden: bool,
 }
 
 impl Drawing {
@@ -111,6 +114,7 @@ impl Drawing {
                 Paint::new(painter, Design { program: "nothing", ..Design::default() }, None, 0)
             }),
             is_frosted: vec![false; look.layers.len()],
+            is_shown: vec![true; look.meshes.len()],
             look,
             surfaces: surfaces.to_vec(),
             materials: materials
@@ -128,7 +132,7 @@ impl Drawing {
             margin: 0.0,
             detail_bias: 1.0,
             lamp: None,
-            is_shown: true,
+            is_overridden: false,
         };
         own.show();
         Ok(own)
@@ -170,8 +174,8 @@ impl Drawing {
     ) {
         self.send_records(tops);
         self.follow_materials();
-        for (first, substitute) in self.look.meshes.iter().filter(|own| own.1.morphs > 0) {
-            self.surfaces[*first]
+        for (surface, substitute) in self.shown().filter(|own| own.1.morphs > 0) {
+            surface
                 .node
                 .clone()
                 .try_cast()

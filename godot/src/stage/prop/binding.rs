@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
-use godot::classes::{FileAccess, Texture2D};
+use godot::classes::{FileAccess, GeometryInstance3D, Texture2D};
 use godot::prelude::*;
 use wobble_runtime::portable::{self, Model};
 use wobble_runtime::{Painting, Recipe, World, mean_scale};
 
 use super::{Attached, Prop};
+use crate::director::is_editor;
 use crate::draw::{Drawing, Painter};
-use crate::model::{Pixels, Ready, Shapes, Surface, mesh_nodes, surfaces_of};
+use crate::model::{Pixels, Ready, Shapes, Surface, mesh_nodes, relative_pose, surfaces_of};
 use crate::scene_file;
 
 impl Prop {
@@ -46,10 +47,13 @@ impl Prop {
                     &mut nodes,
                 );
             }
+            self.follow_edits(&nodes);
             let surfaces = surfaces_of(&self.subject, &nodes, &mut self.rests);
             if has_lost_a_mesh || surfaces != self.surfaces {
                 // Godot has given its own mesh back to the instance, or soon will.
-                old_shape = self.attached.take().map(|own| own.shape);
+                let ended = self.attached.take_if(|own| !own.drawing.keep_to(&surfaces));
+                old_shape = ended.map(|own| own.shape);
+                self.attached.iter_mut().for_each(|own| own.has_other_parts = true);
                 (self.surfaces, self.asked, is_stale) = (surfaces, Default::default(), true);
             }
             is_stale |= self.attached.as_ref().is_some_and(|own| own.drawing.is_outdated());
@@ -64,6 +68,18 @@ impl Prop {
             (self.failure, self.pending, self.has_news) = (Some(problem), None, true);
         } else if old_shape.is_some() && self.attached.is_none() {
             self.detach(world);
+        }
+        self.attached.iter_mut().for_each(|own| own.drawing.show_again(looks));
+    }
+
+    /// In the editor, a mesh that has been moved within its model rests where it was left.
+    fn follow_edits(&mut self, nodes: &[Gd<GeometryInstance3D>]) {
+        if !is_editor() {
+            return;
+        }
+        let poses = nodes.iter().map(|node| relative_pose(&self.subject, &node.clone().upcast()));
+        if std::mem::replace(&mut self.edited, poses.collect()) == self.edited {
+            self.rests.clear();
         }
     }
 
@@ -178,7 +194,7 @@ impl Prop {
             );
         }
         (self.attached, self.pending, self.has_news) =
-            (Some(Attached { ready, drawing, shape }), None, true);
+            (Some(Attached { ready, drawing, shape, has_other_parts: false }), None, true);
         self.placing.forget();
         Ok(())
     }

@@ -39,6 +39,8 @@ pub struct Prop {
     source: Option<LiquidSource>,
     is_refined: bool,
     rests: HashMap<InstanceId, Affine3A>,
+    /// Where the editor had its meshes when it last looked.
+    edited: Vec<Affine3A>,
     has_new_settings: bool,
     /// The shape's key and its style, as they were last asked for.
     asked: (String, String),
@@ -57,6 +59,8 @@ pub struct Prop {
 pub struct Attached {
     pub ready: Rc<Ready>,
     pub drawing: Drawing,
+    /// Whether the prop's surfaces are no longer those that it was made for.
+    pub has_other_parts: bool,
     /// It is kept so that other props find it.
     shape: Rc<Shape>,
 }
@@ -76,6 +80,7 @@ impl Prop {
             source: None,
             is_refined: true,
             rests: HashMap::new(),
+            edited: Vec::new(),
             has_new_settings: true,
             asked: Default::default(),
             scale: None,

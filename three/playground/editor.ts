@@ -55,7 +55,11 @@ export class Editor implements Subject {
     const run = async (): Promise<void> => {
       const slow = setTimeout(() => showProgress(true), 150);
       say();
-      await work().catch((error: unknown) => say(messageOf(error)));
+      try {
+        await work();
+      } catch (error) {
+        say(messageOf(error));
+      }
       clearTimeout(slow);
       showProgress(false);
       this.#listScenes();

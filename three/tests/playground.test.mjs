@@ -211,10 +211,12 @@ test("s4, s5: it asks before changes are lost, and they outlast a reload", async
   await page.reload();
   await page.getByLabel("twist angle", { exact: true }).waitFor();
   assert.equal(await page.inputValue("#scene"), "mine");
+  // The browser takes a moment to start reporting these.
+  const choosing = page.waitForEvent("filechooser");
   await leave();
   await save(page);
 
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.keyboard.press("Control+o")]);
+  const [chooser] = await Promise.all([choosing, page.keyboard.press("Control+o")]);
   const buffer = Buffer.from('\ufeff[[object]]\r\nshape = "sphere"\r\nmaterial.color = "#0000ff"\r\n');
   await chooser.setFiles({ name: "blue.toml", mimeType: "text/plain", buffer });
   await until(page, (picture) => picture.share(isBlue) > 0.05);

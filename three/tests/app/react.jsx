@@ -10,11 +10,11 @@ function Waiting({ until }) {
 
 function Box() {
   const [[prop, setProp], [fill, setFill], [wait, setWait]] = [useState(null), useState(0.1), useState(null)];
-  useEffect(() => void prop?.ready.then(() => setFill(0.3)), [prop]);
-  // What has been added must outlast a suspension.
+  useEffect(() => void prop?.ready.then(() => setFill(import.meta.env.PROD ? 0.7 : 0.5)), [prop]);
+  // What has been taken must outlast a suspension, but for one in strict development, which starts all again.
   useEffect(() => {
-    if (fill < 0.3 || wait) return;
-    prop.liquid.add(Object.keys(prop.liquid.contents)[0], 200);
+    if (fill < 0.7 || wait) return;
+    prop.liquid.take(200);
     setWait(new Promise((done) => setTimeout(done, 200)));
   }, [prop, fill, wait]);
   return (

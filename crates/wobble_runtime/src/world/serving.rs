@@ -50,6 +50,8 @@ impl World {
     ) -> Result<T, Error> {
         self.vessel(prop)?;
         self.unsettled.push(prop);
+        // A game may save its settings before the next step.
+        self.news.new_fills.push(prop);
         let state =
             self.props.get_mut(prop).and_then(|prop| prop.liquid_mut()).ok_or(Error::NoLiquid)?;
         let result = change(state);

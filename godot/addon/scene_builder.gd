@@ -14,6 +14,7 @@ const CLASSES: Dictionary[String, String] = {"source": "WobbleLiquidSource", "wi
 var problem := ""
 
 var _folder: String
+var _name: String
 var _table: Dictionary
 var _root: Node3D
 var _motion: Motion
@@ -21,6 +22,7 @@ var _motion: Motion
 
 func _init(path: String) -> void:
 	_folder = path.get_base_dir()
+	_name = path.get_file().get_basename()
 	_table = WobbleSceneFile.parse(FileAccess.get_file_as_bytes(path))
 	problem = _table.get("error", "")
 
@@ -34,7 +36,7 @@ func dependencies() -> PackedStringArray:
 
 
 func build() -> PackedScene:
-	_root = _named(Node3D.new(), "Scene")
+	_root = _named(Node3D.new(), _name)
 	_root.set_meta(&"wobble", _table)
 	_motion = Motion.new(_root, _table.get("duration", 4.0))
 	if _table.has("wind"):

@@ -395,7 +395,7 @@ func test_scene_files_load_as_windows_saves_them_and_a_bad_one_says_why() -> voi
 			logged.heard.assign(logged.heard.filter(func(own: String) -> bool: return not "user://scene.toml" in own))
 		else:
 			scene.add_child(packed.instantiate())
-			near(scene.get_node("Scene/cube/WobbleTwist").angle, 30, 0)
+			near(scene.get_node("scene/cube/WobbleTwist").angle, 30, 0)
 
 
 func test_every_gallery_scene_loads_and_its_shaders_parse() -> void:

@@ -77,7 +77,7 @@ pub struct Followed {
     /// Each uniform's name, the property that it is read from, and its value.
     pub uniforms: Vec<(StringName, StringName, Variant)>,
     /// The textures that its shader has of its own, as a `VisualShader` does, by their uniforms.
-    defaults: HashMap<String, Variant>,
+    defaults: HashMap<StringName, Variant>,
     /// They count the changes to its values, and to what decides its code and its vessel's plan.
     pub revision: u64,
     pub form: u64,
@@ -136,8 +136,8 @@ impl Followed {
         }
         for (name, property, old) in &mut self.uniforms {
             let mut now = self.material.get(&*property);
-            if now.is_nil() && !self.defaults.is_empty() {
-                now = self.defaults.get(&name.to_string()).cloned().unwrap_or_default();
+            if now.is_nil() {
+                now = self.defaults.get(name).cloned().unwrap_or_default();
             }
             let texture = now.try_to::<Option<Gd<Texture>>>();
             let now = texture
@@ -170,7 +170,7 @@ impl Followed {
                 });
                 (
                     code,
-                    Vec::from_iter(names.chain(self.defaults.keys().cloned())),
+                    Vec::from_iter(names.chain(self.defaults.keys().map(StringName::to_string))),
                     "shader_parameter/",
                 )
             }

@@ -181,10 +181,10 @@ impl Drawing {
     /// Godot coarsens a shadow by its distance even from a camera with no perspective, and the surface then shades itself.
     pub(super) fn keep_shadows_fine(&mut self, cameras: &[Gd<Camera3D>]) {
         let flat = cameras.iter().filter(|own| own.get_projection() == ProjectionType::ORTHOGONAL);
-        let Some(place) = self.shown().next().map(|own| own.0.node.get_global_position()) else {
-            return;
-        };
-        let distances = flat.map(|own| own.get_global_position().distance_to(place));
+        let distances = flat.filter_map(|own| {
+            let place = self.shown().next()?.0.node.get_global_position();
+            Some(own.get_global_position().distance_to(place))
+        });
         let bias = distances.fold(1.0, f32::max).ceil();
         if std::mem::replace(&mut self.detail_bias, bias) != bias {
             for node in self.shown().map(|own| &own.0.node) {
